@@ -1,0 +1,3 @@
+import type { CommandEntry } from "../../command.js";
+
+export const commands: CommandEntry[] = [];

@@ -1,0 +1,23 @@
+export { errorCode, errorMessage, explainError, YardError, type YardErrorOptions } from "./errors.js";
+export { sha256 } from "./hash.js";
+export {
+  type Env,
+  type Host,
+  type HostOptions,
+  inheritedEnv,
+  resolveHost,
+  xdgFolder,
+  type YardPaths,
+  yardPaths,
+} from "./host.js";
+export { canonicalJson, isRecord, mapValues, ownValue } from "./json.js";
+export { type LockOptions, withLock } from "./lock.js";
+export { type Logger, silentLogger } from "./logger.js";
+export { expandHome, isInside, realTarget } from "./paths.js";
+export { ownerHasEnded, ownerName } from "./process-id.js";
+export { readTextFile } from "./read-file.js";
+export { type StateFile, type StateFormat, stateFile } from "./state-file.js";
+export { didYouMean } from "./suggest.js";
+export { counted, printable, printableLines, shellQuote } from "./text.js";
+export { replaceFile, updateFile, type WriteOptions } from "./update-file.js";
+export { VERSION } from "./version.js";

@@ -1,0 +1,23 @@
+export function isRecord(value: unknown): value is Record<string, unknown> {
+  return typeof value === "object" && value !== null && !Array.isArray(value);
+}
+
+/** A property of the object itself, so that a key such as `constructor` is just a key. */
+export function ownValue<T>(record: Readonly<Record<string, T>> | undefined, key: string): T | undefined {
+  return record && Object.hasOwn(record, key) ? record[key] : undefined;
+}
+
+/** A copy with each value transformed. */
+export function mapValues<T, U>(
+  record: Readonly<Record<string, T>>,
+  transform: (value: T, key: string) => U,
+): Record<string, U> {
+  return Object.fromEntries(Object.entries(record).map(([key, value]) => [key, transform(value, key)]));
+}
+
+/** JSON that is the same for equal values, whatever the order of their keys. */
+export function canonicalJson(value: unknown, indent?: number): string {
+  const sortKeys = (_key: string, item: unknown) =>
+    isRecord(item) ? Object.fromEntries(Object.entries(item).sort(([a], [b]) => (a < b ? -1 : 1))) : item;
+  return JSON.stringify(value, sortKeys, indent);
+}

@@ -1,0 +1,87 @@
+import { lstatSync, mkdirSync, readdirSync, rmdirSync, rmSync, utimesSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import { errorCode, YardError } from "./errors.js";
+import { ownerHasEnded, ownerName } from "./process-id.js";
+
+// A lock is a folder, and each contender adds a claim folder of its own inside it. Whoever then
+// finds only their own claim holds the lock. Clearing a dead holder removes that one claim, so it
+// can never undo a live one. The common lock packages install signal handlers, which a library
+// must not do, and notice a killed holder only by timeout.
+
+const HEARTBEAT_MS = 1_000;
+const STALE_MS = 10_000;
+
+export interface LockOptions {
+  /** How long to wait for a live holder. Default: 60 s. */
+  timeoutMs?: number;
+}
+
+/**
+ * Runs `work` while no other caller, in any process, holds the lock for `path`. It receives a
+ * scratch folder beside `path`, which disappears with the lock, even if this process is killed.
+ */
+export async function withLock<T>(
+  path: string,
+  work: (scratch: string) => T | Promise<T>,
+  { timeoutMs = 60_000 }: LockOptions = {},
+): Promise<T> {
+  const lock = `${path}.lock`;
+  const claim = join(lock, ownerName());
+  const deadline = Date.now() + timeoutMs;
+  mkdirSync(dirname(lock), { recursive: true, mode: 0o700 });
+  for (let round = 1; !tryClaim(lock, claim); round++) {
+    if (Date.now() > deadline) {
+      throw new YardError("LOCK_TIMEOUT", `Timed out waiting for another process to release ${lock}`, {
+        hint: "Try again once that process has finished.",
+      });
+    }
+    await sleep(Math.random() * Math.min(round * 4, 50));
+  }
+  const heartbeat = setInterval(() => attempt(() => utimesSync(claim, new Date(), new Date())), HEARTBEAT_MS);
+  try {
+    return await work(claim);
+  } finally {
+    clearInterval(heartbeat);
+    rmSync(claim, { recursive: true, force: true });
+    attempt(() => rmdirSync(lock));
+  }
+}
+
+function tryClaim(lock: string, claim: string): boolean {
+  try {
+    mkdirSync(lock, { recursive: true });
+    // Clearing claims through a link that a repository planted would delete someone's files.
+    if (!lstatSync(lock).isDirectory())
+      throw new YardError("LOCK_BLOCKED", `${lock} is not a folder; remove it`);
+    if (liveClaims(lock) > 0) return false;
+    mkdirSync(claim);
+    if (liveClaims(lock) === 1) return true;
+    rmdirSync(claim);
+  } catch (error) {
+    // The previous holder tidied up between two of our steps.
+    if (errorCode(error) !== "ENOENT") throw error;
+  }
+  return false;
+}
+
+function liveClaims(lock: string): number {
+  let live = 0;
+  for (const name of readdirSync(lock)) {
+    const claim = join(lock, name);
+    const stats = lstatSync(claim, { throwIfNoEntry: false });
+    // Anything that is not a claim is not ours to remove.
+    if (!stats || !/^\d+-\w*-\w+$/.test(name)) continue;
+    if (ownerHasEnded(name) || Math.abs(Date.now() - stats.mtimeMs) > STALE_MS) {
+      rmSync(claim, { recursive: true, force: true });
+    } else live++;
+  }
+  return live;
+}
+
+/** For steps that lose harmlessly to another contender. */
+function attempt(step: () => void): void {
+  try {
+    step();
+  } catch {}
+}

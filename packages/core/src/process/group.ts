@@ -1,0 +1,84 @@
+import { type ChildProcess, type SpawnOptions, spawnSync } from "node:child_process";
+import { setTimeout as sleep } from "node:timers/promises";
+import spawn from "cross-spawn";
+import { descendantsOf } from "./descendants.js";
+import { endWithThisProcess } from "./watchdog.js";
+
+export interface Exit {
+  code: number | null;
+  signal: NodeJS.Signals | null;
+  /** Why the program could not be started. */
+  error?: NodeJS.ErrnoException;
+}
+
+export interface StopOptions {
+  /** How long the child may take to exit by itself once its stdin is closed. Default: 500 ms. */
+  graceMs?: number;
+  /** The time between SIGTERM and SIGKILL. Default: 1 s. */
+  killAfterMs?: number;
+}
+
+/** A child and all that it starts. They end together: on `stop()`, with the child, or with this process. */
+export interface ProcessGroup {
+  readonly child: ChildProcess;
+  /** Settles when the child itself has ended or failed to start. Never rejects. */
+  readonly exited: Promise<Exit>;
+  /** Closes stdin, then sends SIGTERM, then SIGKILL. Safe to call again. */
+  stop(options?: StopOptions): Promise<void>;
+}
+
+const WINDOWS = process.platform === "win32";
+
+/** Starts a program in its own process group. On Windows, shims such as `npx.cmd` are found and quoted. */
+export function spawnGroup(
+  command: string,
+  args: readonly string[],
+  options: SpawnOptions = {},
+): ProcessGroup {
+  const child = spawn(command, args, { windowsHide: true, ...options, detached: !WINDOWS });
+  const { pid } = child;
+  const release = pid && !WINDOWS ? endWithThisProcess(pid) : undefined;
+  // A child that exits early breaks the pipe; `exited` tells that story.
+  child.stdin?.on("error", () => {});
+  const exited = new Promise<Exit>((resolve) => {
+    child.on("error", (error) => resolve({ code: null, signal: null, error }));
+    child.once("exit", (code, signal) => resolve({ code, signal }));
+  });
+  const running = () => child.exitCode === null && child.signalCode === null;
+
+  async function end({ graceMs = 500, killAfterMs = 1_000 }: StopOptions): Promise<void> {
+    if (!pid) return;
+    // Listed first, because a descendant in another group is untraceable once its parent is gone.
+    const strays = WINDOWS || !running() ? [] : descendantsOf(pid);
+    child.stdin?.end();
+    await Promise.race([exited, sleep(graceMs, undefined, { ref: false })]);
+    if (!WINDOWS) await terminate([-pid, ...strays.flatMap((stray) => [-stray, stray])], killAfterMs);
+    else if (running()) spawnSync("taskkill", ["/pid", `${pid}`, "/T", "/F"], { windowsHide: true });
+    await exited;
+    release?.();
+  }
+
+  let stopping: Promise<void> | undefined;
+  const stop = (stopOptions: StopOptions = {}) => (stopping ??= end(stopOptions));
+  void exited.then(() => stop());
+  return { child, exited, stop };
+}
+
+async function terminate(targets: number[], killAfterMs: number): Promise<void> {
+  const deadline = Date.now() + killAfterMs;
+  let left = targets.filter((target) => signal(target, "SIGTERM"));
+  for (let pause = 1; left.length > 0 && Date.now() < deadline; pause = Math.min(pause * 2, 25)) {
+    await sleep(pause);
+    left = left.filter((target) => signal(target, 0));
+  }
+  for (const target of left) signal(target, "SIGKILL");
+}
+
+/** Whether the process, or the group if negative, was there to receive it. */
+function signal(target: number, name: NodeJS.Signals | 0): boolean {
+  try {
+    return process.kill(target, name);
+  } catch {
+    return false;
+  }
+}

@@ -1,0 +1,1 @@
+export { type Exit, type ProcessGroup, type StopOptions, spawnGroup } from "./group.js";

@@ -1,0 +1,46 @@
+import { spawn } from "node:child_process";
+import type { Socket } from "node:net";
+
+// No handler runs in a process that gets SIGKILL, so a small shell outlives us. Each line that it
+// reads lists the running groups; when the pipe closes, it ends them and their descendants.
+const SCRIPT = `
+tree() { echo "$1"; for child in $(cat /proc/"$1"/task/*/children || pgrep -P "$1"); do tree "$child"; done; }
+while read -r line; do groups=$line; done
+[ -n "$groups" ] || exit 0
+doomed=$(for group in $groups; do tree "$group"; done)
+for pid in $doomed; do kill -s TERM -- "-$pid" "$pid"; done
+sleep 1
+for pid in $doomed; do kill -s KILL -- "-$pid" "$pid"; done
+`;
+
+const groups = new Set<number>();
+let pipe: Socket | undefined;
+
+/** Ends a process group when this process ends, however that happens. Returns how to cancel that. */
+export function endWithThisProcess(group: number): () => void {
+  groups.add(group);
+  report();
+  return () => {
+    if (groups.delete(group)) report();
+  };
+}
+
+function report(): void {
+  pipe ??= startWatchdog();
+  pipe?.write(`${[...groups].join(" ")}\n`);
+  if (groups.size > 0) return;
+  pipe?.end();
+  pipe = undefined;
+}
+
+function startWatchdog(): Socket | undefined {
+  const watchdog = spawn("/bin/sh", ["-c", SCRIPT, "mcpyard-watchdog"], {
+    cwd: "/",
+    env: { PATH: `/usr/bin:/bin:${process.env.PATH}` },
+    detached: true,
+    stdio: ["pipe", "ignore", "ignore"],
+  });
+  // Without a watchdog, `stop()` still ends every group.
+  watchdog.on("error", () => {}).unref();
+  return (watchdog.stdin as Socket | undefined)?.on("error", () => {}).unref();
+}

@@ -1,0 +1,16 @@
+import { distance } from "fastest-levenshtein";
+import { printable } from "./text.js";
+
+/** `Did you mean "x"?` for the known name that `typed` most likely means, if any is close. */
+export function didYouMean(typed: string, known: Iterable<string>): string | undefined {
+  const wanted = typed.toLowerCase();
+  const tolerance = Math.max(Math.min(2, wanted.length - 1), wanted.length / 3);
+  let best: { name: string; gap: number } | undefined;
+  for (const name of known) {
+    const candidate = name.toLowerCase();
+    const gap = distance(wanted, candidate);
+    const close = gap <= tolerance || (wanted.length > 2 && candidate.includes(wanted));
+    if (close && (!best || gap < best.gap)) best = { name, gap };
+  }
+  return best && `Did you mean "${printable(best.name)}"?`;
+}

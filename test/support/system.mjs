@@ -1,0 +1,23 @@
+import { spawnSync } from "node:child_process";
+import { once } from "node:events";
+import { createServer } from "node:net";
+
+/** Whether a process runs. One that has ended and only awaits its parent does not. */
+export function isRunning(pid) {
+  return /^\s*[^Z\s]/.test(spawnSync("ps", ["-o", "stat=", "-p", `${pid}`], { encoding: "utf8" }).stdout);
+}
+
+/** A loopback port that was free a moment ago, for programs that cannot pick their own. */
+export async function freePort() {
+  const server = createServer().listen(0, "127.0.0.1");
+  await once(server, "listening");
+  const { port } = server.address();
+  await once(server.close(), "close");
+  return port;
+}
+
+/** `[command, args]` that run a program in a new network namespace, which has only loopback. */
+export function loopbackOnly(command, args) {
+  const namespaces = process.getuid() === 0 ? "-n" : "-rn";
+  return ["unshare", [namespaces, "sh", "-c", 'ip link set lo up && exec "$@"', "sh", command, ...args]];
+}
