@@ -1,0 +1,165 @@
+import {
+  type Host,
+  type HostOptions,
+  printable,
+  resolveHost,
+  updateFile,
+  YardError,
+  yardPaths,
+} from "@mcpyard/core";
+import { entryJson, parseEntry } from "./entry/definition.js";
+import type { ServerEntry } from "./entry/entry.js";
+import { type JsonDocument, parseDocument } from "./jsonc/document.js";
+import { removeKey, setKeys } from "./jsonc/edit.js";
+import { parseJsonc } from "./jsonc/parse.js";
+import { assertInsideProject, findProject, type Project, projectFile } from "./project.js";
+import { literalSecrets } from "./secrets/mask.js";
+import { containerOf, readServers } from "./sources/server-map.js";
+import { localContainers, readLocalServers } from "./sources/user-config.js";
+
+/** The scopes that mcpyard writes. */
+export const WRITABLE_SCOPES = ["local", "project", "user"] as const;
+
+export type WritableScope = (typeof WRITABLE_SCOPES)[number];
+
+export interface EditOptions extends HostOptions {
+  scope: WritableScope;
+}
+
+export interface AddOptions extends EditOptions {
+  /** What to do with a name that the scope already has. Default: `fail`, with `SERVER_EXISTS`. */
+  ifExists?: "fail" | "replace" | "skip";
+}
+
+export interface EditResult {
+  readonly file: string;
+  /** The names that were written or removed. */
+  readonly changed: readonly string[];
+}
+
+/**
+ * An entry as `addServers` would write it to a scope. Throws `NAME_INVALID`, `ENTRY_INVALID`, or
+ * `SECRET_IN_PROJECT` for a literal secret bound for `.mcp.json`.
+ */
+export function prepareEntry(name: string, raw: unknown, scope: WritableScope): Record<string, unknown> {
+  if (name.trim() !== name || printable(name) !== name || !/^[^-].{0,127}$/u.test(name)) {
+    throw new YardError("NAME_INVALID", `"${printable(name)}" cannot name a server`, {
+      hint: 'A name has 1 to 128 visible characters and does not start with "-".',
+    });
+  }
+  const parsed = parseEntry(raw);
+  const json = entryJson(parsed);
+  if (scope !== "project") return json;
+  const secrets = literalSecrets(json);
+  if (secrets.length > 0) {
+    throw new YardError(
+      "SECRET_IN_PROJECT",
+      `"${name}" holds a literal secret in ${secrets.join(", ")}, and .mcp.json is shared`,
+      {
+        hint: "Refer to a variable instead, as '${NAME}' (in single quotes in a shell), or use local scope (-s local).",
+      },
+    );
+  }
+  // Other clients that read this file need the type.
+  return { type: parsed.definition.type, ...json };
+}
+
+/** Adds entries by name, all in one atomic write or not at all. A project entry stays pending. */
+export async function addServers(
+  servers: Readonly<Record<string, unknown>>,
+  options: AddOptions,
+): Promise<EditResult> {
+  const { scope, ifExists = "fail" } = options;
+  const prepared = Object.entries(servers).map(
+    ([name, raw]) => [name, prepareEntry(name, raw, scope)] as const,
+  );
+  return editScope(options, (text, file, changed) => {
+    const existing = new Map(file.read(text).map((entry) => [entry.name, entry]));
+    let result = text;
+    const fresh = [];
+    for (const [name, json] of prepared) {
+      const old = existing.get(name);
+      if (old && ifExists === "skip") continue;
+      if (old && ifExists === "fail") {
+        throw new YardError("SERVER_EXISTS", `"${name}" already exists in ${scope} scope (${file.path})`, {
+          hint: "Choose another name, or replace it with --force.",
+        });
+      }
+      changed.push(name);
+      if (old) result = setKeys(result, file.path, old.path.slice(0, -1), { [name]: json });
+      else fresh.push([name, json]);
+    }
+    return fresh.length > 0
+      ? setKeys(result, file.path, file.container(result), Object.fromEntries(fresh))
+      : result;
+  });
+}
+
+/** Adds one entry, in any accepted spelling. */
+export function addServer(name: string, entry: unknown, options: AddOptions): Promise<EditResult> {
+  return addServers({ [name]: entry }, options);
+}
+
+/** Removes an entry, valid or not. Throws `SERVER_UNKNOWN`. */
+export function removeServer(name: string, options: EditOptions): Promise<EditResult> {
+  return editScope(options, (text, file, changed) => {
+    const find = (current: string) => file.read(current).find((entry) => entry.name === name);
+    let result = text;
+    for (let entry = find(result); entry; entry = find(result))
+      result = removeKey(result, file.path, entry.path);
+    if (result === text)
+      throw new YardError("SERVER_UNKNOWN", `No server named "${name}" in ${options.scope} scope`);
+    changed.push(name);
+    return result;
+  });
+}
+
+/** Sets `mcpSyncFromClaude`, and resolves to the file. */
+export async function setSyncFromClaude(on: boolean, options: HostOptions = {}): Promise<string> {
+  const file = yardPaths(resolveHost(options)).configFile;
+  await updateFile(file, (text = "") => setKeys(text, file, [], { mcpSyncFromClaude: on }));
+  return file;
+}
+
+type ScopeFile = ReturnType<typeof scopeFile>;
+
+function scopeFile(scope: WritableScope, project: Project, host: Host) {
+  const path = scope === "project" ? projectFile(project) : yardPaths(host).configFile;
+  let last: { text: string; document: JsonDocument } | undefined;
+  function parse(text: string): JsonDocument {
+    if (last?.text !== text) last = { text, document: parseDocument(text, path) };
+    return last.document;
+  }
+  return {
+    path,
+    read: (text: string): ServerEntry[] =>
+      (scope === "local" ? readLocalServers(parse(text), project, host) : readServers(parse(text), scope))
+        .entries,
+    container: (text: string) =>
+      scope === "local" ? localContainers(parse(text), project, host)[0] : containerOf(parse(text)),
+  };
+}
+
+async function editScope(
+  options: EditOptions,
+  edit: (text: string, file: ScopeFile, changed: string[]) => string,
+): Promise<EditResult> {
+  const host = resolveHost(options);
+  const project = findProject(host.cwd);
+  const file = scopeFile(options.scope, project, host);
+  const isShared = options.scope === "project";
+  if (isShared) assertInsideProject(project, file.path);
+  const changed: string[] = [];
+  await updateFile(
+    file.path,
+    (text) => {
+      const edited = edit(text ?? "", file, changed);
+      if (changed.length === 0) return text;
+      // An entry that is just within the limits by itself can put the whole file past them.
+      parseJsonc(edited, file.path);
+      return edited;
+    },
+    { mode: isShared ? 0o644 : 0o600 },
+  );
+  return { file: file.path, changed };
+}

@@ -1,0 +1,69 @@
+import * as z from "zod/mini";
+
+// Each `error` finishes the sentence `"<key>" must be …`.
+const text = z.string({ error: "text" });
+const flag = z.boolean({ error: "true or false" });
+const texts = z.array(text, { error: 'a list of text, such as ["a", "b"]' });
+const textByName = z.record(z.string(), text, { error: 'an object, such as {"NAME": "value"}' });
+const port = "a port from 1 to 65535";
+
+const oauthSchema = z.object(
+  {
+    enabled: z.optional(flag),
+    clientId: z.optional(text),
+    clientSecret: z.optional(text),
+    clientSecretFile: z.optional(text),
+    clientMetadataUrl: z.optional(text),
+    callbackPort: z.optional(z.int({ error: port }).check(z.gte(1, port), z.lte(65535, port))),
+    redirectUri: z.optional(text),
+    scopes: z.optional(text),
+    authServerMetadataUrl: z.optional(text),
+    grant: z.optional(
+      z.enum(["authorization_code", "device_code", "client_credentials"], {
+        error: "authorization_code, device_code or client_credentials",
+      }),
+    ),
+  },
+  { error: "an object" },
+);
+
+const shared = {
+  cwd: z.optional(text),
+  timeout: z.optional(z.number({ error: "a number of milliseconds" })),
+  alwaysLoad: z.optional(flag),
+  disabled: z.optional(flag),
+  includeTools: z.optional(texts),
+  excludeTools: z.optional(texts),
+};
+
+/** A stdio entry in its standard shape. */
+export const stdioSchema = z.object({
+  type: z.literal("stdio"),
+  command: text,
+  args: z._default(texts, () => []),
+  env: z._default(textByName, () => ({})),
+  envFile: z.optional(text),
+  ...shared,
+});
+
+/** An HTTP or SSE entry in its standard shape. */
+export const remoteSchema = z.object({
+  type: z.enum(["http", "sse"]),
+  url: text,
+  headers: z._default(textByName, () => ({})),
+  headersHelper: z.optional(text),
+  oauth: z.optional(oauthSchema),
+  ...shared,
+});
+
+export type OAuthSettings = z.infer<typeof oauthSchema>;
+export type StdioDefinition = z.infer<typeof stdioSchema>;
+export type RemoteDefinition = z.infer<typeof remoteSchema> & {
+  /** The entry gave no type, so `type` is a guess: try HTTP, then SSE. */
+  typeInferred?: true;
+};
+
+/** What an entry says, in one shape however it was spelled. Variables are not expanded. */
+export type ServerDefinition = StdioDefinition | RemoteDefinition;
+
+export type Transport = ServerDefinition["type"];

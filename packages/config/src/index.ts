@@ -1,0 +1,48 @@
+export { type ClaudeServers, readClaudeServers } from "./claude-copy.js";
+export {
+  type AddOptions,
+  addServer,
+  addServers,
+  type EditOptions,
+  type EditResult,
+  prepareEntry,
+  removeServer,
+  setSyncFromClaude,
+  WRITABLE_SCOPES,
+  type WritableScope,
+} from "./edit.js";
+export {
+  type EntryContent,
+  entryDigest,
+  entryJson,
+  type ParsedEntry,
+  parseEntry,
+} from "./entry/definition.js";
+export { type InvalidEntry, SCOPES, type Scope, type ServerEntry, type ValidEntry } from "./entry/entry.js";
+export {
+  type OAuthSettings,
+  type RemoteDefinition,
+  remoteSchema,
+  type ServerDefinition,
+  type StdioDefinition,
+  stdioSchema,
+  type Transport,
+} from "./entry/schema.js";
+export { type JsonDocument, type JsonPath, parseDocument } from "./jsonc/document.js";
+export { type Config, type ConfigFile, type ConfigOptions, type HostSource, loadConfig } from "./load.js";
+export { formatProblem, type Problem, problemFrom } from "./problem.js";
+export { findProject, type Project } from "./project.js";
+export { describeTarget, literalSecrets, maskDefinition, maskText } from "./secrets/mask.js";
+export { isSecretName } from "./secrets/patterns.js";
+export { createRedactor, type Redactor } from "./secrets/redactor.js";
+export { isClaudeLocal } from "./sources/claude.js";
+export { readUserConfig } from "./sources/user-config.js";
+export { definitionReferences, mapTemplates, namesInCommand } from "./variables/references.js";
+export { type Resolvable, type ResolvedServer, resolveServer, secretKey } from "./variables/resolve.js";
+export {
+  escapeTemplate,
+  fillTemplate,
+  parseTemplate,
+  type Reference,
+  type Template,
+} from "./variables/template.js";

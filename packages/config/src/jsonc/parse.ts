@@ -1,0 +1,91 @@
+import { YardError } from "@mcpyard/core";
+import { type Node, type ParseError, parseTree, printParseErrorCode, visit } from "jsonc-parser";
+
+export const MAX_DEPTH = 64;
+
+const OPTIONS = { allowTrailingComma: true, allowEmptyContent: true };
+
+const CAUSES: Record<string, string> = {
+  CloseBraceExpected: 'a closing "}" is missing',
+  CloseBracketExpected: 'a closing "]" is missing',
+  ColonExpected: 'a ":" is missing after the key',
+  CommaExpected: "a comma is missing before this",
+  EndOfFileExpected: "there is more text after the end of the JSON; check the braces",
+  InvalidEscapeCharacter: "a backslash must be doubled, as in C:\\\\Users",
+  InvalidUnicode: "a backslash must be doubled, as in C:\\\\users",
+  InvalidCharacter: "a string holds a raw tab or other control character",
+  InvalidNumberFormat: "this is not a valid number",
+  PropertyNameExpected: "a key in double quotes is expected",
+  UnexpectedEndOfComment: "a comment is never closed",
+  UnexpectedEndOfString: "a string is not closed on its line",
+  ValueExpected: "a value is missing",
+};
+
+/** A syntax error. The message never quotes the file, which may hold secrets. */
+export class ConfigSyntaxError extends YardError {
+  constructor(
+    readonly source: string,
+    readonly line: number,
+    readonly reason: string,
+  ) {
+    super("CONFIG_SYNTAX", `${source}:${line}: ${reason}`, { hint: "Fix the file; it was left as it is." });
+  }
+}
+
+/** Finds the 1-based line of an offset. */
+export function lineFinder(text: string): (offset: number) => number {
+  let starts: number[] | undefined;
+  return (offset) => {
+    starts ??= [0, ...Array.from(text.matchAll(/\r\n?|\n/g), (found) => found.index + found[0].length)];
+    let [low, high] = [0, starts.length];
+    while (high - low > 1) {
+      const middle = (low + high) >> 1;
+      if ((starts[middle] as number) <= offset) low = middle;
+      else high = middle;
+    }
+    return low + 1;
+  };
+}
+
+/** The syntax tree of JSON with comments, or `undefined` for a file with nothing in it. */
+export function parseJsonc(text: string, source: string): Node | undefined {
+  const fail = (offset: number, reason: string): never => {
+    throw new ConfigSyntaxError(source, lineFinder(text)(offset), reason);
+  };
+  // A space in place of the byte-order mark keeps every offset.
+  const json = text.replace(/^\ufeff/, " ");
+
+  // A first pass stops at the first fault, before depth can exhaust the stack or junk fill the heap.
+  let depth = 0;
+  const enter = (offset: number) => {
+    if (++depth > MAX_DEPTH) fail(offset, `nested deeper than the limit of ${MAX_DEPTH} levels`);
+  };
+  const leave = () => void depth--;
+  const onError = (error: ParseError["error"], offset: number) =>
+    fail(offset, CAUSES[printParseErrorCode(error)] ?? describeSymbol(json.charAt(offset)));
+  visit(
+    json,
+    { onObjectBegin: enter, onArrayBegin: enter, onObjectEnd: leave, onArrayEnd: leave, onError },
+    OPTIONS,
+  );
+
+  return parseTree(json, undefined, OPTIONS);
+}
+
+function describeSymbol(character: string): string {
+  if (character === "#") return 'a "#" comment is not JSON; start comments with //';
+  if (/['“”‘’]/.test(character)) return 'strings need straight double quotes (")';
+  if (/\s/.test(character)) return "a non-breaking or other special space; replace it with a plain one";
+  if (character === "`") return "a Markdown code fence is not JSON; remove it";
+  if (character === "<") return "this is not JSON; is it a placeholder or an unresolved merge conflict?";
+  return "this is not JSON; keys and text need double quotes";
+}
+
+/** The members of an object node, in file order, repeats included. */
+export function membersOf(node: Node | undefined): { key: string; property: Node; value: Node }[] {
+  if (node?.type !== "object") return [];
+  return (node.children ?? []).map((property) => {
+    const [key, value] = property.children as [Node, Node];
+    return { key: key.value, property, value };
+  });
+}

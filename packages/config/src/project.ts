@@ -1,0 +1,64 @@
+import { existsSync, realpathSync } from "node:fs";
+import { basename, dirname, isAbsolute, join, resolve } from "node:path";
+import { expandHome, isInside, readTextFile, realTarget, YardError } from "@mcpyard/core";
+
+export interface Project {
+  /** The repository's root by real path, else the working folder. */
+  readonly root: string;
+  /** What decisions and local entries are stored under: `root`, or a linked worktree's main checkout. */
+  readonly key: string;
+  readonly isRepository: boolean;
+}
+
+export function findProject(cwd: string): Project {
+  const start = realOrAsIs(cwd);
+  for (let folder = start; ; folder = dirname(folder)) {
+    if (existsSync(join(folder, ".git")))
+      return { root: folder, key: mainCheckout(folder) ?? folder, isRepository: true };
+    if (dirname(folder) === folder) return { root: start, key: start, isRepository: false };
+  }
+}
+
+/** Any folder can claim to be a worktree, so the claim counts only if the repository points back. */
+function mainCheckout(worktree: string): string | undefined {
+  try {
+    const claim = /^gitdir: (.+)/.exec(readTextFile(join(worktree, ".git"), 4096) ?? "")?.[1];
+    if (!claim) return undefined;
+    const record = realpathSync.native(resolve(worktree, claim));
+    const gitFolder = dirname(dirname(record));
+    if (basename(dirname(record)) !== "worktrees" || basename(gitFolder) !== ".git") return undefined;
+    const listed = readTextFile(join(record, "gitdir"), 4096)?.trim();
+    return listed && realOrAsIs(dirname(resolve(record, listed))) === worktree
+      ? dirname(gitFolder)
+      : undefined;
+  } catch {
+    // An ordinary `.git` folder, or a claim that leads nowhere.
+    return undefined;
+  }
+}
+
+/** The folder that a key of `projects` names, however it is spelled. */
+export function folderOfKey(key: string, home: string): string | undefined {
+  const path = expandHome(key, home);
+  return isAbsolute(path) ? realOrAsIs(path) : undefined;
+}
+
+export function projectFile(project: Project): string {
+  return join(project.root, ".mcp.json");
+}
+
+/** A repository must not be able to point us, by a link, at a file of the user's. */
+export function assertInsideProject(project: Project, file: string): void {
+  if (isInside(project.root, realTarget(file))) return;
+  throw new YardError("LINK_LEAVES_PROJECT", `${file}: is a link that leaves the project`, {
+    hint: "Replace the link with a file, or pass its target to --mcp-config.",
+  });
+}
+
+export function realOrAsIs(path: string): string {
+  try {
+    return realpathSync.native(path);
+  } catch {
+    return resolve(path);
+  }
+}

@@ -1,0 +1,47 @@
+import { type Host, type HostOptions, isRecord, readTextFile, resolveHost, yardPaths } from "@mcpyard/core";
+import { type JsonDocument, type JsonPath, parseDocument } from "../jsonc/document.js";
+import { folderOfKey, type Project } from "../project.js";
+import { joinMaps, type Layer, readMap, valueAt } from "./server-map.js";
+
+/** The user config, for its settings. A missing file is an empty one; a broken one throws. */
+export function readUserConfig(options: HostOptions = {}): JsonDocument {
+  const file = yardPaths(resolveHost(options)).configFile;
+  return parseDocument(readTextFile(file) ?? "", file);
+}
+
+/** The keys of a file's `projects` that name one of `folders`, in any spelling. */
+export function projectKeys(document: JsonDocument, folders: string[], host: Host): string[] {
+  const projects = valueAt(document.value, ["projects"]);
+  return Object.keys(isRecord(projects) ? projects : {}).filter((key) =>
+    folders.includes(folderOfKey(key, host.home) ?? ""),
+  );
+}
+
+/** Where a user config holds this project's local entries. New ones go to the first. */
+export function localContainers(
+  document: JsonDocument,
+  project: Project,
+  host: Host,
+): [JsonPath, ...JsonPath[]] {
+  const [first = project.key, ...others] = projectKeys(document, [project.key], host);
+  const pathOf = (key: string) => ["projects", key, "mcpServers"];
+  return [pathOf(first), ...others.map(pathOf)];
+}
+
+export function readLocalServers(document: JsonDocument, project: Project, host: Host): Layer {
+  const containers = localContainers(document, project, host);
+  return joinMaps(
+    document,
+    containers.map((path) => readMap(document, path, "local")),
+    containers,
+  );
+}
+
+/** Read from the text, so that a slip elsewhere in the file does not turn sync back on. */
+export function syncIsOffInBrokenConfig(file: string): boolean {
+  try {
+    return /"mcpSyncFromClaude"\s*:\s*"?false/.test(readTextFile(file) ?? "");
+  } catch {
+    return true;
+  }
+}

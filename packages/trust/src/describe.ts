@@ -1,0 +1,70 @@
+import {
+  definitionReferences,
+  type EntryContent,
+  isSecretName,
+  namesInCommand,
+  type RemoteDefinition,
+} from "@mcpyard/config";
+import { printable, shellQuote } from "@mcpyard/core";
+
+/**
+ * What an entry will run and send, as lines for a person to judge. They are escaped for a terminal,
+ * and nothing is masked, since an `env` value can be code.
+ */
+export function describeEntry({ definition, extras }: EntryContent, folder: string): string[] {
+  const rows: [label: string, text: string | undefined | false][] = [];
+  const variables = (keys?: string[]) =>
+    [
+      ...new Set(
+        definitionReferences(definition)
+          .filter(({ kind, path }) => kind !== "builtin" && (!keys || keys.includes(path[0] ?? "")))
+          .map(({ name }) => name),
+      ),
+    ].join(", ");
+  const where = definition.cwd === undefined ? folder : `${definition.cwd} (from ${folder})`;
+
+  if (definition.type === "stdio") {
+    rows.push(["Runs", [definition.command, ...definition.args].map(shellQuote).join(" ")], ["In", where]);
+    for (const [name, value] of Object.entries(definition.env))
+      rows.push(["Sets", `${name}=${shellQuote(value)}`]);
+    rows.push(["Env file", definition.envFile], ["Reads", variables()]);
+    rows.push(["Access", "runs as you, with your files and environment"]);
+  } else {
+    const { headersHelper: helper, oauth } = definition;
+    rows.push(["Connects", `${definition.url} (${definition.type})`]);
+    for (const [name, value] of Object.entries(definition.headers))
+      rows.push(["Header", `${name}: ${value}`]);
+    const sent = variables(["url", "headers"]);
+    rows.push(["Sends", sent && `${sent} to ${originOf(definition)}`]);
+    if (helper) {
+      const named = [...namesInCommand(helper)].filter(
+        (word) => isSecretName(word) && word === word.toUpperCase(),
+      );
+      rows.push(["Runs", `${helper} (headersHelper, in a shell)`], ["In", where]);
+      rows.push(["Sends", `what the helper prints to ${originOf(definition)}`], ["Reads", named.join(", ")]);
+    }
+    rows.push(["OAuth", oauth && JSON.stringify(oauth)]);
+    const secrets = [
+      variables(["oauth"]),
+      oauth?.clientSecretFile && `the file ${oauth.clientSecretFile}`,
+    ].filter(Boolean);
+    rows.push([
+      "Sends",
+      secrets.length > 0 && `${secrets.join(" and ")} to the authorization server that it names`,
+    ]);
+  }
+  const { timeout, alwaysLoad, disabled, includeTools, excludeTools } = definition;
+  const options = JSON.stringify({ timeout, alwaysLoad, disabled, includeTools, excludeTools });
+  rows.push(["Options", options !== "{}" && options], ["Ignored", Object.keys(extras).join(", ")]);
+  // A long run of spaces could push the rest of a value out of sight.
+  const visible = (text: string) => printable(text).replace(/\s{8,}/g, (run) => `<${run.length} spaces>`);
+  return rows.flatMap(([label, text]) => (text ? `${label.padEnd(10)}${visible(text)}` : []));
+}
+
+/** The origin as a URL parser sees it, so that `https://trusted@other` cannot mislead. */
+function originOf({ url }: RemoteDefinition): string {
+  const authority = /^[^/]*(\/\/)?[^/]*/.exec(url)?.[0] ?? url;
+  return authority.includes("${") || !URL.canParse(url)
+    ? `${url} (variables decide the host)`
+    : new URL(url).origin;
+}

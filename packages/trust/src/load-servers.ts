@@ -1,0 +1,67 @@
+import {
+  type ConfigFile,
+  type ConfigOptions,
+  isClaudeLocal,
+  loadConfig,
+  type Problem,
+  type Project,
+  problemFrom,
+  type Scope,
+} from "@mcpyard/config";
+import { resolveHost, type StateFile, YardError } from "@mcpyard/core";
+import { type ApprovedServer, issueApproval } from "./approved-server.js";
+import { decideStates, type EntryState } from "./states.js";
+import { decisionStore, switchStore } from "./stores.js";
+
+/** An entry with the gate's verdict on it. */
+export type ServerStatus = EntryState;
+
+export type ServerState = ServerStatus["state"];
+
+/** Every configured server at one moment. */
+export interface ServerList {
+  readonly project: Project;
+  /** Every entry, highest precedence first. */
+  readonly statuses: readonly ServerStatus[];
+  /** The servers that may run: one for each `enabled` status. */
+  readonly approved: readonly ApprovedServer[];
+  /** Faults of whole files, the state files included. */
+  readonly problems: readonly (Problem & { scope?: Scope })[];
+  readonly files: readonly ConfigFile[];
+  /** The files that hold decisions and on/off choices. With `files`, all that a watcher needs. */
+  readonly stateFiles: readonly string[];
+}
+
+/** Reads every scope and applies the gate. It runs nothing, and a bad file or entry never throws. */
+export function loadServers(options: ConfigOptions = {}): ServerList {
+  const host = resolveHost(options);
+  const { project, entries, files, problems: configProblems } = loadConfig(options);
+  const problems: ServerList["problems"][number][] = [...configProblems];
+  function read<T>(store: StateFile<T>, consequence: string): T | undefined {
+    try {
+      return store.read();
+    } catch (error) {
+      const problem = problemFrom(error, store.path);
+      const hint = error instanceof YardError && error.hint ? ` ${error.hint}` : "";
+      problems.push({ ...problem, message: `${problem.message}. ${consequence}.${hint}` });
+      return undefined;
+    }
+  }
+
+  const stores = [decisionStore(host), switchStore(host)] as const;
+  const statuses = decideStates(entries, {
+    decisions:
+      read(stores[0], "No project server is approved")?.decisions.filter(
+        (row) => row.project === project.key,
+      ) ?? [],
+    switches: read(stores[1], "Every server is off")?.switches.filter(
+      (row) => (row.project ?? project.key) === project.key,
+    ),
+  });
+  const approved = statuses.flatMap(({ state, entry }) => {
+    if (state !== "enabled") return [];
+    const belongsToProject = entry.scope === "project" || entry.scope === "local" || isClaudeLocal(entry);
+    return issueApproval(entry, belongsToProject ? project.root : host.cwd, project.root);
+  });
+  return { project, statuses, approved, problems, files, stateFiles: stores.map((store) => store.path) };
+}

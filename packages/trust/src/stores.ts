@@ -1,0 +1,41 @@
+import { join } from "node:path";
+import { type Host, stateFile, yardPaths } from "@mcpyard/core";
+import * as z from "zod/mini";
+
+// Rows, not maps: names and paths come from outside and make poor object keys.
+
+const decisionSchema = z.looseObject({
+  project: z.string(),
+  name: z.string(),
+  verdict: z.enum(["approved", "rejected"]),
+  digest: z.optional(z.string()),
+  /** What was approved, kept to show a diff when it changes. */
+  entry: z.optional(z.unknown()),
+});
+
+const switchSchema = z.looseObject({
+  /** Absent for a choice that holds in every project. */
+  project: z.optional(z.string()),
+  scope: z.string(),
+  name: z.string(),
+  on: z.boolean(),
+});
+
+export type Decision = z.infer<typeof decisionSchema>;
+export type Switch = z.infer<typeof switchSchema>;
+
+export function decisionStore(host: Host) {
+  return stateFile(join(yardPaths(host).stateDir, "trust.json"), {
+    version: 1,
+    schema: z.looseObject({ decisions: z.array(decisionSchema) }),
+    empty: () => ({ decisions: [] as Decision[] }),
+  });
+}
+
+export function switchStore(host: Host) {
+  return stateFile(join(yardPaths(host).stateDir, "switches.json"), {
+    version: 1,
+    schema: z.looseObject({ switches: z.array(switchSchema) }),
+    empty: () => ({ switches: [] as Switch[] }),
+  });
+}
