@@ -1,0 +1,95 @@
+// What every command that serves shares: the transport flags, and serving by them until told to stop.
+import { errorCode, errorMessage, YardError } from "@mcpyard/core";
+import { GRACE_MS, serveStdio, type YardServer } from "@mcpyard/server-kit";
+import { type Command, Option } from "commander";
+import type { Cli } from "../../cli.js";
+import { collect, usageError } from "../../command.js";
+
+/** The options that `addServingOptions` adds, as commander parses them. */
+export interface ServingFlags {
+  transport: "stdio" | "http";
+  listen?: string;
+  tokenFile?: string;
+  allowRemote?: boolean;
+  /** False with `--no-auth`. */
+  auth: boolean;
+  allowedHost?: string[];
+  allowedOrigin?: string[];
+}
+
+interface Serving {
+  closed?: Promise<void>;
+  close(options: { graceMs: number }): Promise<void>;
+}
+
+const STOP_SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP"] as const;
+
+/** Adds `--transport` and the HTTP flags. Call it after the command's own options. */
+export function addServingOptions(command: Command): Command {
+  const httpOptions = [
+    new Option("--listen <host:port>", "the address to serve on, such as 127.0.0.1:7777"),
+    new Option("--token-file <path>", "a file with the bearer token (default: $MCPYARD_TOKEN)"),
+    new Option("--allow-remote", "allow an address that other machines can reach, and any Host"),
+    new Option("--no-auth", "serve without a token even where one is required"),
+    new Option("--allowed-host <name>", "accept this Host too (repeatable)").argParser(collect),
+    new Option("--allowed-origin <origin>", "let this origin's pages call (repeatable)").argParser(collect),
+  ];
+  command.addOption(
+    new Option("--transport <type>", "how to serve").choices(["stdio", "http"]).default("stdio"),
+  );
+  for (const option of httpOptions) command.addOption(option.helpGroup("With --transport http:"));
+  return command.hook("preAction", () => {
+    const { transport, listen } = command.opts<ServingFlags>();
+    const stray = httpOptions.find(
+      (option) => command.getOptionValueSource(option.attributeName()) === "cli",
+    );
+    if (transport === "stdio" && stray) throw usageError(`${stray.long} needs --transport http`);
+    if (transport === "http" && listen === undefined) {
+      throw usageError("--transport http needs --listen", "For example: --listen 127.0.0.1:7777");
+    }
+  });
+}
+
+/** Serves until stdin ends (on stdio) or a signal comes, and then closes the server. */
+export async function serve(server: YardServer, flags: ServingFlags, cli: Cli): Promise<void> {
+  let stop = () => {};
+  const stopped = new Promise<void>((resolve) => {
+    stop = resolve;
+  });
+  for (const signal of STOP_SIGNALS) process.on(signal, stop);
+  try {
+    const serving: Serving =
+      flags.transport === "http" ? await listen(server, flags, cli) : await serveStdio(server);
+    void serving.closed?.then(stop);
+    await stopped;
+    await serving.close({ graceMs: GRACE_MS });
+  } finally {
+    await server.close();
+    for (const signal of STOP_SIGNALS) process.off(signal, stop);
+  }
+}
+
+async function listen(server: YardServer, flags: ServingFlags, cli: Cli): Promise<Serving> {
+  const http = BUILD_WITH_HTTP ? await import("@mcpyard/http") : undefined;
+  if (!http) {
+    const message = "this mcpyard was built without the `http` feature, so `--transport http` cannot serve";
+    throw new YardError("BUILT_WITHOUT_HTTP", message, {
+      hint: "Rebuild with `npm run build` and no `--without-http` (it is on by default).",
+    });
+  }
+  try {
+    const listener = await http.serveHttp(server, {
+      listen: flags.listen ?? "",
+      token: http.readToken({ ...cli, tokenFile: flags.tokenFile }),
+      allowRemote: flags.allowRemote,
+      noAuth: !flags.auth,
+      allowedHosts: flags.allowedHost,
+      allowedOrigins: flags.allowedOrigin,
+    });
+    cli.logger.info(`${server.name} is listening on ${listener.url}`);
+    return listener;
+  } catch (error) {
+    if (errorCode(error) !== "OPTION_INVALID") throw error;
+    throw usageError(errorMessage(error), (error as YardError).hint);
+  }
+}

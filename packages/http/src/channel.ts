@@ -1,0 +1,165 @@
+import { errorMessage } from "@mcpyard/core";
+import { type Link, MODERN_REVISION, type YardServer } from "@mcpyard/server-kit";
+import {
+  type JSONRPCMessage,
+  type JSONRPCRequest,
+  type JSONRPCResponse,
+  PerRequestHTTPServerTransport,
+  ProtocolErrorCode,
+  type RequestId,
+  type TransportSendOptions,
+} from "@modelcontextprotocol/server";
+import { EventStream, eventOf } from "./event-stream.js";
+import { Exchange } from "./exchange.js";
+import { ACCEPTED, type Reply } from "./reply.js";
+
+interface RunningCall {
+  clientId: RequestId;
+  exchange: Exchange;
+}
+
+/**
+ * The transport of one long-lived SDK instance, which answers many HTTP requests. Each call gets a number
+ * of its own on the way in, so that callers who use equal ids never meet.
+ *
+ * It extends the SDK's per-request transport because that is how an instance is told its revision.
+ */
+export class Channel extends PerRequestHTTPServerTransport {
+  readonly #link: Link;
+  readonly #keepAliveMs: number;
+  readonly #running = new Map<RequestId, RunningCall>();
+  readonly #streams = new Set<EventStream>();
+  #lastNumber = 0;
+  #dispatching = false;
+
+  private constructor(link: Link, keepAliveMs: number) {
+    super({ classification: { era: link.era, ...(link.era === "modern" && { revision: MODERN_REVISION }) } });
+    this.#link = link;
+    this.#keepAliveMs = keepAliveMs;
+  }
+
+  static async open(server: YardServer, link: Link, keepAliveMs: number): Promise<Channel> {
+    const channel = new Channel(link, keepAliveMs);
+    await server.hosting.createInstance(link).connect(channel);
+    return channel;
+  }
+
+  get runningCalls(): number {
+    return this.#running.size;
+  }
+
+  get openStreams(): number {
+    return this.#streams.size;
+  }
+
+  /** Delivers the messages of one POST, which must be valid JSON-RPC. */
+  post(body: JSONRPCMessage | JSONRPCMessage[], request: Request): Reply | Promise<Reply> {
+    const batch = Array.isArray(body);
+    const calls: JSONRPCRequest[] = [];
+    for (const message of batch ? body : [body]) {
+      if ("method" in message && "id" in message) calls.push(message);
+      // On a shared instance, nothing tells whose call a cancellation or a response belongs to.
+      else if (!this.#link.shared) this.#deliver(message, request);
+    }
+    if (calls.length === 0) return ACCEPTED;
+
+    return new Promise((reply) => {
+      const first = this.#lastNumber + 1;
+      this.#lastNumber += calls.length;
+      const onLost = () => {
+        // A client with a session cancels by saying so. For any other, leaving is the only way.
+        if (this.#link.shared)
+          for (const index of calls.keys()) this.#cancel(first + index, "The client left");
+      };
+      const keepAliveMs = this.#keepAliveMs;
+      const exchange = new Exchange({ request, calls: calls.length, batch, keepAliveMs, reply, onLost });
+      calls.forEach((call, index) => {
+        this.#running.set(first + index, { clientId: call.id, exchange });
+        this.#dispatching = true;
+        this.onmessage?.({ ...call, id: first + index }, { request });
+        this.#dispatching = false;
+      });
+    });
+  }
+
+  /** Opens a GET stream, for messages that belong to no call. A session's new stream replaces its old one. */
+  listen(): Reply {
+    if (!this.#link.shared) this.endStreams();
+    const stream: EventStream = new EventStream(this.#keepAliveMs, () => this.#streams.delete(stream));
+    this.#streams.add(stream);
+    return stream.reply;
+  }
+
+  endStreams(): void {
+    for (const stream of this.#streams) stream.end();
+    this.#streams.clear();
+  }
+
+  override async send(message: JSONRPCMessage, options?: TransportSendOptions): Promise<void> {
+    if (!("method" in message)) return this.#answer(message);
+    const isRequest = "id" in message;
+    if (isRequest && this.#link.shared)
+      throw new Error("A client without a session cannot be sent a request");
+    const json = JSON.stringify(message);
+    const related = options?.relatedRequestId;
+    if (related !== undefined && this.#running.get(related)?.exchange.send(json)) return;
+    // A shared instance's streams are everyone's, so what concerns one call never goes there.
+    if (related !== undefined && this.#link.shared) return;
+    if (isRequest && this.#streams.size === 0) throw new Error("The client has no stream open");
+    const event = eventOf(json);
+    for (const stream of this.#streams) stream.write(event);
+  }
+
+  override async close(): Promise<void> {
+    this.endStreams();
+    const error = {
+      code: ProtocolErrorCode.InternalError,
+      message: "The server closed before the call ended",
+    };
+    for (const id of this.#running.keys()) this.#answer({ jsonrpc: "2.0", id, error });
+    await super.close();
+  }
+
+  #deliver(message: JSONRPCMessage, request: Request): void {
+    if (!("method" in message) || message.method !== "notifications/cancelled") {
+      this.onmessage?.(message, { request });
+      return;
+    }
+    const { requestId, reason } = message.params ?? {};
+    for (const [number, call] of this.#running) {
+      if (call.clientId === requestId) this.#cancel(number, typeof reason === "string" ? reason : undefined);
+    }
+  }
+
+  #cancel(requestId: RequestId, reason: string | undefined): void {
+    const call = this.#running.get(requestId);
+    if (!call) return;
+    this.#running.delete(requestId);
+    call.exchange.answer(undefined);
+    this.onmessage?.({ jsonrpc: "2.0", method: "notifications/cancelled", params: { requestId, reason } });
+  }
+
+  #answer(response: JSONRPCResponse): void {
+    const call = this.#running.get(response.id ?? 0);
+    if (!call) return;
+    this.#running.delete(response.id ?? 0);
+    call.exchange.answer(serialize({ ...response, id: call.clientId }), this.#statusOf(response));
+  }
+
+  /** Protocol 2026-07-28 repeats two errors in the HTTP status, unless a handler raised the first. */
+  #statusOf(response: JSONRPCResponse): number {
+    if (!("error" in response) || this.#link.era === "legacy") return 200;
+    const { code } = response.error;
+    if (code === ProtocolErrorCode.MethodNotFound && this.#dispatching) return 404;
+    return code === ProtocolErrorCode.MissingRequiredClientCapability ? 400 : 200;
+  }
+}
+
+function serialize(response: JSONRPCResponse): string {
+  try {
+    return JSON.stringify(response);
+  } catch (cause) {
+    const error = { code: ProtocolErrorCode.InternalError, message: `Not JSON: ${errorMessage(cause)}` };
+    return JSON.stringify({ jsonrpc: "2.0", id: response.id, error });
+  }
+}

@@ -1,0 +1,82 @@
+import { EventStream, eventOf } from "./event-stream.js";
+import { ACCEPTED, JSON_HEADERS, type Reply } from "./reply.js";
+
+/** Most calls end sooner, and so never pay for the request's abort signal. */
+const WATCH_AFTER_MS = 50;
+/** A call that runs longer becomes a stream, so that no proxy takes it for dead. */
+const FIRST_BYTE_MS = 2_000;
+
+export interface ExchangeOptions {
+  request: Request;
+  /** How many requests the body holds. */
+  calls: number;
+  batch: boolean;
+  keepAliveMs: number;
+  reply(reply: Reply): void;
+  /** Called if the client leaves before every call is answered. */
+  onLost(): void;
+}
+
+/** The answer to one POST: plain JSON if it can be, else an event stream. */
+export class Exchange {
+  readonly #options: ExchangeOptions;
+  #unanswered: number;
+  #answers: string[] = [];
+  #stream: EventStream | undefined;
+  #timer: NodeJS.Timeout;
+
+  constructor(options: ExchangeOptions) {
+    this.#options = options;
+    this.#unanswered = options.calls;
+    this.#timer = setTimeout(() => this.#watch(), WATCH_AFTER_MS);
+  }
+
+  /** Sends a message ahead of the answer. False if the client cannot get it. */
+  send(json: string): boolean {
+    const stream = this.#unanswered > 0 ? this.#openStream() : undefined;
+    stream?.write(eventOf(json));
+    return stream !== undefined;
+  }
+
+  /** Settles one call. A cancelled one has no `json`. */
+  answer(json: string | undefined, status = 200): void {
+    if (this.#unanswered <= 0) return;
+    if (json && this.#stream) this.#stream.write(eventOf(json));
+    else if (json) this.#answers.push(json);
+    if (--this.#unanswered > 0) return;
+    clearTimeout(this.#timer);
+    const { batch, reply } = this.#options;
+    if (this.#stream) this.#stream.end();
+    else if (this.#answers.length === 0) reply(ACCEPTED);
+    else reply({ status, headers: JSON_HEADERS, body: batch ? `[${this.#answers.join()}]` : json });
+  }
+
+  #watch(): void {
+    const { request, keepAliveMs } = this.#options;
+    this.#timer = setTimeout(() => this.#openStream(), Math.min(FIRST_BYTE_MS, keepAliveMs));
+    if (request.signal.aborted) this.#lose();
+    else request.signal.addEventListener("abort", () => this.#lose());
+  }
+
+  #openStream(): EventStream | undefined {
+    const { request, keepAliveMs, reply } = this.#options;
+    if (this.#stream || !acceptsEvents(request)) return this.#stream;
+    this.#stream = new EventStream(keepAliveMs, () => this.#lose());
+    for (const json of this.#answers.splice(0)) this.#stream.write(eventOf(json));
+    reply(this.#stream.reply);
+    return this.#stream;
+  }
+
+  #lose(): void {
+    if (this.#unanswered <= 0) return;
+    this.#unanswered = 0;
+    clearTimeout(this.#timer);
+    this.#stream?.end();
+    this.#options.reply(ACCEPTED);
+    this.#options.onLost();
+  }
+}
+
+export function acceptsEvents(request: Request): boolean {
+  return /text\/event-stream|(text|\*)\/\*/i.test(request.headers.get("accept") ?? "*/*");
+}

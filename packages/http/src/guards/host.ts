@@ -1,0 +1,44 @@
+import { printable, YardError } from "@mcpyard/core";
+import { validateHostHeader } from "@modelcontextprotocol/server";
+import { forbidden, type Guard } from "./guard.js";
+
+const LOOPBACK_NAMES = ["localhost", "127.0.0.1", "[::1]"];
+
+export interface HostGuardOptions {
+  /** Names to accept besides the loopback ones, on any port. */
+  allowedHosts?: readonly string[];
+  /** The address that is listened on, as in a URL. */
+  address?: string;
+}
+
+/** Refuses a `Host` that is not ours, which is how a page reaches a local port by DNS rebinding. */
+export function hostGuard(options: HostGuardOptions = {}): Guard {
+  const names = ownHosts(options).map((url) => url.hostname);
+  let lastAccepted: string | undefined;
+  return (request) => {
+    const host = request.headers.get("host") ?? new URL(request.url).host;
+    if (host === lastAccepted) return undefined;
+    if (NOT_IN_A_HOST.test(host) || !validateHostHeader(host, names).ok) {
+      return forbidden("This Host is not allowed. The server's operator can add it with --allowed-host");
+    }
+    lastAccepted = host;
+    return undefined;
+  };
+}
+
+const NOT_IN_A_HOST = /[\s/\\@?#*,]/;
+
+/** Every name that the server goes by. */
+export function ownHosts({ address, allowedHosts = [] }: HostGuardOptions): URL[] {
+  const listened = address && address !== "0.0.0.0" && address !== "[::]" ? [address] : [];
+  return [...LOOPBACK_NAMES, ...listened, ...allowedHosts].map(parseHost);
+}
+
+/** Reads `name` or `name:port`. */
+function parseHost(host: string): URL {
+  const address = `http://${/^[\da-f]*:[\da-f]*:[\da-f:]*$/i.test(host) ? `[${host}]` : host}`;
+  if (!NOT_IN_A_HOST.test(host) && URL.canParse(address)) return new URL(address);
+  throw new YardError("OPTION_INVALID", `"${printable(host)}" is not a host name`, {
+    hint: "Give one name with no scheme, path or wildcard, such as mcp.example.com",
+  });
+}

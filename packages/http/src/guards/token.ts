@@ -1,0 +1,33 @@
+import { timingSafeEqual } from "node:crypto";
+import { YardError } from "@mcpyard/core";
+import type { Guard } from "./guard.js";
+
+/** The token that each admitted request presented, so that no handler gets to pass it on. */
+const presented = new WeakMap<Request, string>();
+
+/** Requires `Authorization: Bearer TOKEN`. The 401 is bare, since there is no OAuth server to point to. */
+export function tokenGuard(token: string): Guard {
+  const secret = token.trim();
+  if (!/^[\x20-\x7e]+$/.test(secret)) {
+    const problem = secret ? "must be one line of printable ASCII" : "is blank";
+    throw new YardError("TOKEN_INVALID", `The token ${problem}`);
+  }
+  const expected = Buffer.from(secret);
+  return (request) => {
+    const given = Buffer.from(/^bearer +(.+)$/i.exec(request.headers.get("authorization") ?? "")?.[1] ?? "");
+    const sameLength = given.length === expected.length;
+    // The comparison runs whatever the length, so that its time tells nothing.
+    if (!timingSafeEqual(sameLength ? given : expected, expected) || !sameLength) {
+      return new Response(null, { status: 401 });
+    }
+    presented.set(request, secret);
+    return undefined;
+  };
+}
+
+/** A header of the request, unless it holds our token. */
+export function visibleHeader(request: Request, name: string): string | undefined {
+  const value = request.headers.get(name) ?? undefined;
+  const secret = presented.get(request);
+  return secret && value?.includes(secret) ? undefined : value;
+}

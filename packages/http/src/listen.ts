@@ -1,0 +1,102 @@
+import { once } from "node:events";
+import { createServer, type Server, type ServerResponse } from "node:http";
+import type { AddressInfo } from "node:net";
+import { pipeline, Readable } from "node:stream";
+import type { ReadableStream as NodeReadableStream } from "node:stream/web";
+import { getRequestListener, type HttpBindings } from "@hono/node-server";
+import { RESPONSE_ALREADY_SENT } from "@hono/node-server/utils/response";
+import { errorCode, errorMessage, YardError } from "@mcpyard/core";
+import type { YardServer } from "@mcpyard/server-kit";
+import { Hono } from "hono/tiny";
+import { type ListenAddress, parseListenAddress } from "./address.js";
+import { type EndpointOptions, guardedRouter, requireToken } from "./endpoint.js";
+import type { Reply } from "./reply.js";
+
+export interface HttpOptions extends Omit<EndpointOptions, "address" | "port"> {
+  /** `HOST:PORT`. Port 0 picks a free one. Any host but loopback needs `allowRemote`. */
+  listen: string;
+}
+
+export interface Listener {
+  /** Where clients connect. */
+  readonly url: string;
+  /** Ends streams, gives running calls up to `graceMs` (3 s), and frees the port. The server itself stays open. */
+  close(options?: { graceMs?: number }): Promise<void>;
+}
+
+/** Longer than the minute for which balancers keep an idle connection, so that they never reuse a closed one. */
+const IDLE_SOCKET_MS = 75_000;
+const SOCKET_BUFFER = 16 * 1024;
+const FLUSH_MS = 500;
+
+/** Serves at `/mcp` on a port of its own, with `/healthz` for balancers. */
+export async function serveHttp(server: YardServer, options: HttpOptions): Promise<Listener> {
+  const address = parseListenAddress(options.listen);
+  if (!address.loopback && !options.allowRemote) {
+    throw new YardError("REMOTE_NOT_ALLOWED", `${address.hostname} can be reached from other machines`, {
+      hint: `Listen on 127.0.0.1:${address.port}, or pass --allow-remote if that is what you want.`,
+    });
+  }
+  const exposed = address.loopback ? undefined : "other machines can reach it";
+  requireToken(server.name, server.hosting.needsToken ?? exposed, options);
+
+  const http = createServer({ keepAliveTimeout: IDLE_SOCKET_MS, requestTimeout: 120_000 });
+  const port = await bind(http, address);
+  let router: ReturnType<typeof guardedRouter>;
+  try {
+    router = guardedRouter(server, { ...options, port, address: address.hostname });
+  } catch (error) {
+    http.close();
+    throw error;
+  }
+
+  const stallMs = 4 * (options.keepAliveMs ?? 15_000);
+  const app = new Hono<{ Bindings: HttpBindings }>({ strict: false })
+    .get("/healthz", (c) => c.text("ok\n"))
+    .all("/mcp", async (c) => {
+      send(await router.answer(c.req.raw), c.env.outgoing, stallMs);
+      return RESPONSE_ALREADY_SENT;
+    })
+    .notFound((c) => c.text("Not found. MCP is served at /mcp\n", 404));
+  http.on("request", getRequestListener(app.fetch, { overrideGlobalObjects: false }));
+
+  const url = `http://${address.hostname}:${port}/mcp`;
+  if (options.token === undefined) {
+    const who = address.loopback ? "every local process" : "anyone who can reach the port";
+    server.hosting.logger.warn(`${server.name} is unauthenticated: ${who} can call it. See --token-file.`);
+  }
+  return {
+    url,
+    async close(closeOptions) {
+      const closed = new Promise((resolve) => http.close(resolve));
+      await router.close(closeOptions);
+      const sweep = setInterval(() => http.closeIdleConnections(), 10);
+      const cutOff = setTimeout(() => http.closeAllConnections(), FLUSH_MS);
+      await closed;
+      clearInterval(sweep);
+      clearTimeout(cutOff);
+    },
+  };
+}
+
+async function bind(http: Server, { hostname, port }: ListenAddress): Promise<number> {
+  try {
+    await once(http.listen({ port, host: hostname.replace(/^\[|\]$/g, ""), backlog: 4096 }), "listening");
+    return (http.address() as AddressInfo).port;
+  } catch (cause) {
+    const inUse = errorCode(cause) === "EADDRINUSE";
+    const message = `Cannot listen on ${hostname}:${port}: ${inUse ? "the port is in use" : errorMessage(cause)}`;
+    throw new YardError("LISTEN_FAILED", message, { cause, hint: "Choose another address with --listen." });
+  }
+}
+
+/** Writes to the socket itself. The adapter is as fast only if it may replace the global `Response`. */
+function send({ status, headers, body = "" }: Reply, outgoing: ServerResponse, stallMs: number): void {
+  // A client that stops reading would otherwise hold its answer in memory for ever.
+  if (typeof body !== "string" || body.length > SOCKET_BUFFER) outgoing.setTimeout(stallMs);
+  if (typeof body === "string") {
+    outgoing.writeHead(status, { ...headers, "content-length": Buffer.byteLength(body) }).end(body);
+  } else {
+    pipeline(Readable.fromWeb(body as NodeReadableStream), outgoing.writeHead(status, headers), () => {});
+  }
+}

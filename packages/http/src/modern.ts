@@ -1,0 +1,130 @@
+import { ownValue } from "@mcpyard/core";
+import { type Link, MODERN_REVISION, type YardServer } from "@mcpyard/server-kit";
+import { createMcpHandler, type JSONRPCRequest, type McpHttpHandler } from "@modelcontextprotocol/server";
+import { Channel } from "./channel.js";
+import { EventStream } from "./event-stream.js";
+import { visibleHeader } from "./guards/token.js";
+import { type Reply, toReply } from "./reply.js";
+
+/** The most streams that wait for changes, in each era. */
+export const MAX_STREAMS = 10_000;
+
+const LINK: Link = { era: "modern", transport: "http", shared: true, header: visibleHeader };
+
+/** The parameter that each method repeats in its `Mcp-Name` header. */
+const NAMED_BY: Record<string, string> = {
+  "tools/call": "name",
+  "prompts/get": "name",
+  "resources/read": "uri",
+  "tasks/get": "taskId",
+  "tasks/update": "taskId",
+  "tasks/cancel": "taskId",
+};
+
+/**
+ * Serves protocol 2026-07-28. A call whose headers plainly match its body goes to one long-lived instance.
+ * The SDK's own entry, which builds an instance for each request, rules on everything else.
+ */
+export class ModernClients {
+  readonly #server: YardServer;
+  readonly #keepAliveMs: number;
+  readonly #entry: McpHttpHandler;
+  /** Apart from the other, so that its streams can end while calls finish. */
+  readonly #listenEntry: McpHttpHandler;
+  readonly #mirrorsArguments = new WeakMap<object, boolean>();
+  #shared: Channel | undefined;
+  #opening: Promise<Channel> | undefined;
+  #entryCalls = 0;
+
+  constructor(server: YardServer, keepAliveMs: number) {
+    const { bus, createInstance, logger } = server.hosting;
+    const createEntry = () =>
+      createMcpHandler(() => createInstance(LINK), {
+        legacy: "reject",
+        bus,
+        keepAliveMs: 0,
+        maxSubscriptions: MAX_STREAMS,
+        onerror: (error) => logger.debug(error.message),
+      });
+    this.#server = server;
+    this.#keepAliveMs = keepAliveMs;
+    this.#entry = createEntry();
+    this.#listenEntry = createEntry();
+  }
+
+  get runningCalls(): number {
+    return this.#entryCalls + (this.#shared?.runningCalls ?? 0);
+  }
+
+  /** Serves a request that the SDK has classified as valid for this era. */
+  call(message: JSONRPCRequest, request: Request): Reply | Promise<Reply> {
+    if (message.method === "subscriptions/listen") {
+      return this.#relay(this.#listenEntry, message, request, this.#server.hosting.listen(message.params));
+    }
+    if (!this.#isPlain(message, request.headers)) return this.rule(message, request);
+    if (this.#shared) return this.#shared.post(message, request);
+    this.#opening ??= Channel.open(this.#server, LINK, this.#keepAliveMs);
+    return this.#opening.then((channel) => {
+      this.#shared = channel;
+      return channel.post(message, request);
+    });
+  }
+
+  /** Leaves a request to the SDK's entry. */
+  rule(body: unknown, request: Request): Promise<Reply> {
+    this.#entryCalls++;
+    return this.#relay(this.#entry, body, request, () => this.#entryCalls--);
+  }
+
+  endStreams(): void {
+    void this.#listenEntry.close();
+  }
+
+  async close(): Promise<void> {
+    await this.#entry.close();
+    await (await this.#opening)?.close();
+  }
+
+  #isPlain({ method, params }: JSONRPCRequest, headers: Headers): boolean {
+    // The handshake is left out because its instructions may have changed.
+    if (method === "server/discover" || method.startsWith("events/")) return false;
+    if (headers.get("mcp-protocol-version") !== MODERN_REVISION) return false;
+    if (headers.get("mcp-method") !== method) return false;
+    const field = ownValue(NAMED_BY, method);
+    if (!field) return true;
+    const name = headers.get("mcp-name");
+    if (name === null || name !== params?.[field] || name.startsWith("=?")) return false;
+    const schema = method === "tools/call" ? this.#server.hosting.findTool(name)?.inputSchema : undefined;
+    if (!schema) return true;
+    const mirrors = this.#mirrorsArguments.get(schema) ?? JSON.stringify(schema).includes('"x-mcp-header"');
+    this.#mirrorsArguments.set(schema, mirrors);
+    return !mirrors;
+  }
+
+  /** An entry's answer. Its streams queue without limit, so they are read at once into one of ours. */
+  async #relay(
+    entry: McpHttpHandler,
+    parsedBody: unknown,
+    request: Request,
+    done: () => void,
+  ): Promise<Reply> {
+    const response = await entry.fetch(request, { parsedBody });
+    if (!response.body || response.headers.get("content-type") !== "text/event-stream") {
+      done();
+      return toReply(response);
+    }
+    const reader = response.body.getReader();
+    const stream = new EventStream(this.#keepAliveMs, () => reader.cancel().catch(() => {}));
+    const copy = async () => {
+      for (let next = await reader.read(); !next.done; next = await reader.read()) {
+        stream.write(Buffer.from(next.value).toString());
+      }
+    };
+    const finish = () => {
+      stream.end();
+      done();
+    };
+    copy().then(finish, finish);
+    return stream.reply;
+  }
+}

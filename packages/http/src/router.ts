@@ -1,0 +1,92 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { errorMessage } from "@mcpyard/core";
+import { GRACE_MS, MAX_REQUEST_BYTES, type YardServer } from "@mcpyard/server-kit";
+import {
+  classifyInboundRequest,
+  isJsonContentType,
+  type JSONRPCMessage,
+  ProtocolErrorCode,
+  readRequestBody,
+} from "@modelcontextprotocol/server";
+import { LegacyClients } from "./legacy.js";
+import { ModernClients } from "./modern.js";
+import { type Reply, refusal, withHeaders } from "./reply.js";
+
+const CLOSE_SOCKET = { connection: "close" };
+
+/** Reads a request that the guards have passed, and hands it to its protocol era. */
+export class Router {
+  readonly #server: YardServer;
+  readonly #modern: ModernClients;
+  readonly #legacy: LegacyClients;
+  #closing: Promise<void> | undefined;
+
+  constructor(server: YardServer, keepAliveMs = 15_000) {
+    this.#server = server;
+    this.#modern = new ModernClients(server, keepAliveMs);
+    this.#legacy = new LegacyClients(server, keepAliveMs);
+  }
+
+  /** Never rejects. */
+  async route(request: Request): Promise<Reply> {
+    try {
+      if (this.#closing) return STOPPING;
+      if (request.method === "GET") return await this.#legacy.get(request);
+      if (request.method === "DELETE") return await this.#legacy.delete(request);
+      if (request.method !== "POST")
+        return withHeaders(refusal(405, "Use POST"), { allow: "GET, POST, DELETE" });
+      const type = request.headers.get("content-type");
+      if (type !== "application/json" && !isJsonContentType(type)) {
+        return refusal(415, "The Content-Type must be application/json");
+      }
+      let body: unknown;
+      try {
+        const text = await readBody(request);
+        if (text === undefined) return TOO_LARGE;
+        body = JSON.parse(text);
+      } catch {
+        return refusal(400, "The body is not valid JSON", ProtocolErrorCode.ParseError);
+      }
+      return this.#closing ? STOPPING : await this.#post(body, request);
+    } catch (error) {
+      this.#server.hosting.logger.warn(`A request failed: ${errorMessage(error)}`);
+      return refusal(500, "Internal server error", ProtocolErrorCode.InternalError);
+    }
+  }
+
+  /** Refuses new requests, ends the streams, and gives running calls up to `graceMs`. */
+  close(graceMs = GRACE_MS): Promise<void> {
+    this.#closing ??= (async () => {
+      const eras = [this.#modern, this.#legacy];
+      for (const era of eras) era.endStreams();
+      const deadline = Date.now() + graceMs;
+      while (eras.some((era) => era.runningCalls > 0) && Date.now() < deadline) await sleep(10);
+      await Promise.all(eras.map((era) => era.close()));
+    })();
+    return this.#closing;
+  }
+
+  #post(body: unknown, request: Request): Reply | Promise<Reply> {
+    const outcome = classifyInboundRequest({
+      httpMethod: "POST",
+      protocolVersionHeader: request.headers.get("mcp-protocol-version") ?? undefined,
+      mcpMethodHeader: request.headers.get("mcp-method") ?? undefined,
+      body,
+    });
+    if (outcome.kind === "legacy") return this.#legacy.post(body as JSONRPCMessage, request);
+    return outcome.kind === "modern" && outcome.messageKind === "request"
+      ? this.#modern.call(outcome.message, request)
+      : this.#modern.rule(body, request);
+  }
+}
+
+const STOPPING = withHeaders(refusal(503, "The server is stopping"), CLOSE_SOCKET);
+const TOO_LARGE = refusal(413, `The body is larger than the limit of ${MAX_REQUEST_BYTES / 1024 / 1024} MiB`);
+
+/** The body, or nothing if it is over the limit. */
+function readBody(request: Request): Promise<string | undefined> {
+  const length = Number(request.headers.get("content-length") ?? Number.NaN);
+  // The HTTP parser holds a client to the length that it declared.
+  if (length <= MAX_REQUEST_BYTES) return request.text();
+  return readRequestBody(request, MAX_REQUEST_BYTES).then((read) => (read.tooLarge ? undefined : read.text));
+}

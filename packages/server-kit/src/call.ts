@@ -1,0 +1,132 @@
+import { YardError } from "@mcpyard/core";
+import {
+  CLIENT_CAPABILITIES_META_KEY,
+  CLIENT_INFO_META_KEY,
+  type ClientCapabilities,
+  type ElicitRequest,
+  type ElicitResult,
+  type Implementation,
+  type Progress,
+  type Server,
+  type ServerContext,
+} from "@modelcontextprotocol/server";
+
+/** `modern` is protocol 2026-07-28. `legacy` is every revision with an `initialize` handshake. */
+export type Era = "legacy" | "modern";
+
+export type Question = ElicitRequest["params"];
+
+/** How long a person may take to answer. */
+export const ANSWER_TIMEOUT_MS = 600_000;
+
+/** How one SDK instance reaches its clients. */
+export interface Link {
+  era: Era;
+  /** `stdio` stands for any transport that is given to `connect`. */
+  transport: "stdio" | "http";
+  /** Whether its requests may come from different clients. */
+  shared: boolean;
+  /** Reads a header that handlers may see. */
+  header?(request: Request, name: string): string | undefined;
+}
+
+/** One request, and who sent it. */
+export interface Call {
+  readonly era: Era;
+  /** Aborted when the client cancels or is gone. */
+  readonly signal: AbortSignal;
+  /** Empty for an older HTTP client that has no session. */
+  readonly capabilities: ClientCapabilities;
+  readonly client: Implementation | undefined;
+  /** The same object for all calls of one connection or session. Other HTTP calls have none. */
+  readonly connection: object | undefined;
+  /** Sends progress. Absent when the client asked for none. */
+  readonly progress: ((progress: Progress) => void) | undefined;
+  /** The SDK's own context, which its extensions take. */
+  readonly context: ServerContext;
+  /** An inbound HTTP header. One that carries this server's token reads as absent. */
+  header(name: string): string | undefined;
+  /** Whether `elicit` can reach a person. */
+  canElicit(mode?: "form" | "url"): boolean;
+  /** Asks the person behind this call, in any era. Rejects with `CANNOT_ELICIT` unless `canElicit`. */
+  elicit(question: Question): Promise<ElicitResult>;
+}
+
+const NO_CAPABILITIES: ClientCapabilities = Object.freeze({});
+
+/** A call that lives for one request. */
+export class RequestCall implements Call {
+  context: ServerContext;
+  readonly #server: Server;
+  readonly #link: Link;
+
+  constructor(context: ServerContext, server: Server, link: Link) {
+    this.context = context;
+    this.#server = server;
+    this.#link = link;
+  }
+
+  get era(): Era {
+    return this.#link.era;
+  }
+
+  get signal(): AbortSignal {
+    return this.context.mcpReq.signal;
+  }
+
+  get capabilities(): ClientCapabilities {
+    const declared =
+      this.era === "modern"
+        ? this.#envelope<ClientCapabilities>(CLIENT_CAPABILITIES_META_KEY)
+        : this.#server.getClientCapabilities();
+    return declared ?? NO_CAPABILITIES;
+  }
+
+  get client(): Implementation | undefined {
+    return this.era === "modern" ? this.#envelope(CLIENT_INFO_META_KEY) : this.#server.getClientVersion();
+  }
+
+  get connection(): object | undefined {
+    return this.#link.shared ? undefined : this.#server;
+  }
+
+  get progress(): Call["progress"] {
+    if (this.context.mcpReq._meta?.progressToken === undefined) return undefined;
+    return (progress) => {
+      const { _meta, notify, signal } = this.context.mcpReq;
+      const progressToken = _meta?.progressToken;
+      if (progressToken === undefined || signal.aborted) return;
+      // It fails only when the client is gone, which `signal` reports.
+      notify({ method: "notifications/progress", params: { ...progress, progressToken } }).catch(() => {});
+    };
+  }
+
+  header(name: string): string | undefined {
+    const request = this.context.http?.req;
+    return request && this.#link.header?.(request, name);
+  }
+
+  canElicit(mode: "form" | "url" = "form"): boolean {
+    const modes = this.capabilities.elicitation;
+    // An empty declaration predates the modes, and means forms.
+    return modes !== undefined && (modes[mode] !== undefined || (mode === "form" && !modes.url));
+  }
+
+  async elicit(question: Question): Promise<ElicitResult> {
+    if (this.canElicit(question.mode)) return this.ask(question);
+    throw new YardError("CANNOT_ELICIT", "The client cannot ask its user for input");
+  }
+
+  protected ask(question: Question): Promise<ElicitResult> {
+    const params =
+      question.mode === "url"
+        ? { ...question, elicitationId: question.elicitationId ?? crypto.randomUUID() }
+        : question;
+    const options = { signal: this.signal, timeout: ANSWER_TIMEOUT_MS };
+    return this.context.mcpReq.send({ method: "elicitation/create", params }, options);
+  }
+
+  #envelope<T>(key: string): T | undefined {
+    return (this.context.mcpReq.envelope as Record<string, T> | undefined)?.[key];
+  }
+}

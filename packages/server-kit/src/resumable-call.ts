@@ -1,0 +1,122 @@
+// Protocol 2026-07-28 has no requests from server to client. A question ends the request, and the client
+// sends it again with the answer. The handler waits here meanwhile, so that it runs once in either era.
+import { canonicalJson, sha256, YardError } from "@mcpyard/core";
+import {
+  type ElicitResult,
+  type InputRequiredResult,
+  isSpecType,
+  ProtocolError,
+  ProtocolErrorCode,
+  type ServerContext,
+} from "@modelcontextprotocol/server";
+import { ANSWER_TIMEOUT_MS, type Question, RequestCall } from "./call.js";
+
+const STATE_PREFIX = "mcpyard-call:";
+const MAX_WAITING_CALLS = 1_000;
+
+interface Asked {
+  question: Question;
+  resolve(answer: ElicitResult): void;
+  reject(reason: unknown): void;
+}
+
+/** A call that may span several requests. */
+export class ResumableCall extends RequestCall {
+  readonly #abort = new AbortController();
+  readonly #asked: Asked[] = [];
+  #outcome: Promise<unknown> | undefined;
+  #onAsked: (() => void) | undefined;
+
+  override get signal(): AbortSignal {
+    return this.#abort.signal;
+  }
+
+  /** Runs until the handler has ended or has a question. */
+  async advance<Result>(start: () => Result): Promise<{ result: Awaited<Result> } | { question: Question }> {
+    const { signal } = this.context.mcpReq;
+    const cancel = () => this.abort(signal.reason);
+    if (signal.aborted) cancel();
+    signal.addEventListener("abort", cancel);
+    try {
+      this.#outcome ??= (async () => start())();
+      return await new Promise((resolve, reject) => {
+        this.#outcome?.then((result) => resolve({ result: result as Awaited<Result> }), reject);
+        this.#onAsked = () => this.#asked[0] && resolve({ question: this.#asked[0].question });
+        this.#onAsked();
+      });
+    } finally {
+      signal.removeEventListener("abort", cancel);
+    }
+  }
+
+  /** Continues on the request that brings the answer. Without a valid one, the question is put again. */
+  resume(context: ServerContext): void {
+    this.context = context;
+    const answer = context.mcpReq.inputResponses?.answer;
+    if (isSpecType.ElicitResult(answer)) this.#asked.shift()?.resolve(answer as ElicitResult);
+  }
+
+  abort(reason: unknown): void {
+    this.#abort.abort(reason);
+    for (const { reject } of this.#asked.splice(0)) reject(this.signal.reason);
+  }
+
+  protected override ask(question: Question): Promise<ElicitResult> {
+    this.signal.throwIfAborted();
+    return new Promise((resolve, reject) => {
+      this.#asked.push({ question, resolve, reject });
+      this.#onAsked?.();
+    });
+  }
+}
+
+/** The calls of one server that wait for an answer. */
+export class WaitingCalls {
+  readonly #waiting = new Map<string, { call: ResumableCall; request: string; timer: NodeJS.Timeout }>();
+
+  /** The call that this request continues, if it continues one. A state works once, for the same request. */
+  take(params: object, context: ServerContext): ResumableCall | undefined {
+    const state = context.mcpReq.requestState();
+    if (typeof state !== "string" || !state.startsWith(STATE_PREFIX)) return undefined;
+    const waiting = this.#waiting.get(state);
+    if (waiting?.request !== fingerprint(params, context)) {
+      throw new ProtocolError(ProtocolErrorCode.InvalidParams, "Invalid or expired requestState");
+    }
+    this.#waiting.delete(state);
+    clearTimeout(waiting.timer);
+    waiting.call.resume(context);
+    return waiting.call;
+  }
+
+  /** The handler's result, or else its question. */
+  async run<Result>(
+    call: ResumableCall,
+    params: object,
+    start: () => Result,
+  ): Promise<Awaited<Result> | InputRequiredResult> {
+    const step = await call.advance(start);
+    if ("result" in step) return step.result;
+    const [oldest] = this.#waiting.keys();
+    if (oldest && this.#waiting.size >= MAX_WAITING_CALLS) this.#drop(oldest);
+    const requestState = STATE_PREFIX + crypto.randomUUID();
+    const timer = setTimeout(() => this.#drop(requestState), ANSWER_TIMEOUT_MS).unref();
+    this.#waiting.set(requestState, { call, request: fingerprint(params, call.context), timer });
+    const answer = { method: "elicitation/create" as const, params: step.question };
+    return { resultType: "input_required", inputRequests: { answer }, requestState };
+  }
+
+  close(): void {
+    for (const state of this.#waiting.keys()) this.#drop(state);
+  }
+
+  #drop(state: string): void {
+    const waiting = this.#waiting.get(state);
+    this.#waiting.delete(state);
+    clearTimeout(waiting?.timer);
+    waiting?.call.abort(new YardError("NO_ANSWER", "The client did not answer the request for input"));
+  }
+}
+
+function fingerprint(params: object, context: ServerContext): string {
+  return sha256(canonicalJson([context.mcpReq.method, { ...params, _meta: undefined }]));
+}

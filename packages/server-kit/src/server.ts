@@ -1,0 +1,109 @@
+import { errorMessage, type Logger, silentLogger, YardError } from "@mcpyard/core";
+import type { McpServer, Server, ServerEventBus, Tool, Transport } from "@modelcontextprotocol/server";
+import { announceChanges } from "./announce.js";
+import type { Era, Link } from "./call.js";
+import { Changes, listenedUris } from "./changes.js";
+import { type Connection, openConnection } from "./connection.js";
+import type { ServerDefinition } from "./definition.js";
+import { buildInstance } from "./instance.js";
+import { WaitingCalls } from "./resumable-call.js";
+import { toolSource } from "./tools.js";
+
+/** A server, ready for any number of connections on any transports. */
+export interface YardServer {
+  readonly name: string;
+  /** Tells every client that listens, on every transport. */
+  readonly changed: {
+    tools(): void;
+    prompts(): void;
+    resources(): void;
+    resource(uri: string): void;
+  };
+  /** Sends a notification of your own to the clients on stdio and other direct connections. */
+  notifyStdio(method: string, params?: Record<string, unknown>): void;
+  /** Serves one client on a transport of either SDK line. */
+  connect(transport: Transport): Promise<Connection>;
+  /** Closes its direct connections, and releases what it holds. Safe to call again. */
+  close(): Promise<void>;
+  readonly hosting: Hosting;
+}
+
+/** What a transport package such as `@mcpyard/http` builds on. */
+export interface Hosting {
+  readonly sessions: boolean;
+  readonly needsToken: string | undefined;
+  readonly logger: Logger;
+  readonly bus: ServerEventBus;
+  /** A new SDK server over the shared state. Close it when done. */
+  createInstance(link: Link): McpServer;
+  findTool(name: string): Tool | undefined;
+  /** Counts a `subscriptions/listen` request's subscriptions until the returned function is called. */
+  listen(params: unknown): () => void;
+}
+
+/** Makes a server of a definition. */
+export function createServer(definition: ServerDefinition): YardServer {
+  const { name, logger = silentLogger, sessions = false, needsToken } = definition;
+  const tools = definition.tools && "list" in definition.tools ? definition.tools : fixedTools(definition);
+  const report = (error: unknown) => logger.debug(`${name}: ${errorMessage(error)}`);
+  const changes = new Changes(definition.resources?.watch, report);
+  const waiting = new WaitingCalls();
+  const connections = new Set<Connection>();
+  const direct = new Set<Server>();
+  let closing: Promise<void> | undefined;
+
+  function createInstance(link: Link): McpServer {
+    const instance = buildInstance({ definition, tools, waiting }, link);
+    const { server } = instance;
+    const stopAnnouncing = announceChanges(server, link, changes);
+    if (link.transport === "stdio") direct.add(server);
+    server.onerror = report;
+    server.onclose = () => {
+      stopAnnouncing();
+      direct.delete(server);
+    };
+    return instance;
+  }
+
+  async function close(): Promise<void> {
+    await Promise.all([...connections].map((connection) => connection.close()));
+    waiting.close();
+    await definition.close?.();
+  }
+
+  const { bus } = changes;
+  return {
+    name,
+    changed: {
+      tools: () => bus.publish({ kind: "tools_list_changed" }),
+      prompts: () => bus.publish({ kind: "prompts_list_changed" }),
+      resources: () => bus.publish({ kind: "resources_list_changed" }),
+      resource: (uri) => bus.publish({ kind: "resource_updated", uri }),
+    },
+    notifyStdio(method, params) {
+      for (const server of direct) server.notification({ method, params }).catch(report);
+    },
+    async connect(transport) {
+      if (closing) throw new YardError("SERVER_CLOSED", `${name} has been closed`);
+      const forEra = (era: Era) => createInstance({ era, transport: "stdio", shared: false });
+      const connection = await openConnection(transport, forEra, changes, report);
+      connections.add(connection);
+      void connection.closed.then(() => connections.delete(connection));
+      return connection;
+    },
+    close: () => (closing ??= close()),
+    hosting: {
+      sessions,
+      needsToken,
+      logger,
+      bus,
+      createInstance,
+      findTool: (tool) => tools?.find?.(tool),
+      listen: (params) => changes.watch(listenedUris(params)),
+    },
+  };
+}
+
+function fixedTools({ tools }: ServerDefinition) {
+  return Array.isArray(tools) ? toolSource(tools) : undefined;
+}
