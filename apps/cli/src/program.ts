@@ -17,7 +17,11 @@ export async function createProgram(cli: Cli, wanted: (name: string) => boolean)
     .version(VERSION, "-v, --version")
     .enablePositionalOptions()
     .exitOverride()
-    .configureOutput({ outputError: (text, write) => write(printableLines(text)) });
+    .configureOutput({
+      // An unknown option is echoed, and its value may be a secret.
+      outputError: (text, write) =>
+        write(printableLines(text.replace(/(unknown option '[^=]*=).*'/s, "$1…'"))),
+    });
   addSourceOptions(program);
   addExamples(
     program,

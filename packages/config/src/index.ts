@@ -19,6 +19,7 @@ export {
   parseEntry,
 } from "./entry/definition.js";
 export { type InvalidEntry, SCOPES, type Scope, type ServerEntry, type ValidEntry } from "./entry/entry.js";
+export { parseEntryText } from "./entry/from-text.js";
 export {
   type OAuthSettings,
   type RemoteDefinition,

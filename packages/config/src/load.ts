@@ -30,6 +30,8 @@ export interface ConfigOptions extends HostOptions {
   /** Use only `mcpConfig`. */
   strictMcpConfig?: boolean;
   sources?: readonly HostSource[];
+  /** `false` leaves Claude's servers out, whatever `mcpSyncFromClaude` says. */
+  syncFromClaude?: boolean;
 }
 
 /** A file that was looked for. */
@@ -53,7 +55,7 @@ export function loadConfig(options: ConfigOptions = {}): Config {
   const host = resolveHost(options);
   const reader = new ConfigReader(host, findProject(host.cwd));
   for (const value of options.mcpConfig?.toReversed() ?? []) reader.readNamed(value);
-  if (!options.strictMcpConfig) reader.readScopes(options.sources ?? []);
+  if (!options.strictMcpConfig) reader.readScopes(options);
   const { project, entries, problems, files } = reader;
   return { project, entries, problems, files };
 }
@@ -79,7 +81,7 @@ export class ConfigReader {
     if (document) this.#add("cli", readServers(document, "cli"));
   }
 
-  readScopes(sources: readonly HostSource[]): void {
+  readScopes({ sources = [], syncFromClaude = true }: ConfigOptions): void {
     const { host, project } = this;
     const userFile = yardPaths(host).configFile;
     const user = this.#open(userFile, "user", parseDocument);
@@ -93,6 +95,7 @@ export class ConfigReader {
       const document = { source: name, value: { mcpServers }, repeatedKeys: [], lineOf: () => undefined };
       this.#add("host", readMap(document, ["mcpServers"], "host"));
     }
+    if (!syncFromClaude) return;
     if (user ? this.#syncIsOn(user) : !syncIsOffInBrokenConfig(userFile)) this.readClaude();
   }
 

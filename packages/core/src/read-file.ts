@@ -3,11 +3,13 @@ import { errorCode, errorMessage, YardError } from "./errors.js";
 
 const MIB = 1024 * 1024;
 
+export const MAX_FILE_BYTES = 64 * MIB;
+
 /**
  * The text of a UTF-8 file, or `undefined` when there is none. A byte-order mark is kept, so that
  * an edit can write it back.
  */
-export function readTextFile(path: string, maxBytes = 64 * MIB): string | undefined {
+export function readTextFile(path: string, maxBytes = MAX_FILE_BYTES): string | undefined {
   let descriptor: number | undefined;
   try {
     // Non-blocking, because a repository can link its config to a pipe or a device.

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { errorCode, errorMessage, YardError } from "./errors.js";
 import { withLock } from "./lock.js";
 import { realTarget } from "./paths.js";
-import { readTextFile } from "./read-file.js";
+import { MAX_FILE_BYTES, readTextFile } from "./read-file.js";
 
 export interface WriteOptions {
   /** The mode of a file that does not exist yet. Default: 0600. */
@@ -23,6 +23,9 @@ export function updateFile(
   return replaceUnderLock(path, options, (target) => {
     const before = readTextFile(target);
     const after = edit(before);
+    if (after !== undefined && Buffer.byteLength(after) > MAX_FILE_BYTES) {
+      throw new YardError("LIMIT_EXCEEDED", `${path}: the change would take it past the limit of 64 MiB`);
+    }
     return after === before ? undefined : after;
   });
 }

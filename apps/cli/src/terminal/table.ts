@@ -6,6 +6,8 @@ import { paint, type Style } from "./style.js";
 export type Cell = string | { text: string; style: Style | undefined };
 
 const GAP = "  ";
+/** A wider cell pushes its own row along instead of widening every row. */
+const MAX_COLUMN = 64;
 
 /** Prints aligned columns. Cells are escaped here; on a terminal, the last column is cut to fit. */
 export function printTable(header: readonly string[], body: readonly (readonly Cell[])[]): void {
@@ -18,7 +20,10 @@ export function printTable(header: readonly string[], body: readonly (readonly C
   const widths = header
     .slice(0, -1)
     .map((_, column) =>
-      rows.reduce((widest, row) => Math.max(widest, textWidth(row[column]?.text ?? "")), 0),
+      rows.reduce(
+        (widest, row) => Math.max(widest, Math.min(textWidth(row[column]?.text ?? ""), MAX_COLUMN)),
+        0,
+      ),
     );
   const used = widths.reduce((sum, width) => sum + width + GAP.length, 0);
   const room = process.stdout.columns ? Math.max(process.stdout.columns - used, 24) : Infinity;
@@ -30,7 +35,7 @@ export function printTable(header: readonly string[], body: readonly (readonly C
           width === undefined && text.length > room ? `${text.slice(0, room - 1).toWellFormed()}…` : text;
         return (
           (style ? paint(style, shown) : shown) +
-          (width === undefined ? "" : " ".repeat(width - textWidth(text)))
+          (width === undefined ? "" : " ".repeat(Math.max(width - textWidth(text), 0)))
         );
       })
       .join(GAP)

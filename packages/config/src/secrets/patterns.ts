@@ -41,10 +41,13 @@ const URL_IN_TEXT = /(?<![\w+.-])([a-z][\w+.-]{0,31}:\/\/|\u{f8ff}(?=[/?]))([^\s
 const NAME_THEN_VALUE = /(?<![\w.-])(--?)?([A-Za-z_][\w.-]*)(\\?["']?[ \t]?[=:][ \t]?| )/g;
 const VALUE = /(\\?["'])([^"'\\]*(?:\\[^"'][^"'\\]*)*)|((?:Bearer|Basic|Token) +)?([^\s"';&,]+)/iy;
 const BEARER = /\b(Bearer +)([^\s"',;]{6,})/g;
+const SHELL_SUBSTITUTION = /^(\$[A-Z_][A-Z0-9_]*$|\$\(|`)/;
 const LONG_WORD = /(?<![\w.=+-])[\w.+-]{12,}=*/g;
 
 /** Passes each secret-looking part of free text, such as an argument or a log line, through `handle`. */
-export function replaceSecrets(text: string, handle: SecretHandler): string {
+export function replaceSecrets(text: string, handleAny: SecretHandler): string {
+  const handle: SecretHandler = (part, certain) =>
+    SHELL_SUBSTITUTION.test(part) ? part : handleAny(part, certain);
   const withUrls = text.replace(
     URL_IN_TEXT,
     (_, start: string, rest: string) => start + replaceInUrl(rest, handle),

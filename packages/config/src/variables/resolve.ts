@@ -13,7 +13,7 @@ import {
 import { isWebUrl } from "../entry/definition.js";
 import type { Scope } from "../entry/entry.js";
 import type { RemoteDefinition, ServerDefinition } from "../entry/schema.js";
-import { isSecretName } from "../secrets/patterns.js";
+import { literalSecrets } from "../secrets/mask.js";
 import { createRedactor, type Redactor } from "../secrets/redactor.js";
 import { definitionReferences, mapTemplates, namesInCommand } from "./references.js";
 import { fillTemplate, parseTemplate, type Reference } from "./template.js";
@@ -148,7 +148,9 @@ function helperEnv(
   if (scope !== "project") return inherited;
   const asked = namesInCommand(headersHelper);
   // Wider than the masker's test: withholding too much costs only naming the variable.
-  const isWithheld = (name: string) =>
-    (/token|secret|passw|key|auth/i.test(name) || isSecretName(name)) && !asked.has(name);
-  return Object.fromEntries(Object.entries(inherited).filter(([name]) => !isWithheld(name)));
+  const isSensitive = (name: string, value: string) =>
+    /token|secret|passw|key|auth/i.test(name) || literalSecrets({ env: { [name]: value } }).length > 0;
+  return Object.fromEntries(
+    Object.entries(inherited).filter(([name, value]) => asked.has(name) || !isSensitive(name, value)),
+  );
 }

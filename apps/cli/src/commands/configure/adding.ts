@@ -1,0 +1,46 @@
+import { addServer, describeTarget, parseEntry, WRITABLE_SCOPES, type WritableScope } from "@mcpyard/config";
+import { explainError, printable } from "@mcpyard/core";
+import { commandFor, findServer, loadServers, unavailableError } from "@mcpyard/trust";
+import type { Command } from "commander";
+import type { Cli } from "../../cli.js";
+import { note, print } from "../../terminal/output.js";
+import { scopeOption } from "./scope-option.js";
+
+export interface AddFlags {
+  scope: WritableScope;
+  force?: boolean;
+  clientSecret?: boolean;
+}
+
+/** The options that `add` and `add-json` share. */
+export function addAddingOptions(command: Command): void {
+  command
+    .addOption(
+      scopeOption("local: you, here; project: .mcp.json; user: you, everywhere", WRITABLE_SCOPES).default(
+        "local",
+      ),
+    )
+    .option("-f, --force", "replace a server of that name in that scope");
+}
+
+/** Saves an entry, then says what stands between it and running. */
+export async function saveEntry(
+  name: string,
+  entry: unknown,
+  { scope, force }: AddFlags,
+  cli: Cli,
+): Promise<void> {
+  const { file } = await addServer(name, entry, { ...cli, scope, ifExists: force ? "replace" : "fail" });
+  const { definition, warnings } = parseEntry(entry);
+  print(
+    printable(`Added ${definition.type} server "${name}" to ${scope} scope: ${describeTarget(definition)}`),
+  );
+  print(printable(`File: ${file}`));
+  for (const { message } of warnings) cli.logger.warn(message);
+
+  // Claude's entries rank lowest, so they cannot change the answer and need not be read.
+  const status = findServer(loadServers({ ...cli, syncFromClaude: false }), name, scope);
+  if (status.state === "pending")
+    note(`It is pending approval. To review and approve it: ${commandFor("approve", name)}`);
+  else if (status.state !== "enabled") cli.logger.warn(explainError(unavailableError(status)));
+}

@@ -1,0 +1,59 @@
+import { SCOPES, type Scope } from "@mcpyard/config";
+import { isRecord, printable } from "@mcpyard/core";
+import {
+  commandFor,
+  detailServer,
+  findServer,
+  loadServers,
+  type ServerDetails,
+  unavailableError,
+} from "@mcpyard/trust";
+import type { Command } from "commander";
+import type { Cli } from "../../cli.js";
+import { addExamples } from "../../command.js";
+import { note, print, printJson } from "../../terminal/output.js";
+import { paint } from "../../terminal/style.js";
+import { scopeOption } from "./scope-option.js";
+
+export function define(command: Command, cli: Cli): void {
+  command
+    .argument("<server>")
+    .addOption(scopeOption("which entry, when several have the name", SCOPES))
+    .option("--json", "print JSON")
+    .action((name: string, flags: { scope?: Scope; json?: boolean }) => {
+      const list = loadServers(cli);
+      const status = findServer(list, name, flags.scope);
+      const details = detailServer(status);
+      if (flags.json) printJson(details);
+      else printDetails(details);
+      if (status.state !== "enabled" && !flags.json) note(`\n${unavailableError(status).hint}`);
+      for (const { entry, state } of list.statuses) {
+        if (entry.name !== name || entry.scope === status.entry.scope) continue;
+        note(`Also in ${entry.scope} scope (${state}): ${commandFor(`get -s ${entry.scope}`, name)}`);
+      }
+    });
+  addExamples(command, "get github", "get github -s project --json");
+}
+
+function printDetails(details: ServerDetails): void {
+  const { type, command, args, url, ...settings } = details.config ?? {};
+  const fields: [string, unknown][] = [
+    ["state", details.state],
+    ["scope", details.scope],
+    ["source", details.line ? `${details.source}:${details.line}` : details.source],
+    ["type", type],
+    [command ? "command" : "url", details.target],
+    ...Object.entries(settings),
+    ["ignored", details.ignoredKeys?.join(", ") || undefined],
+    ["digest", details.digest],
+    ["problem", details.problem],
+    ["warning", details.warnings],
+  ];
+  print(paint("bold", printable(details.name)));
+  for (const [label, value] of fields) {
+    const lines = isRecord(value)
+      ? Object.entries(value).map(([key, item]) => `${key}=${item}`)
+      : [value ?? []].flat();
+    for (const line of lines) print(`  ${paint("dim", label.padEnd(15))}${printable(`${line}`)}`);
+  }
+}

@@ -1,0 +1,22 @@
+import { WRITABLE_SCOPES, type WritableScope } from "@mcpyard/config";
+import { printable } from "@mcpyard/core";
+import { forgetServer, loadServers } from "@mcpyard/trust";
+import type { Command } from "commander";
+import type { Cli } from "../../cli.js";
+import { addExamples } from "../../command.js";
+import { note, print } from "../../terminal/output.js";
+import { scopeOption } from "./scope-option.js";
+
+export function define(command: Command, cli: Cli): void {
+  command
+    .argument("<server>")
+    .addOption(scopeOption("which entry, when several have the name", WRITABLE_SCOPES))
+    .action(async (name: string, { scope }: { scope?: WritableScope }) => {
+      const entry = await forgetServer(name, { ...cli, scope });
+      print(printable(`Removed "${name}" from ${entry.scope} scope`));
+      print(printable(`File: ${entry.source}`));
+      const heir = loadServers(cli).approved.find((server) => server.name === name);
+      if (heir) note(printable(`"${name}" now stands for the ${heir.scope} entry in ${heir.source}.`));
+    });
+  addExamples(command, "remove fs", "remove -s project github");
+}
