@@ -1,0 +1,82 @@
+import type { Host } from "@mcpyard/core";
+import type { ServerDefinition } from "../entry/schema.js";
+import type { JsonPath } from "../jsonc/document.js";
+import type { Syntax } from "./syntax.js";
+
+/** An entry on its way between two formats. */
+export type Draft = Record<string, unknown>;
+
+/** Something that a translation dropped or changed. It never quotes a secret. */
+export interface Loss {
+  /** The key in the entry that was translated, such as `timeout` or `env.TOKEN`. */
+  readonly path: string;
+  readonly reason: string;
+}
+
+/** Why a client cannot run an entry at all. */
+export class Untranslatable implements Loss {
+  constructor(
+    readonly path: string,
+    readonly reason: string,
+  ) {}
+}
+
+/** One of our keys in a client's entry. Dots lead into objects. */
+export interface Field {
+  readonly ours: string;
+  /** Default: the same as `ours`. */
+  readonly theirs?: string;
+  /** The client expands no variable here. */
+  readonly plain?: boolean;
+  write?(value: unknown): unknown;
+  read?(value: unknown): unknown;
+}
+
+/** What a format can ask for while it writes an entry. */
+export interface Writing {
+  lose(path: string, reason: string): void;
+  /** The entry works only if the client's own environment has `name` set to what `template` gives. */
+  require(path: string, name: string, template: string): void;
+}
+
+/** All that is particular to one client. */
+export interface Format {
+  readonly title: string;
+  /** Candidates for each file. The first is created if none exists. Project files are relative to its root. */
+  readonly files: { user(host: Host): readonly string[]; readonly project: readonly string[] };
+  readonly language: "json" | "toml";
+  /** The keys that lead to the map of servers. */
+  readonly container: JsonPath;
+  readonly syntax: Syntax;
+  /** The keys that it has, in the order that they are written. Any other is reported as lost. */
+  readonly fields: readonly Field[];
+  /** What `fields` cannot say about writing. Keys under `own` reach the entry as they are. */
+  write(definition: ServerDefinition, writing: Writing): Draft & { own?: Draft };
+  /** The reverse, on an entry that has our keys and variable syntax by now. */
+  read?(draft: Draft, lose: Writing["lose"]): Draft;
+  /** The name under which it can hold a server, where that is not just any name. */
+  legalName?(name: string): string;
+}
+
+/** Fields whose keys are the same on both sides. */
+export function same(...keys: string[]): Field[] {
+  return keys.map((ours) => ({ ours }));
+}
+
+/** Our space-separated `oauth.scopes` as a list. */
+export function scopeList(theirs: string): Field {
+  return { ours: "oauth.scopes", theirs, write: (scopes) => `${scopes}`.split(" ").filter(Boolean) };
+}
+
+/** Our `disabled` as its opposite. */
+export const enabledField: Field = {
+  ours: "disabled",
+  theirs: "enabled",
+  write: (disabled) => !disabled,
+  read: (enabled) => (/^(true|false)$/i.test(`${enabled}`) ? /^f/i.test(`${enabled}`) : enabled),
+};
+
+/** For a client that tells the transports apart by itself. */
+export function withoutType({ type, ...rest }: ServerDefinition): Draft {
+  return rest;
+}

@@ -1,0 +1,100 @@
+import { join } from "node:path";
+import { isRecord, xdgFolder } from "@mcpyard/core";
+import type { RemoteDefinition, StdioDefinition } from "../../entry/schema.js";
+import { parseTemplate, referencesIn } from "../../variables/template.js";
+import {
+  type Draft,
+  enabledField,
+  type Format,
+  same,
+  scopeList,
+  Untranslatable,
+  type Writing,
+} from "../format.js";
+import { NO_VARIABLES, variableName } from "../syntax.js";
+
+export const codex: Format = {
+  title: "Codex",
+  files: {
+    user: (host) => [join(xdgFolder(host, "CODEX_HOME", ".codex"), "config.toml")],
+    project: [".codex/config.toml"],
+  },
+  language: "toml",
+  container: ["mcp_servers"],
+  syntax: NO_VARIABLES,
+  fields: [
+    ...same("command", "args", "env", "cwd", "url"),
+    { ours: "headers", theirs: "http_headers" },
+    { ours: "headersHelper", theirs: "http_headers_helper" },
+    {
+      ours: "timeout",
+      theirs: "tool_timeout_sec",
+      write: (ms) => Number(ms) / 1000,
+      read: (seconds) => (typeof seconds === "number" ? Math.round(seconds * 1000) : seconds),
+    },
+    { ours: "includeTools", theirs: "enabled_tools" },
+    { ours: "excludeTools", theirs: "disabled_tools" },
+    scopeList("scopes"),
+    enabledField,
+  ],
+  write: (definition, writing) =>
+    definition.type === "stdio" ? forwardEnv(definition, writing) : forwardHeaders(definition, writing),
+  read({ env_vars: names, bearer_token_env_var: token, env_http_headers: headers, ...draft }, lose) {
+    const reference = (name: unknown) => `\${${name}}`;
+    if (draft.url === undefined) {
+      const forwarded = (Array.isArray(names) ? names : []).flatMap((item) => {
+        if (typeof item === "string") return [[item, reference(item)]];
+        lose("env_vars", "only plain names are read");
+        return [];
+      });
+      return { ...draft, env: { ...Object.fromEntries(forwarded), ...(draft.env as Draft) } };
+    }
+    const sent = Object.entries(isRecord(headers) ? headers : {}).map(([key, name]) => [
+      key,
+      reference(name),
+    ]);
+    if (token !== undefined) sent.push(["Authorization", `Bearer ${reference(token)}`]);
+    return { type: "http", ...draft, headers: { ...(draft.headers as Draft), ...Object.fromEntries(sent) } };
+  },
+  legalName: (name) => name.replace(/[^\w-]+/g, "-"),
+};
+
+function forwardEnv({ type, env, ...rest }: StdioDefinition, { require }: Writing): Draft {
+  const [literal, forwarded] = splitByVariables(env);
+  for (const [name, value] of forwarded)
+    if (soleVariable(value) !== name) require(`env.${name}`, name, value);
+  const names = forwarded.map(([name]) => name);
+  return { ...rest, env: literal, own: names.length > 0 ? { env_vars: names } : {} };
+}
+
+function forwardHeaders({ type, headers, ...rest }: RemoteDefinition, { require }: Writing): Draft {
+  if (type === "sse") throw new Untranslatable("type", "Codex does not speak SSE");
+  const [literal, forwarded] = splitByVariables(headers);
+  const own: Draft = {};
+  for (const [header, value] of forwarded) {
+    const token = /^authorization$/i.test(header) ? /^Bearer (.+)$/s.exec(value)?.[1] : undefined;
+    let name = soleVariable(token ?? value);
+    if (!name) {
+      const used = referencesIn(parseTemplate(value)).map((reference) => reference.name);
+      name = variableName(...used, header);
+      require(`headers.${header}`, name, token ?? value);
+    }
+    if (token) own.bearer_token_env_var = name;
+    else own.env_http_headers = { ...(own.env_http_headers as Draft), [header]: name };
+  }
+  return { ...rest, headers: literal, own };
+}
+
+/** The values that can be written out, and those that depend on the environment. */
+function splitByVariables(values: Record<string, string>): [Record<string, string>, [string, string][]] {
+  const isVariable = ([, value]: [string, string]) => {
+    const kinds = referencesIn(parseTemplate(value)).map(({ kind }) => kind);
+    return kinds.includes("env") && kinds.every((kind) => kind === "env" || kind === "builtin");
+  };
+  const pairs = Object.entries(values);
+  return [Object.fromEntries(pairs.filter((pair) => !isVariable(pair))), pairs.filter(isVariable)];
+}
+
+function soleVariable(value: string): string | undefined {
+  return /^\$\{(?:env:)?(\w+)\}$/.exec(value)?.[1];
+}

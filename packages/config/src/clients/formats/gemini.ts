@@ -1,0 +1,29 @@
+import { join } from "node:path";
+import { type Format, same, scopeList } from "../format.js";
+
+export const gemini: Format = {
+  title: "Gemini CLI",
+  files: { user: ({ home }) => [join(home, ".gemini/settings.json")], project: [".gemini/settings.json"] },
+  language: "json",
+  container: ["mcpServers"],
+  syntax: {
+    pattern: /\$(?:(?<bare>[A-Za-z_]\w*)|\{(?<env>[A-Za-z_]\w*)(?::-(?<fallback>[^{}]*))?\})/g,
+    env: (name) => `\${${name}}`,
+  },
+  fields: [
+    ...same("command", "args", "env", "cwd", "url", "httpUrl", "headers", "timeout"),
+    ...same("includeTools", "excludeTools"),
+    ...same("oauth.enabled", "oauth.clientId", "oauth.clientSecret", "oauth.redirectUri"),
+    scopeList("oauth.scopes"),
+  ],
+  write(definition) {
+    const { type, url, ...rest } = { url: undefined, ...definition };
+    return { ...rest, [type === "http" ? "httpUrl" : "url"]: url };
+  },
+  read({ url, ...draft }) {
+    // `httpUrl` wins when both are there, and `url` alone means SSE.
+    return url === undefined || "httpUrl" in draft ? draft : { type: "sse", ...draft, url };
+  },
+  // Its policy rules split a tool's full name at the first underscore.
+  legalName: (name) => name.replaceAll("_", "-"),
+};

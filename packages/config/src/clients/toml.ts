@@ -1,0 +1,23 @@
+import { isRecord } from "@mcpyard/core";
+
+/** A value on one line of TOML, as Codex's `-c key=value` takes it. */
+export function inlineToml(value: unknown): string {
+  if (Array.isArray(value)) return `[${value.map(inlineToml).join(", ")}]`;
+  if (isRecord(value)) return `{ ${tomlPairs(value).join(", ")} }`;
+  // TOML's strings are JSON's, but for a raw DEL and half a surrogate pair.
+  return JSON.stringify(typeof value === "string" ? value.toWellFormed() : value).replaceAll(
+    "\x7f",
+    "\\u007f",
+  );
+}
+
+/** The `key = value` lines of a table. */
+export function tomlPairs(table: Record<string, unknown>): string[] {
+  return Object.entries(table)
+    .filter(([, value]) => value !== undefined)
+    .map(([key, value]) => `${tomlKey(key)} = ${inlineToml(value)}`);
+}
+
+export function tomlKey(key: string): string {
+  return /^[\w-]+$/.test(key) ? key : inlineToml(key);
+}
