@@ -1,10 +1,17 @@
 import { spawnSync } from "node:child_process";
 import { once } from "node:events";
+import { readFileSync } from "node:fs";
 import { createServer } from "node:net";
 
 /** Whether a process runs. One that has ended and only awaits its parent does not. */
 export function isRunning(pid) {
-  return /^\s*[^Z\s]/.test(spawnSync("ps", ["-o", "stat=", "-p", `${pid}`], { encoding: "utf8" }).stdout);
+  if (process.platform !== "linux")
+    return /^\s*[^Z\s]/.test(`${spawnSync("ps", ["-o", "stat=", "-p", `${pid}`]).stdout}`);
+  try {
+    return !/^State:\s+Z/m.test(readFileSync(`/proc/${pid}/status`, "utf8"));
+  } catch {
+    return false;
+  }
 }
 
 /** A loopback port that was free a moment ago, for programs that cannot pick their own. */
