@@ -1,5 +1,5 @@
 // What every command that serves shares: the transport flags, and serving by them until told to stop.
-import { errorCode, errorMessage, YardError } from "@mcpyard/core";
+import { YardError } from "@mcpyard/core";
 import { GRACE_MS, serveStdio, type YardServer } from "@mcpyard/server-kit";
 import { type Command, Option } from "commander";
 import type { Cli } from "../../cli.js";
@@ -77,19 +77,26 @@ async function listen(server: YardServer, flags: ServingFlags, cli: Cli): Promis
       hint: "Rebuild with `npm run build` and no `--without-http` (it is on by default).",
     });
   }
-  try {
-    const listener = await http.serveHttp(server, {
+  const listener = await asUsageError(() =>
+    http.serveHttp(server, {
       listen: flags.listen ?? "",
       token: http.readToken({ ...cli, tokenFile: flags.tokenFile }),
       allowRemote: flags.allowRemote,
       noAuth: !flags.auth,
       allowedHosts: flags.allowedHost,
       allowedOrigins: flags.allowedOrigin,
-    });
-    cli.logger.info(`${server.name} is listening on ${listener.url}`);
-    return listener;
+    }),
+  );
+  cli.logger.info(`${server.name} is listening on ${listener.url}`);
+  return listener;
+}
+
+/** Runs a step whose options came from flags, so that one it cannot read is wrong usage. */
+export async function asUsageError<T>(step: () => T): Promise<Awaited<T>> {
+  try {
+    return await step();
   } catch (error) {
-    if (errorCode(error) !== "OPTION_INVALID") throw error;
-    throw usageError(errorMessage(error), (error as YardError).hint);
+    const isUsage = error instanceof YardError && error.code === "OPTION_INVALID";
+    throw isUsage ? usageError(error.message, error.hint) : error;
   }
 }

@@ -1,0 +1,1 @@
+export { createGeneralServer, type GeneralOptions } from "./server.js";

@@ -1,0 +1,48 @@
+import { isRecord } from "@mcpyard/core";
+import type { CheckedTool } from "./definition.js";
+import type { UrlTemplate } from "./url-template.js";
+
+export interface Outgoing {
+  url: URL;
+  method: string;
+  body?: string;
+}
+
+/** Returns what turns a call's arguments into its request. */
+export function requestBuilder(
+  tool: CheckedTool,
+  template: UrlTemplate,
+): (args: Record<string, unknown>) => Outgoing {
+  const declared = new Set(declaredNames(tool.inputSchema));
+  const { method } = tool;
+  return (args) => {
+    const url = template.fill(args);
+    const isStatic = (key: string) =>
+      Object.hasOwn(tool.body, key) || (method === "GET" && url.searchParams.has(key));
+    const rest = Object.entries(args).filter(
+      ([key]) => !template.names.has(key) && (declared.has(key) || !isStatic(key)),
+    );
+    const fields = new Map([...Object.entries(tool.body), ...rest]);
+    if (method === "DELETE" && fields.size === 0) return { url, method };
+    if (method !== "GET") return { url, method, body: JSON.stringify(Object.fromEntries(fields)) };
+
+    const query = new URLSearchParams();
+    for (const [key, value] of fields) {
+      if (url.searchParams.has(key)) url.searchParams.delete(key);
+      for (const item of [value].flat()) {
+        if (item !== null) query.append(key, typeof item === "string" ? item : JSON.stringify(item));
+      }
+    }
+    url.search = [url.search.slice(1), query.toString()].filter(Boolean).join("&");
+    return { url, method };
+  };
+}
+
+function declaredNames(schema: unknown): string[] {
+  if (!isRecord(schema)) return [];
+  const branches = [schema.allOf, schema.anyOf, schema.oneOf].flat();
+  return [
+    ...Object.keys(isRecord(schema.properties) ? schema.properties : {}),
+    ...branches.flatMap(declaredNames),
+  ];
+}

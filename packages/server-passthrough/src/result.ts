@@ -1,0 +1,53 @@
+import { isUtf8 } from "node:buffer";
+import { MIMEType } from "node:util";
+import { YardError } from "@mcpyard/core";
+import type { CallToolResult } from "@modelcontextprotocol/server";
+
+const MAX_RESPONSE_BYTES = 64 * 1024 * 1024;
+const MAX_ERROR_BYTES = 8 * 1024;
+
+/** A 2xx response as a tool's result. Any other throws, with the start of its body. */
+export async function resultOf(response: Response, origin: string): Promise<CallToolResult> {
+  const limit = response.ok ? MAX_RESPONSE_BYTES : MAX_ERROR_BYTES;
+  const bytes = await readUpTo(response, limit);
+  if (!response.ok) {
+    const status = `HTTP ${response.status} ${response.statusText}`.trimEnd();
+    throw new YardError("HTTP_STATUS", `${status}\n${bytes.toString("utf8", 0, limit)}`.trimEnd());
+  }
+  if (bytes.length > limit) {
+    throw new YardError("LIMIT_EXCEEDED", `the response is larger than the limit of ${limit / 2 ** 20} MiB`);
+  }
+  const type = mediaType(response.headers.get("content-type"));
+  const mimeType = type?.essence;
+  // Models read SVG as text, and take no such picture.
+  if (mimeType?.startsWith("image/") && mimeType !== "image/svg+xml") {
+    return { content: [{ type: "image", mimeType, data: bytes.toString("base64") }] };
+  }
+  const charset = type?.params.get("charset") ?? (isUtf8(bytes) ? "utf-8" : undefined);
+  if (charset && charset !== "binary") {
+    return { content: [{ type: "text", text: new TextDecoder(charset, { ignoreBOM: true }).decode(bytes) }] };
+  }
+  return {
+    content: [{ type: "resource", resource: { uri: origin, mimeType, blob: bytes.toString("base64") } }],
+  };
+}
+
+/** The body, cut short once it is over `limit`. */
+async function readUpTo(response: Response, limit: number): Promise<Buffer> {
+  const chunks: Uint8Array[] = [];
+  let size = 0;
+  for await (const chunk of response.body ?? []) {
+    chunks.push(chunk);
+    size += chunk.length;
+    if (size > limit) break;
+  }
+  return Buffer.concat(chunks);
+}
+
+function mediaType(header: string | null): MIMEType | undefined {
+  try {
+    return new MIMEType(header ?? "");
+  } catch {
+    return undefined;
+  }
+}

@@ -1,0 +1,50 @@
+import { type HostOptions, resolveHost, YardError } from "@mcpyard/core";
+import { createServer, type YardServer } from "@mcpyard/server-kit";
+import { AjvJsonSchemaValidator } from "@modelcontextprotocol/server/validators/ajv";
+import { checkTool, invalidTool, type PassthroughTool } from "./definition.js";
+import { type Network, openNetwork } from "./network.js";
+import { httpTool } from "./tool.js";
+
+const MAX_TIMEOUT_SECONDS = 86_400;
+
+export interface PassthroughOptions extends HostOptions {
+  tools: readonly PassthroughTool[];
+  /** For a whole call, its redirects and its body included. Default: 300. */
+  timeoutSeconds?: number;
+  /** Default: one that honours the proxy variables of `env`. */
+  fetch?: typeof fetch;
+}
+
+/** Serves HTTP requests as tools. Throws `TOOL_INVALID` for a bad or duplicate definition. */
+export function createPassthroughServer(options: PassthroughOptions): YardServer {
+  const { env, logger } = resolveHost(options);
+  const { timeoutSeconds = 300 } = options;
+  if (!(timeoutSeconds > 0 && timeoutSeconds <= MAX_TIMEOUT_SECONDS)) {
+    throw new YardError(
+      "OPTION_INVALID",
+      `The timeout must be above 0 and at most ${MAX_TIMEOUT_SECONDS} seconds`,
+    );
+  }
+  const tools = options.tools.map(checkTool);
+  const names = new Set<string>();
+  for (const tool of tools) {
+    if (names.has(tool.name)) throw invalidTool(tool, "it is a duplicate: another tool has that name");
+    names.add(tool.name);
+  }
+
+  let network: Promise<Network> | undefined;
+  const ownFetch: typeof fetch = async (...request) => {
+    network ??= openNetwork(env);
+    return (await network).fetch(...request);
+  };
+  const validators = new AjvJsonSchemaValidator();
+  const surroundings = { env, fetch: options.fetch ?? ownFetch, timeoutSeconds, validators };
+  const hasHeaders = tools.some((tool) => Object.keys(tool.headers).length > 0);
+  return createServer({
+    name: "mcpyard-passthrough",
+    tools: tools.map((tool) => httpTool(tool, surroundings)),
+    needsToken: hasHeaders ? "its tools send configured headers, which may be credentials" : undefined,
+    logger,
+    close: async () => (await network)?.close(),
+  });
+}

@@ -1,0 +1,2 @@
+export { parseRoot, type RootInput } from "./roots.js";
+export { createSkillsServer, type SkillsOptions } from "./server.js";
