@@ -11,7 +11,7 @@ import { entryJson, parseEntry } from "./entry/definition.js";
 import type { ServerEntry } from "./entry/entry.js";
 import { type JsonDocument, parseDocument } from "./jsonc/document.js";
 import { removeKey, setKeys } from "./jsonc/edit.js";
-import { parseJsonc } from "./jsonc/parse.js";
+import { scanJsonc } from "./jsonc/parse.js";
 import { assertInsideProject, findProject, type Project, projectFile } from "./project.js";
 import { literalSecrets } from "./secrets/mask.js";
 import { containerOf, readServers } from "./sources/server-map.js";
@@ -156,7 +156,7 @@ async function editScope(
       const edited = edit(text ?? "", file, changed);
       if (changed.length === 0) return text;
       // An entry that is just within the limits by itself can put the whole file past them.
-      parseJsonc(edited, file.path);
+      scanJsonc(edited, file.path);
       return edited;
     },
     { mode: isShared ? 0o644 : 0o600 },

@@ -57,6 +57,10 @@ describe("files as people save them", () => {
     [{ type: "streamable-http", url }, { type: "http" }],
     [{ type: "streamableHttp", url: ` ${url} ` }, { type: "http" }],
     [{ transport: "SSE", url }, { type: "sse" }],
+    [
+      { httpUrl: url, headers: { A: "Bearer\u00a0t" } },
+      { type: "http", headers: { A: "Bearer t" } },
+    ],
     [{ url }, { type: "http", typeInferred: true }],
     [
       { type: "http", url, auth: { CLIENT_ID: "1.20", scopes: ["a", "b"] } },

@@ -10,7 +10,7 @@ export {
   type YardPaths,
   yardPaths,
 } from "./host.js";
-export { canonicalJson, isRecord, mapValues, ownValue } from "./json.js";
+export { canonicalJson, isRecord, mapValues, ownValue, setOwn } from "./json.js";
 export { type LockOptions, withLock } from "./lock.js";
 export { type Logger, silentLogger } from "./logger.js";
 export { expandHome, isInside, realTarget } from "./paths.js";

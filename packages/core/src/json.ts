@@ -7,12 +7,20 @@ export function ownValue<T>(record: Readonly<Record<string, T>> | undefined, key
   return record && Object.hasOwn(record, key) ? record[key] : undefined;
 }
 
+/** Assigns a property, even one named `__proto__`. */
+export function setOwn<T>(record: Record<string, T>, key: string, value: T): void {
+  if (key !== "__proto__") record[key] = value;
+  else Object.defineProperty(record, key, { value, enumerable: true, writable: true, configurable: true });
+}
+
 /** A copy with each value transformed. */
 export function mapValues<T, U>(
   record: Readonly<Record<string, T>>,
   transform: (value: T, key: string) => U,
 ): Record<string, U> {
-  return Object.fromEntries(Object.entries(record).map(([key, value]) => [key, transform(value, key)]));
+  const copy: Record<string, U> = {};
+  for (const key of Object.keys(record)) setOwn(copy, key, transform(record[key] as T, key));
+  return copy;
 }
 
 /** JSON that is the same for equal values, whatever the order of their keys. */

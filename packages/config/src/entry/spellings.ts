@@ -1,4 +1,4 @@
-import { canonicalJson, isRecord, mapValues, ownValue } from "@mcpyard/core";
+import { canonicalJson, isRecord, mapValues, ownValue, setOwn } from "@mcpyard/core";
 import type { Transport } from "./schema.js";
 
 /** Why an entry cannot be used. `path` leads to the key at fault. */
@@ -66,6 +66,12 @@ export function standardize(raw: Fields): { fields: Fields; typeInferred: boolea
   for (const key of ["env", "headers"]) convert(key, asTextByName);
   for (const key of ["includeTools", "excludeTools"])
     convert(key, (value) => (typeof value === "string" ? [value] : value));
+  // Text copied from a web page can hold a non-breaking space, which a server would answer with 401.
+  convert("headers", (headers) =>
+    isRecord(headers)
+      ? mapValues(headers, (value) => (typeof value === "string" ? value.replaceAll("\u00a0", " ") : value))
+      : headers,
+  );
   convert("args", (args) => (Array.isArray(args) ? args.map(asText) : args));
   convert("timeout", asNumber);
   convert("oauth", standardizeOAuth);
@@ -106,17 +112,18 @@ function standardizeOAuth(oauth: unknown): unknown {
 
 /** A `null` value counts as a key left out. */
 function renameKeys(raw: Fields, aliases: Record<string, string>): Fields {
-  const found = new Map<string, { written: string; value: unknown }>();
-  for (const [written, value] of Object.entries(raw)) {
+  const renamed: Fields = {};
+  for (const written of Object.keys(raw)) {
+    const value = raw[written];
     if (value === null || value === undefined) continue;
     const key = ownValue(aliases, written) ?? written;
-    const other = found.get(key);
-    if (other && canonicalJson(other.value) !== canonicalJson(value)) {
-      throw new EntryFault(`"${other.written}" and "${written}" disagree; keep one`, [written]);
+    if (Object.hasOwn(renamed, key) && canonicalJson(renamed[key]) !== canonicalJson(value)) {
+      const other = Object.keys(raw).find((name) => (ownValue(aliases, name) ?? name) === key);
+      throw new EntryFault(`"${other}" and "${written}" disagree; keep one`, [written]);
     }
-    found.set(key, { written, value });
+    setOwn<unknown>(renamed, key, value);
   }
-  return Object.fromEntries(Array.from(found, ([key, { value }]) => [key, value]));
+  return renamed;
 }
 
 function asText(value: unknown): unknown {

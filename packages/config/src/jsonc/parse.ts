@@ -1,5 +1,5 @@
 import { YardError } from "@mcpyard/core";
-import { type Node, type ParseError, parseTree, printParseErrorCode, visit } from "jsonc-parser";
+import { type JSONVisitor, type Node, parseTree, printParseErrorCode, visit } from "jsonc-parser";
 
 export const MAX_DEPTH = 64;
 
@@ -47,29 +47,50 @@ export function lineFinder(text: string): (offset: number) => number {
   };
 }
 
-/** The syntax tree of JSON with comments, or `undefined` for a file with nothing in it. */
-export function parseJsonc(text: string, source: string): Node | undefined {
+/** What `scanJsonc` reports, in file order. */
+export interface JsonReader {
+  open?(container: Record<string, unknown> | unknown[], offset: number): void;
+  close?(): void;
+  key?(name: string, offset: number): void;
+  literal?(value: unknown, offset: number, length: number): void;
+}
+
+/** Walks JSON with comments. It stops at the first fault, before depth can exhaust the stack or junk the heap. */
+export function scanJsonc(text: string, source: string, reader: JsonReader = {}): void {
   const fail = (offset: number, reason: string): never => {
     throw new ConfigSyntaxError(source, lineFinder(text)(offset), reason);
   };
-  // A space in place of the byte-order mark keeps every offset.
-  const json = text.replace(/^\ufeff/, " ");
-
-  // A first pass stops at the first fault, before depth can exhaust the stack or junk fill the heap.
   let depth = 0;
-  const enter = (offset: number) => {
+  function open(container: Record<string, unknown> | unknown[], offset: number): void {
     if (++depth > MAX_DEPTH) fail(offset, `nested deeper than the limit of ${MAX_DEPTH} levels`);
+    reader.open?.(container, offset);
+  }
+  function close(): void {
+    depth--;
+    reader.close?.();
+  }
+  const visitor: JSONVisitor = {
+    onObjectBegin: (offset) => open({}, offset),
+    onArrayBegin: (offset) => open([], offset),
+    onObjectEnd: close,
+    onArrayEnd: close,
+    onObjectProperty: reader.key,
+    onLiteralValue: reader.literal,
+    onError: (error, offset) =>
+      fail(offset, CAUSES[printParseErrorCode(error)] ?? describeSymbol(text.charAt(offset))),
   };
-  const leave = () => void depth--;
-  const onError = (error: ParseError["error"], offset: number) =>
-    fail(offset, CAUSES[printParseErrorCode(error)] ?? describeSymbol(json.charAt(offset)));
-  visit(
-    json,
-    { onObjectBegin: enter, onArrayBegin: enter, onObjectEnd: leave, onArrayEnd: leave, onError },
-    OPTIONS,
-  );
+  visit(withoutMark(text), visitor, OPTIONS);
+}
 
-  return parseTree(json, undefined, OPTIONS);
+/** The syntax tree, or `undefined` for a file with nothing in it. */
+export function parseJsonc(text: string, source: string): Node | undefined {
+  scanJsonc(text, source);
+  return parseTree(withoutMark(text), undefined, OPTIONS);
+}
+
+/** A space in place of the byte-order mark keeps every offset. */
+function withoutMark(text: string): string {
+  return text.replace(/^\ufeff/, " ");
 }
 
 function describeSymbol(character: string): string {

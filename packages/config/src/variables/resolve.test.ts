@@ -65,7 +65,7 @@ test("an empty header is left out, and a line break cannot add one", async () =>
 
 test("a child gets the environment, its envFile and its env, but not our own secrets", async () => {
   const box = sandbox();
-  box.write(".env", '\ufeffFILE="from file"\r\n# note\r\nexport BOTH=file\r\n');
+  box.write(".env", '\ufeffFILE="from file"\r\n# note\r\n  \r\nexport BOTH=file\r\n');
   const raw = { command: "~/bin/x", cwd: "sub", envFile: ".env", env: { BOTH: "entry" } };
   const resolved = await resolve(
     raw,

@@ -1,5 +1,4 @@
 import { basename, resolve, sep } from "node:path";
-import { parseEnv } from "node:util";
 import {
   expandHome,
   type Host,
@@ -77,7 +76,7 @@ export async function resolveServer(server: Resolvable, options: HostOptions = {
   if (definition.type === "stdio") {
     definition.command = expandHome(definition.command, host.home);
     const file = definition.envFile && resolve(server.folder, expandHome(definition.envFile, host.home));
-    definition.env = { ...(file ? readEnvFile(server.name, file) : {}), ...definition.env };
+    definition.env = { ...(file ? await readEnvFile(server.name, file) : {}), ...definition.env };
     env = { ...inherited, ...definition.env };
   } else {
     checkRemote(server.name, definition);
@@ -117,9 +116,10 @@ function unsetError(server: string, unset: Reference[]): YardError {
   });
 }
 
-function readEnvFile(server: string, file: string): Record<string, string> {
+async function readEnvFile(server: string, file: string): Promise<Record<string, string>> {
   const text = readTextFile(file);
-  if (text !== undefined) return parseEnv(text.trimStart()) as Record<string, string>;
+  // Node 20's own `parseEnv` misreads a line of spaces.
+  if (text !== undefined) return (await import("dotenv")).parse(text);
   throw new YardError("ENV_FILE_MISSING", `"${server}" needs its envFile ${file}, which does not exist`, {
     hint: 'Create the file, or remove "envFile" from the entry.',
   });
