@@ -1,7 +1,7 @@
 // npm runs this after an install in the checkout, before packing, and when installing from git.
 import { execSync } from "node:child_process";
 import { existsSync, lstatSync, mkdirSync, realpathSync, unlinkSync } from "node:fs";
-import { join } from "node:path";
+import { basename, join } from "node:path";
 import { fileURLToPath } from "node:url";
 
 const root = realpathSync(fileURLToPath(new URL("..", import.meta.url)));
@@ -18,11 +18,9 @@ if (!existsSync(join(root, "node_modules/rolldown"))) {
 await import("./bundle-cli.mjs");
 
 // Second, the global folder is left as a link to the clone, which npm then unpacks into and deletes.
-if (
-  env.npm_config_global === "true" &&
-  env.npm_package_resolved?.startsWith("git") &&
-  !env._PACOTE_NO_PREPARE_
-) {
+// A link to a checkout, from `npm install -g .`, is meant and stays.
+const isNpmsClone = basename(root).startsWith("git-clone");
+if (env.npm_config_global === "true" && isNpmsClone && !env._PACOTE_NO_PREPARE_) {
   const modules = process.platform === "win32" ? "node_modules" : "lib/node_modules";
   const installed = join(env.npm_config_global_prefix, modules, "mcpyard");
   if (lstatSync(installed, { throwIfNoEntry: false })?.isSymbolicLink() && realpathSync(installed) === root) {
