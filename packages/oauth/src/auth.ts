@@ -1,0 +1,46 @@
+import { type AuthOptions, createContext } from "./context.js";
+import { createFetch } from "./fetch.js";
+import type { SignInOptions } from "./flows/prompt.js";
+import type { SignInResult } from "./flows/sign-in.js";
+import type { SignOutResult } from "./flows/sign-out.js";
+import { Session } from "./session.js";
+import { readStatus, type SignInStatus } from "./status.js";
+import { readGrant } from "./store/accounts.js";
+import { storeClientSecret } from "./store/client-secret.js";
+
+/** Sign-in to one MCP server. Its tokens are shared with every other process of this user. */
+export interface Auth {
+  /**
+   * Give it to an SDK transport. It adds and refreshes tokens, and never opens a browser: where only
+   * a person can help, it throws `AUTH_REQUIRED`.
+   */
+  readonly fetch: typeof fetch;
+  /** Signs in, unless the server accepts the stored sign-in. */
+  signIn(options?: SignInOptions): Promise<SignInResult>;
+  /** Forgets the tokens, and has the server revoke them. A stored client secret stays. */
+  signOut(options?: { signal?: AbortSignal }): Promise<SignOutResult>;
+  status(): Promise<SignInStatus>;
+  /** No secret. It changes with each sign-in but not with a refresh, and needs no keychain. */
+  identity(): string | undefined;
+  /** Keeps the secret of `clientId` in the credential store, for this server alone. */
+  storeClientSecret(secret: string): Promise<void>;
+  /** The name that `reviewAccounts` knows this server and client by. */
+  readonly account: string;
+}
+
+/** Reads and sends nothing until it is used. */
+export function createAuth(serverUrl: string | URL, options: AuthOptions = {}): Auth {
+  const context = createContext(serverUrl, options);
+  const session = new Session(context);
+  const reset = () => session.reset();
+  return {
+    account: context.account,
+    fetch: createFetch(context, session),
+    signIn: async (how = {}) => (await import("./flows/sign-in.js")).signIn(context, how).finally(reset),
+    signOut: async (how) =>
+      (await import("./flows/sign-out.js")).signOut(context, how?.signal).finally(reset),
+    status: () => readStatus(context),
+    identity: () => readGrant(context).id,
+    storeClientSecret: (secret) => storeClientSecret(context, secret),
+  };
+}

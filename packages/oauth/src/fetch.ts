@@ -1,0 +1,93 @@
+import { YardError } from "@mcpyard/core";
+import { untilAborted } from "./abort.js";
+import type { Context } from "./context.js";
+import { loginHint, quote, signInRequired } from "./errors.js";
+import type { Challenge } from "./protocol/challenge.js";
+import type { Session } from "./session.js";
+import { annotateAccount } from "./store/accounts.js";
+import type { ActiveSignIn } from "./store/sign-ins.js";
+import { isSecure } from "./urls.js";
+
+/** Adds the token to requests for the server's origin, and sends a refused request once more with a new one. */
+export function createFetch(context: Context, session: Session): typeof fetch {
+  const { origin, href } = context.url;
+  const mayCarryToken = isSecure(context.url);
+
+  return async function authenticatingFetch(input, options) {
+    const [url, init] =
+      input instanceof Request ? await unpack(new Request(input, options)) : [input, options];
+    const headers = new Headers(init?.headers);
+    // The whole origin, because a server on the SSE transport takes messages at a path of its choosing.
+    const isOurs = String(url) === href || new URL(url).origin === origin;
+    if (!isOurs || headers.has("authorization")) return context.fetch(url, init);
+
+    const pending = mayCarryToken ? session.current() : undefined;
+    let signIn = pending instanceof Promise ? await untilAborted(pending, init?.signal) : pending;
+    for (let isRetry = false; ; isRetry = true) {
+      if (signIn) headers.set("authorization", `Bearer ${signIn.tokens.access}`);
+      const response = await context.fetch(url, { ...init, headers });
+      const { status } = response;
+      if (status !== 401 && !(status === 403 && response.headers.has("www-authenticate"))) return response;
+      // A redirect led elsewhere, and the token did not follow it.
+      if (response.redirected && new URL(response.url).origin !== origin) return response;
+
+      const challenge = await (await import("./protocol/challenge.js")).readChallenge(response);
+      if (status === 403 && challenge.error !== "insufficient_scope") return response;
+      void response.body?.cancel().catch(() => {});
+      if (!mayCarryToken) {
+        const hint = "Use its https address: credentials are never sent unencrypted to another machine.";
+        throw signInRequired(context, "asks for sign-in over plain http", hint);
+      }
+      if (isRetry && status === 401) session.rest();
+      const next = isRetry
+        ? undefined
+        : await untilAborted(nextToTry(signIn, status, challenge), init?.signal);
+      if (!next) throw await turnedAway(context, signIn, status, challenge);
+      if (Symbol.asyncIterator in Object(init?.body)) {
+        throw new YardError("AUTH_RETRY", `${context.label} refused a streamed request; send it again`);
+      }
+      signIn = next;
+    }
+  };
+
+  async function nextToTry(refused: ActiveSignIn | undefined, status: number, challenge: Challenge) {
+    if (status === 401 || !refused) return session.replace(refused, challenge);
+    // A refresh cannot widen a token, but a sign-in since it was read may have.
+    const held = await session.reload();
+    return held?.id === refused.id ? undefined : held;
+  }
+}
+
+async function unpack(request: Request): Promise<[string, RequestInit]> {
+  const { url, method, headers, signal, redirect } = request;
+  return [url, { method, headers, signal, redirect, body: request.body && (await request.arrayBuffer()) }];
+}
+
+/** Says what would help, and leaves a note of what the server asked for, for the next sign-in. */
+async function turnedAway(
+  context: Context,
+  signIn: ActiveSignIn | undefined,
+  status: number,
+  { metadataUrl, scopes, isBearer }: Challenge,
+): Promise<YardError> {
+  const { configuredScopes, options } = context;
+  const missing = scopes.filter((scope) => !signIn?.tokens.scopes.includes(scope));
+  const named = quote(context, (missing.length > 0 ? missing : scopes).join(" "));
+  const lack = named ? `needs the scope "${named}" for this request` : "needs a wider scope for this request";
+  if (status === 403 && signIn) {
+    const denied = (hint: string) =>
+      new YardError("SCOPE_INSUFFICIENT", `${context.label} ${lack}`, { hint });
+    if (scopes.every((scope) => signIn.requestedScopes.includes(scope))) {
+      return denied("The sign-in asked for all that the server names. Check what your account may do there.");
+    }
+    if (options.grant === "client_credentials") return denied("Add it to oauth.scopes.");
+    if (configuredScopes) return denied(`Add it to oauth.scopes. ${loginHint(context)}`);
+  }
+  await annotateAccount(context, (grant) => {
+    grant.challenge = { metadataUrl, scopes: [...new Set([...scopes, ...(grant.challenge?.scopes ?? [])])] };
+  });
+  if (status === 403) return signInRequired(context, lack);
+  if (signIn) return signInRequired(context, "no longer accepts the sign-in");
+  const fixedToken = isBearer ? "" : "\nIf it takes a fixed token instead, give it an Authorization header.";
+  return signInRequired(context, "needs sign-in", loginHint(context) + fixedToken);
+}

@@ -1,0 +1,7 @@
+export { type Auth, createAuth } from "./auth.js";
+export type { AuthOptions, ClientSettings, Fetch } from "./context.js";
+export type { BrowserPrompt, DevicePrompt, SignInOptions, SignInPrompt } from "./flows/prompt.js";
+export type { SignInResult } from "./flows/sign-in.js";
+export type { SignOutResult } from "./flows/sign-out.js";
+export type { SignInStatus } from "./status.js";
+export { type Owner, reviewAccounts } from "./store/accounts.js";

@@ -1,0 +1,126 @@
+import { errorMessage, VERSION, YardError } from "@mcpyard/core";
+import * as oauth from "oauth4webapi";
+import type { Context } from "../context.js";
+import { readAccount } from "../store/accounts.js";
+import { findClientSecret } from "../store/client-secret.js";
+import { type Client, hasPassed, type SignIn } from "../store/sign-ins.js";
+import { showUrl } from "../urls.js";
+import { type AuthorizationServer, type Discovery, isSameIssuer } from "./discovery.js";
+import { exchange } from "./http.js";
+
+export const DEVICE_GRANT = "urn:ietf:params:oauth:grant-type:device_code";
+
+/** A sign-in that is about to be asked for. */
+export interface Plan extends Discovery {
+  readonly scopes: string[];
+  /** An earlier sign-in at the same issuer, whose registration may serve again. */
+  readonly earlier?: SignIn | undefined;
+  readonly signal?: AbortSignal | undefined;
+}
+
+/** The configured client, else the metadata document, else a registered one. The device grant has no redirect. */
+export async function obtainClient(context: Context, plan: Plan, redirectUri?: string): Promise<Client> {
+  const { clientId, clientMetadataUrl } = context.options;
+  const { server, earlier, scopes } = plan;
+  if (clientId) return configuredClient(context, clientId, server);
+  if (clientMetadataUrl && server.client_id_metadata_document_supported) {
+    if (/^https:\/\/[^/]+\/./.test(clientMetadataUrl)) return { id: clientMetadataUrl, method: "none" };
+    throw new YardError("URL_UNSAFE", "oauth.clientMetadataUrl must be an https address with a path");
+  }
+  const registration = earlier?.client.registration;
+  if (
+    earlier &&
+    registration &&
+    registration.redirectUri === redirectUri &&
+    !hasPassed(registration.expiresAt)
+  ) {
+    // Some servers hold a client to the scopes that it registered with.
+    if (scopes.every((scope) => earlier.requestedScopes.includes(scope))) return earlier.client;
+  }
+  const needsClient = (reason: string) =>
+    new YardError("CLIENT_REQUIRED", reason, { hint: registrationHint(redirectUri) });
+  if (!server.registration_endpoint) {
+    throw needsClient(`The authorization server of ${context.label} does not register clients by itself`);
+  }
+  return register(context, plan, redirectUri).catch((error) => {
+    plan.signal?.throwIfAborted();
+    if (error.code === "AUTH_UNREACHABLE") throw error;
+    throw plan.ifGuessFails ?? needsClient(errorMessage(error));
+  });
+}
+
+export async function configuredClient(
+  context: Context,
+  id: string,
+  server: AuthorizationServer,
+): Promise<Client> {
+  const bound = readAccount(context)?.issuer;
+  if (bound && !isSameIssuer(bound, server.issuer)) {
+    throw new YardError(
+      "ISSUER_CHANGED",
+      `${context.label} now names the authorization server ${showUrl(server.issuer)}, but its client belongs to ${showUrl(bound)}`,
+      {
+        hint: "Nothing was sent there. If you expect the move, set oauth.clientId to a client of the new server, or name that server in oauth.authServerMetadataUrl.",
+      },
+    );
+  }
+  return { id, method: methodFor(server, await findClientSecret(context)) };
+}
+
+function methodFor(server: AuthorizationServer, secret: string | undefined): Client["method"] {
+  if (!secret) return "none";
+  const offered = server.token_endpoint_auth_methods_supported ?? [];
+  // Servers disagree on decoding a Basic secret, so one that needs encoding goes in the body if it can.
+  const suitsBasic = offered.includes("client_secret_basic") && /^[\w.~-]+$/.test(secret);
+  return !suitsBasic && offered.includes("client_secret_post") ? "client_secret_post" : "client_secret_basic";
+}
+
+async function register(context: Context, plan: Plan, redirectUri: string | undefined): Promise<Client> {
+  const { server, scopes, signal } = plan;
+  const methods = ["none", "client_secret_basic", "client_secret_post"] as const;
+  const asked = methods.find((method) => server.token_endpoint_auth_methods_supported?.includes(method));
+  const canRefresh = server.grant_types_supported?.includes("refresh_token") !== false;
+  const metadata = {
+    client_name: "mcpyard",
+    software_version: VERSION,
+    application_type: "native",
+    redirect_uris: redirectUri ? [redirectUri] : [],
+    response_types: redirectUri ? ["code"] : [],
+    grant_types: [
+      redirectUri ? "authorization_code" : DEVICE_GRANT,
+      ...(canRefresh ? ["refresh_token"] : []),
+    ],
+    token_endpoint_auth_method: asked ?? "none",
+    scope: scopes.join(" ") || undefined,
+  };
+  const mend = (json: object) => ({ client_secret_expires_at: 0, ...json });
+  const answer = await exchange(
+    context,
+    { what: "the registration", signal, success: 201, mend },
+    (options) =>
+      oauth
+        .dynamicClientRegistrationRequest(server, metadata, options)
+        .then(oauth.processDynamicClientRegistrationResponse),
+  );
+  const secret = answer.client_secret as string | undefined;
+  context.learn(secret);
+  const given = methods.find((method) => method === answer.token_endpoint_auth_method);
+  return {
+    id: answer.client_id,
+    method: (secret && given) || methodFor(server, secret),
+    registration: {
+      secret,
+      redirectUri,
+      expiresAt: Number(answer.client_secret_expires_at) * 1000 || undefined,
+    },
+  };
+}
+
+function registrationHint(redirectUri: string | undefined): string {
+  const port = redirectUri && new URL(redirectUri).port;
+  return [
+    `Register an application with the provider${redirectUri ? `, with the redirect URI ${redirectUri}` : ""}.`,
+    `Then add the server with: --client-id ID${port ? ` --callback-port ${port}` : ""} (and --client-secret if it has one),`,
+    `or set oauth.clientId${port ? " and oauth.callbackPort" : ""} in its entry.`,
+  ].join("\n");
+}

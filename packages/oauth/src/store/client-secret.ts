@@ -1,0 +1,56 @@
+import { resolve } from "node:path";
+import { expandHome, readTextFile, YardError } from "@mcpyard/core";
+import { openCredentialStore } from "@mcpyard/core/credentials";
+import type { Context } from "../context.js";
+import { clientSecretKey, readAccount, updateAccount } from "./accounts.js";
+
+/**
+ * The secret of the configured client. No variable is consulted here: an MCP server chooses its own
+ * authorization server, so a secret that was not given for this very server would be anyone's to take.
+ */
+export async function findClientSecret(context: Context): Promise<string | undefined> {
+  const { clientId, clientSecret, clientSecretFile } = context.options;
+  if (!clientId) return undefined;
+  let secret =
+    clientSecret?.trim() || (clientSecretFile ? readSecretFile(context, clientSecretFile) : undefined);
+  if (!secret && readAccount(context)?.hasClientSecret) {
+    secret = await openCredentialStore(context.host).get(clientSecretKey(context.account));
+  }
+  context.learn(secret);
+  return secret;
+}
+
+export async function storeClientSecret(context: Context, text: string): Promise<void> {
+  const { clientId, clientSecret, clientSecretFile } = context.options;
+  if (!clientId) {
+    throw new YardError("CLIENT_REQUIRED", `${context.label} has no client ID for the secret to belong to`, {
+      hint: "Set oauth.clientId, or pass --client-id when you add the server.",
+    });
+  }
+  if (clientSecret || clientSecretFile) {
+    throw new YardError("CLIENT_SECRET_INVALID", `${context.label} already names its client secret`, {
+      hint: `Remove oauth.${clientSecret ? "clientSecret" : "clientSecretFile"} to use a stored one.`,
+    });
+  }
+  const secret = oneLine(text, "The client secret");
+  await updateAccount(context, (account) => {
+    account.hasClientSecret = true;
+  });
+  await openCredentialStore(context.host).set(clientSecretKey(context.account), secret);
+}
+
+function readSecretFile({ host }: Context, file: string): string {
+  const path = resolve(host.cwd, expandHome(file, host.home));
+  const text = readTextFile(path, 1024 * 1024);
+  if (text !== undefined) return oneLine(text, `The client secret in ${path}`);
+  throw new YardError("CLIENT_SECRET_INVALID", `The client secret file ${path} does not exist`, {
+    hint: "Create it, or correct oauth.clientSecretFile.",
+  });
+}
+
+function oneLine(text: string, subject: string): string {
+  const secret = text.trim();
+  if (/^\P{Cc}+$/u.test(secret)) return secret;
+  const fault = secret ? "must be one line of UTF-8 text, with nothing else" : "is empty";
+  throw new YardError("CLIENT_SECRET_INVALID", `${subject} ${fault}`);
+}
