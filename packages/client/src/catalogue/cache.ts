@@ -1,0 +1,94 @@
+import { readdirSync, rmSync, statSync, utimesSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { isSecretName, type ResolvedServer } from "@mcpyard/config";
+import { errorMessage, type Host, readTextFile, replaceFile, sha256, yardPaths } from "@mcpyard/core";
+import type { ApprovedServer } from "@mcpyard/trust";
+import * as z from "zod/mini";
+import type { Catalogue } from "./catalogue.js";
+
+const FORMAT = 1;
+const KEEP_MS = 30 * 24 * 3_600_000;
+
+const listOf = (shape: z.core.$ZodShape) => z.optional(z.array(z.object({ name: z.string(), ...shape })));
+
+const fileSchema = z.object({
+  version: z.literal(FORMAT),
+  tools: listOf({ description: z.optional(z.string()), inputSchema: z.object({}) }),
+  prompts: listOf({}),
+  resources: listOf({ uri: z.string() }),
+  resourceTemplates: listOf({ uriTemplate: z.string() }),
+  notes: z.array(z.object({ tool: z.string(), action: z.string(), reason: z.string() })),
+  instructions: z.optional(z.string()),
+});
+
+export interface Cached {
+  readonly catalogue: Catalogue;
+  /** The server exits or falls silent when asked for its protocol revisions, so it is not asked again. */
+  readonly skipProbe: boolean;
+}
+
+/** One server's catalogue on disk, as one identity sees it. A failure here only costs a listing. */
+export class CatalogueFile {
+  readonly path: string;
+  readonly #host: Host;
+  #stored: string | undefined;
+
+  /** `account` is whoever is signed in to the server. */
+  constructor(server: ApprovedServer, resolved: ResolvedServer, account: string | undefined, host: Host) {
+    const { definition, cwd, env } = resolved;
+    const inherited = definition.type === "stdio" ? Object.entries(env).filter(isCredential).sort() : [];
+    const key = [server.digest(), server.projectRoot, cwd, definition, inherited, account];
+    this.path = join(yardPaths(host).cacheDir, "catalogues", `${sha256(JSON.stringify(key))}.json`);
+    this.#host = host;
+  }
+
+  read(): Cached | undefined {
+    try {
+      const text = readTextFile(this.path);
+      const json = text && JSON.parse(text);
+      if (!text || !fileSchema.safeParse(json).success) return undefined;
+      const { version: _, skipProbe, ...catalogue } = json;
+      this.#stored = sha256(text);
+      return { catalogue: { ...catalogue, listedAt: statSync(this.path).mtimeMs }, skipProbe: !!skipProbe };
+    } catch (error) {
+      this.#host.logger.debug(`Ignoring ${this.path}: ${errorMessage(error)}`);
+      return undefined;
+    }
+  }
+
+  async write({ catalogue: { listedAt = Date.now(), ...catalogue }, skipProbe }: Cached): Promise<void> {
+    try {
+      const text = JSON.stringify({ version: FORMAT, skipProbe, ...catalogue });
+      const [before, after] = [this.#stored, sha256(text)];
+      if (after !== before || !statSync(this.path, { throwIfNoEntry: false }))
+        await replaceFile(this.path, text);
+      this.#stored = after;
+      utimesSync(this.path, new Date(), new Date(listedAt));
+      if (before === undefined) removeOldFiles(dirname(this.path));
+    } catch (error) {
+      this.#host.logger.debug(`Not cached: ${errorMessage(error)}`);
+    }
+  }
+}
+
+const credentialNames = new Map<string, boolean>();
+
+/** A program may act as whoever an inherited variable names. Terminals' per-session keys name nobody. */
+function isCredential([name]: [string, string]): boolean {
+  if (!credentialNames.has(name))
+    credentialNames.set(name, isSecretName(name) && !/SESSION_(KEY|ID)|_IPC_|^ITERM/i.test(name));
+  return credentialNames.get(name) as boolean;
+}
+
+const tidied = new Set<string>();
+
+/** Every edit of an entry leaves a file behind. */
+function removeOldFiles(folder: string): void {
+  if (tidied.has(folder)) return;
+  tidied.add(folder);
+  for (const name of readdirSync(folder)) {
+    const path = join(folder, name);
+    const stats = statSync(path, { throwIfNoEntry: false });
+    if (stats?.isFile() && Date.now() - stats.mtimeMs > KEEP_MS) rmSync(path, { force: true });
+  }
+}

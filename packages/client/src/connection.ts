@@ -1,0 +1,290 @@
+import { EventEmitter } from "node:events";
+import type { ResolvedServer } from "@mcpyard/config";
+import { didYouMean, errorCode, errorMessage, YardError } from "@mcpyard/core";
+import { type ApprovedServer, assertApproved, commandFor } from "@mcpyard/trust";
+import type {
+  CallToolResult,
+  CompleteRequest,
+  CompleteResult,
+  GetPromptResult,
+  ReadResourceResult,
+  Tool,
+} from "@modelcontextprotocol/client";
+import {
+  type Catalogue,
+  diffTools,
+  LIST_KINDS,
+  type ListKind,
+  type Lists,
+  type ToolChanges,
+} from "./catalogue/catalogue.js";
+import { type ListSource, LiveCatalogue } from "./catalogue/live.js";
+import { CatalogueStore } from "./catalogue/store.js";
+import { quoted } from "./errors.js";
+import { type ConnectionState, Lifecycle } from "./lifecycle.js";
+import { type CallOptions, type ConnectionOptions, resolveSettings, type Settings } from "./options.js";
+import type { LogMessage } from "./session/changes.js";
+import type { ConnectionDetails, Session, SessionRequest } from "./session/session.js";
+import { atMost, unlessAborted } from "./wait.js";
+
+/** How long a list that was asked for waits for the others, so that the cache gets them all. */
+const OTHER_LISTS_MS = 1_000;
+
+export interface ConnectionEvents {
+  /** `state` or `error` has changed. */
+  state: [];
+  /** That list has changed. */
+  catalogue: [kind: ListKind];
+  /** A resource that was given to `watchResource` has changed. */
+  resourceUpdated: [uri: string];
+  log: [message: LogMessage];
+}
+
+/** One approved server. It starts on first use, and once it has dropped it stays down until `reconnect`. */
+export class Connection extends EventEmitter<ConnectionEvents> {
+  readonly name: string;
+  readonly server: ApprovedServer;
+  readonly #life: Lifecycle;
+  readonly #live: LiveCatalogue;
+  readonly #store: CatalogueStore;
+  readonly #source: ListSource;
+  readonly #watched = new Map<string, { watchers: number; stop?: (() => void) | undefined }>();
+  #firstLists = new Map<ListKind, Promise<void>>();
+  #listError: YardError | undefined;
+  #restored: Promise<void> | undefined;
+  #wasCalled = false;
+
+  /** @internal Use `createConnection` or `openYard`. */
+  constructor(server: ApprovedServer, settings: Settings, beforeStart: () => unknown = () => {}) {
+    super();
+    assertApproved(server);
+    this.name = server.name;
+    this.server = server;
+    this.#store = new CatalogueStore(server, settings);
+    this.#source = { list: (kind) => this.#listOverSession(kind) };
+    this.#live = new LiveCatalogue({
+      onListed: (kind, changed) => {
+        this.#store.saveSoon(this.catalogue);
+        if (kind === "tools") this.#setListError(undefined);
+        if (changed) this.emit("catalogue", kind);
+      },
+      onFailure: (kind, error) => {
+        if (kind === "tools" && error instanceof YardError) this.#setListError(error);
+        else settings.host.logger.debug(`No ${kind}: ${errorMessage(error)}`);
+      },
+    });
+    this.#life = new Lifecycle(server, settings, {
+      beforeStart,
+      prepare: async (resolved) => {
+        await this.#selectCache(resolved);
+        return this.#store;
+      },
+      onOpened: (session) => this.#onOpened(session),
+      onEnded: () => {
+        this.#live.abandon();
+        this.#listError = undefined;
+        for (const watched of this.#watched.values()) watched.stop = undefined;
+      },
+      onState: () => this.emit("state"),
+      onListChanged: (kinds) => {
+        for (const kind of kinds) this.#live.refreshSoon(kind, this.#source);
+      },
+      onResourceUpdated: (uri) => this.emit("resourceUpdated", uri),
+      onLog: (message) => this.emit("log", message),
+    });
+  }
+
+  get state(): ConnectionState {
+    return this.#life.state;
+  }
+
+  /** Why it is `failed` or `needs-auth`, or why its last listing of tools failed. It holds no secret. */
+  get error(): YardError | undefined {
+    return this.#life.error ?? this.#listError;
+  }
+
+  /** From its last handshake, if it has had one. */
+  get details(): ConnectionDetails | undefined {
+    return this.#life.details;
+  }
+
+  /** What is known now, from the server or the cache. It starts nothing. */
+  get catalogue(): Catalogue {
+    return this.#live.current;
+  }
+
+  /** The end of what its last process wrote to stderr, with secrets masked. Escape it for a terminal. */
+  stderr(): string {
+    return this.#life.output?.stderr() ?? "";
+  }
+
+  /** The last lines on its stdout that were not protocol, with secrets masked. */
+  strayLines(): string[] {
+    return this.#life.output?.strayLines() ?? [];
+  }
+
+  /** Reads its cached catalogue, if it has one. `openYard` and `list` do this themselves. */
+  restore(): Promise<void> {
+    // An entry that cannot be resolved says so when it is started.
+    this.#restored ??= this.#selectCache().catch(() => {});
+    return this.#restored;
+  }
+
+  /** Starts it if it is idle, and resolves once it has listed its tools, or the other `kind`. */
+  connect(kind: ListKind = "tools"): Promise<void> {
+    return this.#life.use(async () => {
+      const lists = this.#firstLists;
+      await lists.get(kind);
+      await atMost(OTHER_LISTS_MS, Promise.allSettled(lists.values()));
+    });
+  }
+
+  /** One of its lists. The server is started only if that list is not known. */
+  async list<Kind extends ListKind>(kind: Kind): Promise<Lists[Kind]> {
+    await this.restore();
+    if (!this.catalogue[kind]) await this.connect(kind);
+    return (this.catalogue[kind] ?? []) as Lists[Kind];
+  }
+
+  /**
+   * Lists again over the existing connection, and has published the result when it resolves. A failure
+   * keeps the old catalogue. It never starts the server: that throws `NOT_CONNECTED`.
+   */
+  async refresh(): Promise<ToolChanges> {
+    if (!this.#life.session) throw this.#notConnected();
+    const before = this.catalogue.tools;
+    const [tools, ...others] = LIST_KINDS.map((kind) => this.#live.refresh(kind, this.#source));
+    const rest = Promise.allSettled(others);
+    await tools;
+    await atMost(OTHER_LISTS_MS, rest);
+    return diffTools(before, this.catalogue.tools);
+  }
+
+  /** Brings the cached catalogue of an idle server up to date, and leaves it idle unless it is called. */
+  async revalidate(): Promise<void> {
+    if (this.state !== "idle") return;
+    this.#wasCalled = false;
+    await this.connect();
+    if (!this.#wasCalled) this.#life.stopIfUnused();
+  }
+
+  /** Stops it if it runs, and starts it again. Running calls fail. */
+  async reconnect(): Promise<void> {
+    void this.#life.stop("idle", "was restarted before it answered");
+    await this.connect();
+  }
+
+  /** Stops it until `reconnect`. Resolves when its processes are gone. */
+  disconnect(): Promise<void> {
+    return this.#life.stop("disconnected", "was disconnected");
+  }
+
+  /** Stops it for good. `how` ends the message that its calls fail with. */
+  async close(how = "was closed"): Promise<void> {
+    await Promise.all([this.#life.close(how), this.#store.flush()]);
+  }
+
+  /** A tool of the catalogue, by the server's own name. Throws `TOOL_UNKNOWN` or `TOOL_UNAVAILABLE`. */
+  tool(name: string): Tool {
+    const tool = this.#live.tool(name);
+    if (tool) return tool;
+    const { tools = [], notes } = this.catalogue;
+    const note = notes.findLast((candidate) => candidate.tool === name);
+    if (note)
+      throw new YardError(
+        "TOOL_UNAVAILABLE",
+        `${quoted(name)} of ${quoted(this.name)} is not offered: ${note.reason}`,
+      );
+    const names = tools.map((known) => known.name);
+    throw new YardError("TOOL_UNKNOWN", `${quoted(this.name)} has no tool named ${quoted(name)}`, {
+      hint: didYouMean(name.slice(0, 200), names) ?? `See its tools with: ${commandFor("tools", this.name)}`,
+    });
+  }
+
+  /** Calls a tool by the server's own name. A tool's own failure is a result with `isError`, not a throw. */
+  callTool(
+    name: string,
+    args: Record<string, unknown> = {},
+    options: CallOptions = {},
+  ): Promise<CallToolResult> {
+    this.#wasCalled = true;
+    return this.#life.use(async (session) => {
+      if (!this.#live.tool(name))
+        await unlessAborted(this.#firstLists.get("tools") as Promise<void>, options.signal);
+      const request = {
+        method: "tools/call",
+        params: { name, arguments: args },
+        tool: this.tool(name),
+      } as const;
+      return (await session.request(request, options)) as CallToolResult;
+    }, options.signal);
+  }
+
+  getPrompt(name: string, args?: Record<string, string>, options?: CallOptions): Promise<GetPromptResult> {
+    return this.#request({ method: "prompts/get", params: { name, arguments: args } }, options);
+  }
+
+  readResource(uri: string, options?: CallOptions): Promise<ReadResourceResult> {
+    return this.#request({ method: "resources/read", params: { uri } }, options);
+  }
+
+  /** Suggests values for an argument of a prompt or of a resource template. */
+  complete(params: CompleteRequest["params"], options?: CallOptions): Promise<CompleteResult> {
+    return this.#request({ method: "completion/complete", params }, options);
+  }
+
+  /** Starts it, and emits `resourceUpdated` for the URI, across reconnects, until the result is called. */
+  watchResource(uri: string): () => void {
+    const watched = this.#watched.get(uri) ?? { watchers: 0, stop: this.#life.session?.watchResource(uri) };
+    let isWatching = true;
+    watched.watchers++;
+    this.#watched.set(uri, watched);
+    this.#wasCalled = true;
+    this.connect().catch(() => {});
+    return () => {
+      if (isWatching && --watched.watchers === 0 && this.#watched.delete(uri)) watched.stop?.();
+      isWatching = false;
+    };
+  }
+
+  #request<Result>(request: SessionRequest, options: CallOptions = {}): Promise<Result> {
+    this.#wasCalled = true;
+    return this.#life.use((session) => session.request(request, options), options.signal) as Promise<Result>;
+  }
+
+  #onOpened(session: Session): void {
+    this.#store.skipProbe = session.ignoredProbe || (this.#store.skipProbe && !session.isModern);
+    this.#live.current = { ...this.catalogue, instructions: session.instructions };
+    // Straight to the session: a server that forgets each one at once must not be asked for ever more.
+    this.#firstLists = new Map(LIST_KINDS.map((kind) => [kind, this.#live.refresh(kind, session)]));
+    void Promise.allSettled(this.#firstLists.values());
+    for (const [uri, watched] of this.#watched) watched.stop ??= session.watchResource(uri);
+  }
+
+  async #listOverSession(kind: ListKind) {
+    if (!this.#life.session) throw this.#notConnected();
+    return this.#life.use((session) => session.list(kind));
+  }
+
+  async #selectCache(resolved?: ResolvedServer): Promise<void> {
+    const [catalogue, before] = [await this.#store.select(resolved), this.catalogue];
+    if (!catalogue) return;
+    this.#live.current = catalogue;
+    for (const kind of LIST_KINDS) if (catalogue[kind] || before[kind]) this.emit("catalogue", kind);
+  }
+
+  #setListError(error: YardError | undefined): void {
+    if (error === this.#listError || errorCode(error) === "NOT_CONNECTED") return;
+    this.#listError = error;
+    this.emit("state");
+  }
+
+  #notConnected(): YardError {
+    return new YardError("NOT_CONNECTED", `${quoted(this.name)} is not connected (${this.state})`);
+  }
+}
+
+/** A connection to one server, outside any yard. Only an `ApprovedServer` will do. */
+export function createConnection(server: ApprovedServer, options: ConnectionOptions = {}): Connection {
+  return new Connection(server, resolveSettings(options));
+}

@@ -1,0 +1,39 @@
+import { statSync } from "node:fs";
+
+/** A file's times move in ticks, so a change this close to a reading may not show in them. */
+const TICK_MS = 20;
+
+/**
+ * Tells whether any of a few files has changed since they were read. Looking at them is simpler than a
+ * watcher, and also sees links, atomic replacements, network folders and files that do not exist yet.
+ */
+export class FileStamps {
+  readonly #paths: readonly string[];
+  readonly #stamp: string | undefined;
+
+  /** `readAt` is when reading the files began. */
+  constructor(paths: readonly string[], readAt: number) {
+    this.#paths = paths;
+    const stats = paths.map(statOf);
+    const isSettled = stats.every(
+      (file) => !file || file.ctimeMs < readAt - TICK_MS || file.ctimeMs > Date.now() + TICK_MS,
+    );
+    this.#stamp = isSettled ? stampOf(stats) : undefined;
+  }
+
+  haveChanged(): boolean {
+    return stampOf(this.#paths.map(statOf)) !== this.#stamp;
+  }
+}
+
+function statOf(path: string) {
+  try {
+    return statSync(path, { throwIfNoEntry: false });
+  } catch {
+    return undefined;
+  }
+}
+
+function stampOf(stats: ReturnType<typeof statOf>[]): string {
+  return stats.map((file) => file && `${file.ino}:${file.size}:${file.ctimeMs}`).join();
+}

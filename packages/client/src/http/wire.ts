@@ -1,0 +1,95 @@
+import type { RemoteDefinition } from "@mcpyard/config";
+import { YardError } from "@mcpyard/core";
+import { SdkHttpError, SSEClientTransport, SseError, type Transport } from "@modelcontextprotocol/client";
+import { quoted, tooLargeError } from "../errors.js";
+import type { Fetch } from "../options.js";
+import type { Target } from "../session/target.js";
+import { failedAnswer, type Wire, type WireHooks } from "../session/wire.js";
+import { atMost } from "../wait.js";
+import { authorizedEndpoint } from "./authorized.js";
+import { limitMessages } from "./limit.js";
+import { StreamableTransport } from "./streamable.js";
+
+/** How long a server gets to hear that its session is over. */
+const GOODBYE_MS = 1_000;
+
+/** Streamable HTTP, or the older HTTP+SSE. */
+export class HttpWire implements Wire {
+  kind: "http" | "sse";
+  readonly #target: Target;
+  readonly #hooks: WireHooks;
+  readonly #url: URL;
+  readonly #fetch: Fetch;
+  #transport: Transport | undefined;
+  #failure: YardError | undefined;
+
+  constructor(target: Target, hooks: WireHooks) {
+    const { server, resolved, settings } = target;
+    const { url, fetch } = authorizedEndpoint(target);
+    const error = () => tooLargeError(server.name, settings.maxMessageBytes);
+    const onDropped = (id: number | undefined) => {
+      if (id === undefined) settings.host.logger.debug(error().message);
+      else this.#transport?.onmessage?.(failedAnswer(id, error()));
+    };
+    const limit = { maxBytes: settings.maxMessageBytes, error, onDropped };
+    this.kind = (resolved.definition as RemoteDefinition).type;
+    this.#target = target;
+    this.#hooks = hooks;
+    this.#url = url;
+    this.#fetch = async (input, init) => limitMessages(await fetch(input, init), limit);
+  }
+
+  transport(): Transport {
+    const { name } = this.#target.server;
+    this.#transport =
+      this.kind === "sse" ? this.#sse() : new StreamableTransport(name, this.#url, this.#fetch, this.#hooks);
+    return this.#transport;
+  }
+
+  failure(): YardError | undefined {
+    return this.#failure;
+  }
+
+  /** An entry with no type may be for an SSE server, which refuses a POST to its stream's URL. */
+  fallBack(error: unknown): boolean {
+    const { typeInferred } = this.#target.server.definition as RemoteDefinition;
+    const isRefusal = error instanceof SdkHttpError && [400, 404, 405].includes(error.status);
+    if (this.kind !== "http" || !typeInferred || !isRefusal) return false;
+    this.kind = "sse";
+    return true;
+  }
+
+  async close(): Promise<void> {
+    const transport = this.#transport;
+    if (transport instanceof StreamableTransport) await atMost(GOODBYE_MS, transport.terminateSession());
+    await transport?.close();
+  }
+
+  #sse(): Transport {
+    let isOpen = false;
+    // The event source keeps only the message of what `fetch` throws.
+    const fetch: Fetch = async (input, init) => {
+      const isStream = init?.method !== "POST";
+      try {
+        const response = await this.#fetch(input, init);
+        isOpen ||= !isStream;
+        return response;
+      } catch (error) {
+        if (isStream && error instanceof YardError) this.#failure = error;
+        throw error;
+      }
+    };
+    const transport = new SSEClientTransport(this.#url, { fetch });
+    transport.onerror = (error) => {
+      if (!(error instanceof SseError) || !isOpen) return;
+      // Left alone it would open a new stream, and so a session that has had no handshake.
+      this.#failure = new YardError(
+        "CONNECTION_LOST",
+        `${quoted(this.#target.server.name)} ended its stream`,
+      );
+      this.#hooks.onLost(this.#failure);
+      void transport.close();
+    };
+    return transport;
+  }
+}

@@ -1,0 +1,12 @@
+export type { Catalogue, ListKind, ToolChanges, ToolNote } from "./catalogue/catalogue.js";
+export type { YardPrompt, YardResource, YardResourceTemplate, YardTool } from "./catalogue/directory.js";
+export { type Connection, type ConnectionEvents, createConnection } from "./connection.js";
+export type { ListOptions } from "./discovery.js";
+export { ServerError } from "./errors.js";
+export type { ConnectionState } from "./lifecycle.js";
+export type { CallOptions, ConnectionOptions, Elicit, Fetch, Question } from "./options.js";
+export { proxyAwareFetch } from "./proxy.js";
+export { requestReconnect } from "./reconnects.js";
+export type { LogMessage } from "./session/changes.js";
+export type { ConnectionDetails } from "./session/session.js";
+export { openYard, type Yard, type YardEvents, type YardOptions } from "./yard.js";

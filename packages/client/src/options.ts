@@ -1,0 +1,75 @@
+import { type Host, type HostOptions, resolveHost } from "@mcpyard/core";
+import type { ElicitRequest, ElicitResult, Implementation, Progress } from "@modelcontextprotocol/client";
+
+export type Fetch = (input: string | URL | Request, init?: RequestInit) => Promise<Response>;
+
+/** A server's request for input: a form to fill in, or a URL to visit. */
+export type Question = ElicitRequest["params"];
+
+/** Puts a server's question to a person. Its text is the server's, so escape it. */
+export type Elicit = (
+  question: Question,
+  context: { server: string; signal: AbortSignal },
+) => ElicitResult | Promise<ElicitResult>;
+
+export interface ConnectionOptions extends HostOptions {
+  /** Default: a `fetch` that follows the proxy variables in `env`. */
+  fetch?: Fetch;
+  /** Answers the questions of calls that bring no `onElicit` of their own. Without it they are declined. */
+  onElicit?: Elicit;
+  /** How long a server may take to start. Default: `MCPYARD_START_TIMEOUT_MS`, else 120 s. */
+  startTimeoutMs?: number;
+  /** The largest message that a server may send. Default: `MCPYARD_MAX_MESSAGE_BYTES`, else 64 MiB. */
+  maxMessageBytes?: number;
+  /** Whether catalogues are read from disk and kept there. Default: true. */
+  cache?: boolean;
+  /** Lets the next use start a server that has failed or dropped. Its state is lost. Default: false. */
+  autoReconnect?: boolean;
+  /** Stops a server that was not used for this long. Its state is lost. Default: never. */
+  idleTimeoutMs?: number;
+  /** Sees how each server introduces itself, and may throw to refuse it. */
+  checkServer?(info: Implementation | undefined): void;
+}
+
+export interface CallOptions {
+  /** Cancels the call, on the server too. */
+  signal?: AbortSignal;
+  onProgress?(progress: Progress): void;
+  onElicit?: Elicit;
+  /** Default: the entry's `timeout`, else 10 minutes. */
+  timeoutMs?: number;
+  /**
+   * Who the call is for, in a host with several users. An older server's question names no call, so it
+   * is declined while calls of different callers are running.
+   */
+  caller?: unknown;
+}
+
+export const CALL_TIMEOUT_MS = 600_000;
+
+/** A longer delay overflows Node's timers, which then fire at once. */
+export const MAX_DELAY_MS = 2 ** 31 - 1;
+
+/** The options with their defaults filled in. */
+export interface Settings extends ConnectionOptions {
+  readonly host: Host;
+  readonly startTimeoutMs: number;
+  readonly maxMessageBytes: number;
+}
+
+export function resolveSettings(options: ConnectionOptions): Settings {
+  const host = resolveHost(options);
+  function fromEnv(name: string, fallback: number): number {
+    const value = host.env[name]?.trim();
+    if (!value) return fallback;
+    if (/^[1-9]\d*$/.test(value)) return Math.min(Number(value), MAX_DELAY_MS);
+    host.logger.warn(`${name} is ignored: it must be a whole number above 0`);
+    return fallback;
+  }
+  return {
+    ...options,
+    host,
+    startTimeoutMs: options.startTimeoutMs ?? fromEnv("MCPYARD_START_TIMEOUT_MS", 120_000),
+    maxMessageBytes: options.maxMessageBytes ?? fromEnv("MCPYARD_MAX_MESSAGE_BYTES", 64 * 1024 * 1024),
+  };
+}

@@ -1,0 +1,46 @@
+import { type Env, type Host, YardError } from "@mcpyard/core";
+import type { Fetch } from "./options.js";
+
+const LOOPBACK = /^(localhost|.+\.localhost|127(\.\d+){3}|\[::1\])$/;
+
+const DIRECT = { httpProxy: "", httpsProxy: "", noProxy: "" };
+
+/** One pool of sockets for each set of proxy settings. Idle sockets close by themselves. */
+const agents = new Map<string, Promise<unknown>>();
+
+/**
+ * A `fetch` that follows `http_proxy`, `https_proxy`, `all_proxy` and `no_proxy` from the host's
+ * environment, in either letter case. Loopback addresses always go direct.
+ */
+export function proxyAwareFetch(host: Pick<Host, "env">): Fetch {
+  return async (input, init) => {
+    const { hostname } = new URL(input instanceof Request ? input.url : input);
+    const route = LOOPBACK.test(hostname) ? DIRECT : proxySettings(host.env);
+    const key = JSON.stringify(route);
+    if (!agents.has(key)) agents.set(key, createAgent(route));
+    return fetch(input, { ...init, dispatcher: await agents.get(key) } as RequestInit);
+  };
+}
+
+async function createAgent(route: typeof DIRECT): Promise<unknown> {
+  const { default: Agent } = await import("undici/lib/dispatcher/env-http-proxy-agent.js");
+  // Node's own `fetch` gives up after five quiet minutes, which is less than a call may take.
+  return new Agent({ ...route, proxyTunnel: false, headersTimeout: 0, bodyTimeout: 0 });
+}
+
+function proxySettings(env: Env): typeof DIRECT {
+  const read = (name: string) => (env[name] || env[name.toUpperCase()] || "").trim();
+  function proxy(name: string): string {
+    const value = read(name);
+    const url = value === "" || value.includes("://") ? value : `http://${value}`;
+    if (url === "" || (/^(https?|socks5?):/i.test(url) && URL.canParse(url))) return url;
+    throw new YardError("PROXY_INVALID", `${name.toUpperCase()} is not the address of a proxy`, {
+      hint: "Write it as http://HOST:PORT, or unset it.",
+    });
+  }
+  return {
+    httpProxy: proxy("http_proxy") || proxy("all_proxy"),
+    httpsProxy: proxy("https_proxy") || proxy("all_proxy"),
+    noProxy: read("no_proxy"),
+  };
+}

@@ -1,0 +1,33 @@
+import { join } from "node:path";
+import { findProject } from "@mcpyard/config";
+import { type Host, type HostOptions, resolveHost, stateFile, yardPaths } from "@mcpyard/core";
+import * as z from "zod/mini";
+
+const KEPT = 50;
+
+const requestSchema = z.object({ id: z.string(), project: z.string(), name: z.string() });
+
+export type ReconnectRequest = z.infer<typeof requestSchema>;
+
+export function reconnectStore(host: Host) {
+  return stateFile(join(yardPaths(host).stateDir, "reconnects.json"), {
+    version: 1,
+    schema: z.object({ requests: z.array(requestSchema) }),
+    empty: () => ({ requests: [] as ReconnectRequest[] }),
+  });
+}
+
+export async function postRequest(request: ReconnectRequest, host: Host): Promise<void> {
+  await reconnectStore(host).update((state) => {
+    state.requests = [...state.requests, request].slice(-KEPT);
+  });
+}
+
+/**
+ * Asks every watching yard of this project, such as a running gateway, to reconnect a server. Yards of
+ * other projects do so only if theirs of that name waits for a sign-in.
+ */
+export function requestReconnect(name: string, options: HostOptions = {}): Promise<void> {
+  const host = resolveHost(options);
+  return postRequest({ id: crypto.randomUUID(), project: findProject(host.cwd).key, name }, host);
+}

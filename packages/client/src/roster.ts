@@ -1,0 +1,115 @@
+import type { ConfigOptions } from "@mcpyard/config";
+import { errorMessage, type Host } from "@mcpyard/core";
+import { type ApprovedServer, loadServers, type ServerList } from "@mcpyard/trust";
+import type { Connection } from "./connection.js";
+import { FileStamps } from "./file-stamps.js";
+import { postRequest, type ReconnectRequest, reconnectStore } from "./reconnects.js";
+
+export interface RosterHooks {
+  isWanted(server: ApprovedServer): boolean;
+  /** `beforeStart` must be awaited before each start of the server. */
+  create(server: ApprovedServer, beforeStart: () => unknown): Connection;
+  onReloaded(change: { added: Connection[]; removed: Connection[] }): void;
+}
+
+/** Keeps one connection for each approved server as the files change, and touches only what did change. */
+export class Roster {
+  servers!: ServerList;
+  connections = new Map<string, Connection>();
+  readonly #options: ConfigOptions & Host;
+  readonly #hooks: RosterHooks;
+  readonly #closing = new Map<string, Promise<unknown>>();
+  #seenRequests: Set<string> | undefined;
+  #stamps!: FileStamps;
+  #isClosed = false;
+
+  constructor(options: ConfigOptions & Host, hooks: RosterHooks) {
+    this.#options = options;
+    this.#hooks = hooks;
+  }
+
+  reloadIfChanged(): void {
+    if (this.#stamps.haveChanged()) this.reload();
+  }
+
+  reload(): void {
+    if (this.#isClosed) return;
+    const readAt = Date.now();
+    this.servers = loadServers(this.#options);
+    const requests = this.#newRequests();
+    const { files, stateFiles, approved } = this.servers;
+    const paths = [...files.map((file) => file.path), ...stateFiles, reconnectStore(this.#options).path];
+    this.#stamps = new FileStamps(paths, readAt);
+
+    const wanted = new Map(approved.filter(this.#hooks.isWanted).map((server) => [server.name, server]));
+    const previous = this.connections;
+    const removed = [...previous.values()].filter(({ name, server }) => !runsAlike(server, wanted.get(name)));
+    for (const connection of removed) {
+      previous.delete(connection.name);
+      this.#retire(connection, "was stopped: its entry has changed, or may no longer run");
+    }
+    const current = [...wanted].map(([name, server]) => previous.get(name) ?? this.#create(server));
+    this.connections = new Map(current.map((connection) => [connection.name, connection]));
+    this.#hooks.onReloaded({ added: current.filter(({ name }) => !previous.has(name)), removed });
+    for (const request of requests) this.#obey(request);
+  }
+
+  /** Asks the yards of other processes to reconnect a server. */
+  askOthersToReconnect(name: string): Promise<void> {
+    const id = crypto.randomUUID();
+    this.#seenRequests?.add(id);
+    return postRequest({ id, project: this.servers.project.key, name }, this.#options);
+  }
+
+  async close(): Promise<void> {
+    this.#isClosed = true;
+    for (const connection of this.connections.values()) this.#retire(connection, "was closed");
+    await Promise.all(this.#closing.values());
+  }
+
+  #create(server: ApprovedServer): Connection {
+    const predecessor = this.#closing.get(server.name);
+    return this.#hooks.create(server, async () => {
+      // The last process may hold a port or a lock, and the approval may have been withdrawn meanwhile.
+      await predecessor;
+      this.reloadIfChanged();
+    });
+  }
+
+  #retire(connection: Connection, how: string): void {
+    const { name } = connection;
+    const closing: Promise<unknown> = Promise.all([this.#closing.get(name), connection.close(how)]).then(
+      () => this.#closing.get(name) === closing && this.#closing.delete(name),
+    );
+    this.#closing.set(name, closing);
+  }
+
+  #newRequests(): ReconnectRequest[] {
+    let requests: ReconnectRequest[] = [];
+    try {
+      requests = reconnectStore(this.#options).read().requests;
+    } catch (error) {
+      this.#options.logger.debug(errorMessage(error));
+    }
+    // Those from before the first reading were meant for others.
+    const seen = this.#seenRequests ?? new Set(requests.map(({ id }) => id));
+    this.#seenRequests = seen;
+    return requests.filter(({ id }) => !seen.has(id) && seen.add(id));
+  }
+
+  #obey({ project, name }: ReconnectRequest): void {
+    const connection = this.connections.get(name);
+    const concernsUs = project === this.servers.project.key || connection?.state === "needs-auth";
+    // A failure shows in its state.
+    if (concernsUs && connection?.state !== "connecting") connection?.reconnect().catch(() => {});
+  }
+}
+
+function runsAlike(a: ApprovedServer, b: ApprovedServer | undefined): boolean {
+  return (
+    a.scope === b?.scope &&
+    a.folder === b.folder &&
+    a.projectRoot === b.projectRoot &&
+    a.digest() === b.digest()
+  );
+}

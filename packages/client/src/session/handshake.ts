@@ -1,0 +1,65 @@
+import { VERSION, YardError } from "@mcpyard/core";
+import { Client, ProtocolError, SdkError, SdkErrorCode, SdkHttpError } from "@modelcontextprotocol/client";
+import { causesOf } from "../errors.js";
+import { MAX_DELAY_MS } from "../options.js";
+import type { Wire } from "./wire.js";
+
+/** How long a server may stay silent when asked for its revisions, before it is taken for an older one. */
+const PROBE_MS = { stdio: 3_000, http: 15_000, sse: 0 };
+
+/** The same for every server and every command, so that they can all share one cached catalogue. */
+const CAPABILITIES = { elicitation: { form: {}, url: {} }, roots: {} };
+
+type Opening = "probe" | "initialize" | "modern";
+
+export interface HandshakeOptions {
+  skipProbe: boolean;
+  signal: AbortSignal;
+  /** Adds the handlers to a client that is about to connect. */
+  prepare(client: Client): void;
+}
+
+/** Connects in the newest revision that the server speaks. */
+export async function handshake(wire: Wire, options: HandshakeOptions): Promise<Client> {
+  const tried = new Set<Opening>();
+  let opening: Opening = options.skipProbe || wire.kind === "sse" ? "initialize" : "probe";
+  let firstError: unknown;
+  for (;;) {
+    const client = createClient(opening, wire);
+    options.prepare(client);
+    try {
+      await client.connect(wire.transport(), { timeout: MAX_DELAY_MS });
+      return client;
+    } catch (error) {
+      options.signal.throwIfAborted();
+      // A server that refused `initialize` and knows nothing newer had its own reason.
+      if (opening === "modern") throw firstError;
+      firstError = error;
+      tried.add(opening);
+      if (wire.fallBack?.(error)) opening = "initialize";
+      else if (wire.failure() || causesOf(error).some((cause) => cause instanceof YardError)) throw error;
+      else if (!tried.has("initialize") && isProbeFailure(error)) opening = "initialize";
+      // It may speak only the newest revision, and have been too slow for the probe.
+      else if (error instanceof ProtocolError && (options.skipProbe || wire.ignoredProbe)) opening = "modern";
+      else throw error;
+    }
+  }
+}
+
+function createClient(opening: Opening, wire: Wire): Client {
+  const versionNegotiation = {
+    probe: { mode: "auto", probe: { timeoutMs: PROBE_MS[wire.kind] } },
+    initialize: { mode: "legacy" },
+    modern: { mode: { pin: "2026-07-28" }, probe: { timeoutMs: PROBE_MS[wire.kind] } },
+  } as const;
+  return new Client(
+    { name: "mcpyard", version: VERSION },
+    { capabilities: CAPABILITIES, versionNegotiation: versionNegotiation[opening], logger: {} },
+  );
+}
+
+/** Older HTTP servers meet the unknown request with a 500, a page or silence. */
+function isProbeFailure(error: unknown): boolean {
+  if (!(error instanceof SdkError) || (error instanceof SdkHttpError && error.status < 500)) return false;
+  return error.code === SdkErrorCode.EraNegotiationFailed || error.code === SdkErrorCode.RequestTimeout;
+}

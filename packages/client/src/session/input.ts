@@ -1,0 +1,93 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { YardError } from "@mcpyard/core";
+import { type ElicitResult, type InputRequiredResult, isSpecType } from "@modelcontextprotocol/client";
+import { quoted } from "../errors.js";
+import type { CallOptions, Question } from "../options.js";
+import { rootsOf } from "./roots.js";
+import type { Target } from "./target.js";
+
+const DECLINED: ElicitResult = { action: "decline" };
+
+/** A server may go on with a call that was given up, so that call's caller counts for a while longer. */
+const LINGER_MS = 30_000;
+
+/** How long to wait before asking again, when a server wants nothing but another round. */
+const PAUSE_MS = 250;
+
+/** Takes a server's requests for input to the caller that they concern. */
+export class Input {
+  readonly #target: Target;
+  readonly #running = new Set<{ options: CallOptions }>();
+  readonly #gaveUpAt = new Map<unknown, number>();
+
+  constructor(target: Target) {
+    this.#target = target;
+  }
+
+  /** Counts a call as running until the returned function is told how it ended. */
+  track(options: CallOptions): (answered: boolean) => void {
+    const call = { options };
+    this.#running.add(call);
+    return (answered) => {
+      this.#running.delete(call);
+      if (answered) return;
+      this.#recentCallers();
+      this.#gaveUpAt.set(options.caller, Date.now());
+    };
+  }
+
+  /** Answers a question from before protocol 2026-07-28, which does not say what call it is for. */
+  async answerLoose(question: Question, signal: AbortSignal): Promise<ElicitResult> {
+    const calls = [...this.#running].map(({ options }) => options);
+    const callers = new Set([...calls.map((call) => call.caller), ...this.#recentCallers()]);
+    if (callers.size <= 1) return this.#ask(question, calls.findLast((call) => call.onElicit) ?? {}, signal);
+    const { server, settings } = this.#target;
+    settings.host.logger.warn(
+      `Declined a question of ${quoted(server.name)}: it could be for several clients`,
+    );
+    return DECLINED;
+  }
+
+  /** What to add to a request's parameters, to send it again with the input that it lacked. */
+  async fulfil(
+    { inputRequests = {}, requestState }: InputRequiredResult,
+    call: CallOptions,
+  ): Promise<object> {
+    const signal = call.signal ?? this.#target.signal;
+    const answers: [string, unknown][] = [];
+    for (const [key, request] of Object.entries(inputRequests)) {
+      answers.push([key, await this.#answer(request, call, signal)]);
+    }
+    if (answers.length === 0) await sleep(PAUSE_MS, undefined, { signal });
+    return { ...(answers.length > 0 && { inputResponses: Object.fromEntries(answers) }), requestState };
+  }
+
+  #answer(request: { method?: string; params?: object }, call: CallOptions, signal: AbortSignal) {
+    if (request?.method === "roots/list") return { roots: rootsOf(this.#target) };
+    // The SDK's shared schema wants the id that only older revisions give to a URL request.
+    const params = { elicitationId: "", ...request?.params };
+    if (isSpecType.ElicitRequest({ ...request, params }))
+      return this.#ask(request.params as Question, call, signal);
+    const { name } = this.#target.server;
+    const wanted = quoted(`${request?.method}`);
+    throw new YardError("INPUT_UNSUPPORTED", `${quoted(name)} needs input that cannot be given (${wanted})`);
+  }
+
+  async #ask(question: Question, call: CallOptions, signal: AbortSignal): Promise<ElicitResult> {
+    const { server, settings } = this.#target;
+    const elicit = call.onElicit ?? settings.onElicit;
+    if (!elicit) return DECLINED;
+    const answer = await elicit(question, { server: server.name, signal });
+    if (answer.action !== "accept" || question.mode === "url") return answer;
+    const defaults = Object.entries(question.requestedSchema.properties).flatMap(([name, field]) =>
+      field.default === undefined ? [] : [[name, field.default]],
+    );
+    return { ...answer, content: { ...Object.fromEntries(defaults), ...answer.content } };
+  }
+
+  #recentCallers(): unknown[] {
+    for (const [caller, time] of this.#gaveUpAt)
+      if (Date.now() - time > LINGER_MS) this.#gaveUpAt.delete(caller);
+    return [...this.#gaveUpAt.keys()];
+  }
+}

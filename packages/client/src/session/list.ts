@@ -1,0 +1,80 @@
+import { counted, isRecord, YardError } from "@mcpyard/core";
+import { type Client, isSpecType, ProtocolError, ProtocolErrorCode } from "@modelcontextprotocol/client";
+import * as z from "zod/mini";
+import type { Listing, ListKind } from "../catalogue/catalogue.js";
+import { quoted, tooLargeError } from "../errors.js";
+import type { Target } from "./target.js";
+import { vetTools } from "./vet.js";
+
+const MAX_PAGES = 1_000;
+
+const KINDS = {
+  tools: { method: "tools/list", capability: "tools", key: "name", isValid: isSpecType.Tool },
+  prompts: { method: "prompts/list", capability: "prompts", key: "name", isValid: isSpecType.Prompt },
+  resources: { method: "resources/list", capability: "resources", key: "uri", isValid: isSpecType.Resource },
+  resourceTemplates: {
+    method: "resources/templates/list",
+    capability: "resources",
+    key: "uriTemplate",
+    isValid: isSpecType.ResourceTemplate,
+  },
+} as const;
+
+const pageSchema = z.looseObject({ nextCursor: z.nullish(z.string()) });
+
+/** Makes listings reach us unchecked. The SDK would refuse a whole list for one bad item. */
+export function acceptRawListings(client: Client): void {
+  for (const { method } of Object.values(KINDS)) client.acceptResultType(method, "complete");
+}
+
+/** One whole list, from the server and never from a cache, without its repeated and unusable items. */
+export async function listAll(kind: ListKind, client: Client, target: Target): Promise<Listing> {
+  const { capability, key, isValid } = KINDS[kind];
+  const raw = client.getServerCapabilities()?.[capability] ? await readPages(kind, client, target) : [];
+  const unique = new Map<unknown, Record<string, unknown>>();
+  for (const item of raw.filter(isRecord))
+    if (!unique.has(item[key])) unique.set(item[key], withoutNulls(item));
+  if (kind === "tools") return vetTools([...unique.values()], client, target.server.definition);
+  const items = [...unique.values()].filter(isValid);
+  if (items.length < unique.size) {
+    const invalid = counted(unique.size - items.length, "invalid item");
+    target.settings.host.logger.warn(`${quoted(target.server.name)}: left ${invalid} out of its ${kind}`);
+  }
+  return { items, notes: [] };
+}
+
+async function readPages(kind: ListKind, client: Client, { server, settings }: Target): Promise<unknown[]> {
+  const { method } = KINDS[kind];
+  const deadline = Date.now() + settings.startTimeoutMs;
+  const pages: unknown[][] = [];
+  const seen = new Set<string>();
+  let size = 0;
+  for (let cursor: string | undefined; pages.length < MAX_PAGES; ) {
+    const request = { method, params: cursor === undefined ? {} : { cursor } };
+    const page = await client
+      .request(request, pageSchema, { timeout: Math.max(deadline - Date.now(), 1) })
+      .catch((error): Record<string, unknown> => {
+        // Many servers declare resources and have no templates, or the reverse.
+        const isUnknown = error instanceof ProtocolError && error.code === ProtocolErrorCode.MethodNotFound;
+        if (isUnknown && kind !== "tools" && pages.length === 0) return { [kind]: [] };
+        throw error;
+      });
+    // Go servers write an empty list as null.
+    const items = page[kind] === null ? [] : page[kind];
+    if (!Array.isArray(items))
+      throw new YardError("INVALID_ANSWER", `${quoted(server.name)} answered ${method} without a list`);
+    pages.push(items);
+    if (typeof page.nextCursor !== "string" || seen.has(page.nextCursor)) return pages.flat();
+    size += JSON.stringify(items).length;
+    if (size > settings.maxMessageBytes) throw tooLargeError(server.name, settings.maxMessageBytes);
+    cursor = page.nextCursor;
+    seen.add(cursor);
+  }
+  const message = `${quoted(server.name)} answers ${method} with more than the limit of ${MAX_PAGES} pages`;
+  throw new YardError("LIMIT_EXCEEDED", message);
+}
+
+/** Some languages write a field that is absent as null, which the protocol does not allow. */
+function withoutNulls(item: Record<string, unknown>): Record<string, unknown> {
+  return Object.fromEntries(Object.entries(item).filter(([, value]) => value !== null));
+}

@@ -1,0 +1,212 @@
+import { errorCode, YardError } from "@mcpyard/core";
+import {
+  type CallToolRequest,
+  type Client,
+  type Implementation,
+  isInputRequiredResult,
+  type RequestOptions,
+  SERVER_INFO_META_KEY,
+  type ServerCapabilities,
+  specTypeSchemas,
+  type Tool,
+} from "@modelcontextprotocol/client";
+import { LIST_KINDS, type Listing, type ListKind } from "../catalogue/catalogue.js";
+import { cancelledError, quoted } from "../errors.js";
+import { CALL_TIMEOUT_MS, type CallOptions, MAX_DELAY_MS } from "../options.js";
+import type { ServerProcess } from "../stdio/process.js";
+import { StdioWire } from "../stdio/wire.js";
+import { atMost, unlessAborted } from "../wait.js";
+import { type ChangeHooks, handleAnnouncements, listenToLists, listenToResource } from "./changes.js";
+import { explain } from "./explain.js";
+import { handshake } from "./handshake.js";
+import { Input } from "./input.js";
+import { acceptRawListings, listAll } from "./list.js";
+import { rootsOf } from "./roots.js";
+import type { Target } from "./target.js";
+import type { Wire, WireHooks } from "./wire.js";
+
+const MAX_INPUT_ROUNDS = 32;
+const LISTEN_WAIT_MS = 1_000;
+
+// Naming the schema also spares each request a failed parse, by which the SDK would look for one.
+const RESULTS = {
+  "tools/call": specTypeSchemas.CallToolResult,
+  "prompts/get": specTypeSchemas.GetPromptResult,
+  "resources/read": specTypeSchemas.ReadResourceResult,
+  "completion/complete": specTypeSchemas.CompleteResult,
+};
+
+export interface SessionRequest {
+  method: keyof typeof RESULTS;
+  params: Record<string, unknown>;
+  /** The tool that is called. */
+  tool?: Tool;
+}
+
+export interface SessionHooks extends ChangeHooks, Omit<WireHooks, "onGap"> {}
+
+/** What a handshake has settled. */
+export interface ConnectionDetails {
+  /** `sse` also when an entry with no type turned out to be for an SSE server. */
+  readonly transport: "stdio" | "http" | "sse";
+  readonly protocolVersion: string;
+  readonly serverInfo: Implementation | undefined;
+  readonly capabilities: ServerCapabilities;
+  readonly pid: number | undefined;
+  /** When the start began, in milliseconds since the epoch. */
+  readonly startedAt: number;
+  /** How long it took until the handshake was done. */
+  readonly startMs: number;
+}
+
+/** A server from its handshake to its end. This module and those below it are all that load the SDK. */
+export class Session {
+  readonly #client: Client;
+  readonly #wire: Wire;
+  readonly #target: Target;
+  readonly #input: Input;
+  readonly #hooks: SessionHooks;
+  readonly #listening: Promise<void>;
+  readonly #mirrorsArguments = new WeakMap<Tool, boolean>();
+
+  private constructor(client: Client, wire: Wire, target: Target, input: Input, hooks: SessionHooks) {
+    this.#client = client;
+    this.#wire = wire;
+    this.#target = target;
+    this.#input = input;
+    this.#hooks = hooks;
+    this.#listening = atMost(LISTEN_WAIT_MS, listenToLists(client, target, hooks));
+  }
+
+  /** `process` is the server's, if it is a stdio one. It is ended if the handshake fails. */
+  static async open(
+    target: Target,
+    process: ServerProcess | undefined,
+    skipProbe: boolean,
+    hooks: SessionHooks,
+  ) {
+    const { signal } = target;
+    const wireHooks = { ...hooks, onGap: () => hooks.onListChanged(LIST_KINDS) };
+    const wire: Wire = process
+      ? new StdioWire(target, process, wireHooks)
+      : new (await import("../http/wire.js")).HttpWire(target, wireHooks);
+    const input = new Input(target);
+    function prepare(client: Client): void {
+      client.setRequestHandler("roots/list", () => ({ roots: rootsOf(target) }));
+      client.setRequestHandler("elicitation/create", ({ params }, { mcpReq }) =>
+        input.answerLoose(params, mcpReq.signal),
+      );
+      handleAnnouncements(client, hooks);
+      acceptRawListings(client);
+    }
+    try {
+      signal.throwIfAborted();
+      const client = await unlessAborted(
+        handshake(wire, { skipProbe, signal, prepare }),
+        signal,
+        () => signal.reason,
+      );
+      target.settings.checkServer?.(client.getServerVersion());
+      return new Session(client, wire, target, input, hooks);
+    } catch (error) {
+      const failure = explain(error, target, wire);
+      await wire.close();
+      throw failure;
+    }
+  }
+
+  get instructions(): string | undefined {
+    return this.#client.getInstructions();
+  }
+
+  get isModern(): boolean {
+    return this.#client.getProtocolEra() === "modern";
+  }
+
+  get ignoredProbe(): boolean {
+    return this.#wire.ignoredProbe === true;
+  }
+
+  describe(startedAt: number): ConnectionDetails {
+    return {
+      transport: this.#wire.kind,
+      protocolVersion: this.#client.getNegotiatedProtocolVersion() ?? "",
+      serverInfo: this.#client.getServerVersion(),
+      capabilities: this.#client.getServerCapabilities() ?? {},
+      pid: this.#wire.pid,
+      startedAt,
+      startMs: Date.now() - startedAt,
+    };
+  }
+
+  async list(kind: ListKind): Promise<Listing> {
+    // A change between the listing and the server's agreement to announce it would go unseen.
+    await this.#listening;
+    return listAll(kind, this.#client, this.#target).catch((error) => {
+      throw explain(error, this.#target, this.#wire);
+    });
+  }
+
+  /** Sends a request, and again for each round of input that the server asks for. */
+  async request(request: SessionRequest, call: CallOptions): Promise<object> {
+    const { server } = this.#target;
+    const timeout = Math.min(call.timeoutMs ?? server.definition.timeout ?? CALL_TIMEOUT_MS, MAX_DELAY_MS);
+    const options = { signal: call.signal, onprogress: call.onProgress, timeout, allowInputRequired: true };
+    const untrack = this.#input.track(call);
+    try {
+      let result = await this.#send(request, request.params, options);
+      for (let round = 1; isInputRequiredResult(result); round++) {
+        if (round > MAX_INPUT_ROUNDS) {
+          const message = `${quoted(server.name)} asked for input more than ${MAX_INPUT_ROUNDS} times in one call`;
+          throw new YardError("LIMIT_EXCEEDED", message);
+        }
+        const input = await unlessAborted(this.#input.fulfil(result, call), call.signal);
+        result = await this.#send(request, { ...request.params, ...input }, options);
+      }
+      untrack(true);
+      return withoutServerInfo(result);
+    } catch (thrown) {
+      const error = call.signal?.aborted ? cancelledError() : explain(thrown, this.#target, this.#wire);
+      untrack(error.code !== "CANCELLED" && error.code !== "TIMEOUT");
+      if (errorCode(error) !== "TIMEOUT") throw error;
+      throw new YardError("TIMEOUT", `${quoted(server.name)} did not answer within ${timeout / 1000} s`, {
+        hint: 'The call was cancelled. To allow more time, set "timeout" in the entry, in milliseconds.',
+      });
+    }
+  }
+
+  watchResource(uri: string): () => void {
+    return listenToResource(uri, this.#client, this.#target, this.#hooks);
+  }
+
+  async close(): Promise<void> {
+    // Running calls fail at once, while a process still has its time to exit.
+    await Promise.all([this.#wire.close(), this.#wire.kind === "stdio" && this.#client.close()]);
+  }
+
+  #send({ method, tool }: SessionRequest, params: object, options: RequestOptions): Promise<object> {
+    if (!tool || !this.#mirrors(tool))
+      return this.#client.request({ method, params: params as never }, RESULTS[method], options);
+    // With no output schema, so that a result is passed on as the server gave it.
+    const toolDefinition = { name: tool.name, inputSchema: tool.inputSchema };
+    return this.#client.callTool(params as CallToolRequest["params"], { ...options, toolDefinition });
+  }
+
+  /** Whether some of a tool's arguments must be repeated in HTTP headers. */
+  #mirrors(tool: Tool): boolean {
+    if (this.#wire.kind !== "http") return false;
+    const mirrors =
+      this.#mirrorsArguments.get(tool) ?? JSON.stringify(tool.inputSchema).includes('"x-mcp-header"');
+    this.#mirrorsArguments.set(tool, mirrors);
+    return mirrors;
+  }
+}
+
+/** The newest revision signs every result. That is about the connection, and would mislead if relayed. */
+function withoutServerInfo(result: object): object {
+  const { _meta: meta } = result as { _meta?: Record<string, unknown> };
+  if (!meta || !(SERVER_INFO_META_KEY in meta)) return result;
+  const { _meta: _, ...rest } = result as { _meta: unknown };
+  const { [SERVER_INFO_META_KEY]: __, ...otherMeta } = meta;
+  return Object.keys(otherMeta).length > 0 ? { ...rest, _meta: otherMeta } : rest;
+}

@@ -1,0 +1,28 @@
+import { YardError } from "@mcpyard/core";
+import { quoted } from "../errors.js";
+import { ServerProcess } from "../stdio/process.js";
+import type { Session, SessionHooks } from "./session.js";
+import type { Target } from "./target.js";
+
+/** Starts a server within the time limit. `giveUp` aborts the target's signal. */
+export async function startSession(
+  target: Target,
+  { skipProbe, hooks, giveUp }: { skipProbe: boolean; hooks: SessionHooks; giveUp(error: YardError): void },
+): Promise<Session> {
+  const { server, resolved, settings, output, signal } = target;
+  signal.throwIfAborted();
+  // The process comes first, so that it boots while the SDK loads.
+  const isStdio = resolved.definition.type === "stdio";
+  const process = isStdio ? new ServerProcess(server.name, resolved, output) : undefined;
+  const timer = setTimeout(() => {
+    const advice = "A first start may be installing it. To allow more time, set MCPYARD_START_TIMEOUT_MS.";
+    const message = `${quoted(server.name)} did not start within ${settings.startTimeoutMs / 1000} s`;
+    giveUp(new YardError("START_TIMEOUT", message, { hint: [output.summary(), advice].join("\n").trim() }));
+  }, settings.startTimeoutMs);
+  try {
+    const { Session } = await import("./session.js");
+    return await Session.open(target, process, skipProbe, hooks);
+  } finally {
+    clearTimeout(timer);
+  }
+}

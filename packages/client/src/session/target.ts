@@ -1,0 +1,14 @@
+import type { ResolvedServer } from "@mcpyard/config";
+import type { ApprovedServer } from "@mcpyard/trust";
+import type { Settings } from "../options.js";
+import type { ProcessOutput } from "../stdio/output.js";
+
+/** One start of one server. */
+export interface Target {
+  readonly server: ApprovedServer;
+  readonly resolved: ResolvedServer;
+  readonly settings: Settings;
+  readonly output: ProcessOutput;
+  /** Aborted, with the error to report, when the start is given up or the session is ended. */
+  readonly signal: AbortSignal;
+}

@@ -1,0 +1,32 @@
+import type { YardError } from "@mcpyard/core";
+import type { JSONRPCMessage, RequestId, Transport } from "@modelcontextprotocol/client";
+
+/** What a wire tells its session, beyond messages. */
+export interface WireHooks {
+  /** The server is gone. */
+  onLost(error: YardError): void;
+  /** The server has forgotten the protocol session. */
+  onExpired(): void;
+  /** Notifications may have been missed. */
+  onGap(): void;
+}
+
+/** The way to one server. A handshake can be tried on it several times. */
+export interface Wire {
+  readonly kind: "stdio" | "http" | "sse";
+  readonly pid?: number | undefined;
+  /** A transport for one more try. Closing it leaves a server's process running. */
+  transport(): Transport;
+  /** Why the server is unreachable, when the wire knows better than the SDK does. */
+  failure(): YardError | undefined;
+  /** Whether the server was asked for its protocol revisions and never answered. */
+  readonly ignoredProbe?: boolean;
+  /** Switches to another way of reaching the server, if the error calls for one. */
+  fallBack?(error: unknown): boolean;
+  close(): Promise<void>;
+}
+
+/** Ends one request with our own error, which travels as the `data` of an answer. */
+export function failedAnswer(id: RequestId, error: YardError): JSONRPCMessage {
+  return { jsonrpc: "2.0", id, error: { code: -32603, message: error.message, data: error } };
+}

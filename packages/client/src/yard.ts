@@ -1,0 +1,237 @@
+import { EventEmitter } from "node:events";
+import type { ConfigOptions } from "@mcpyard/config";
+import { YardError } from "@mcpyard/core";
+import { type ApprovedServer, requireApproved, type ServerList } from "@mcpyard/trust";
+import type { CallToolResult, GetPromptResult } from "@modelcontextprotocol/client";
+import { LIST_KINDS, type ListKind, type ToolNote } from "./catalogue/catalogue.js";
+import {
+  Directory,
+  type YardPrompt,
+  type YardResource,
+  type YardResourceTemplate,
+  type YardTool,
+} from "./catalogue/directory.js";
+import { Namer, type NamingOptions } from "./catalogue/names.js";
+import { Connection } from "./connection.js";
+import { Discovery, type ListOptions } from "./discovery.js";
+import { quoted } from "./errors.js";
+import { type CallOptions, type ConnectionOptions, resolveSettings, type Settings } from "./options.js";
+import { Roster } from "./roster.js";
+import type { LogMessage } from "./session/changes.js";
+
+const WATCH_INTERVAL_MS = 200;
+
+export interface YardOptions extends ConfigOptions, ConnectionOptions, NamingOptions {
+  /** Follows the config and trust files, and obeys `requestReconnect`. Default: false. */
+  watch?: boolean;
+  /** The servers to take, by name or by a test. Default: every approved one. */
+  only?: readonly string[] | ((server: ApprovedServer) => boolean);
+}
+
+export interface YardEvents {
+  /** The connection's `state` or `error` has changed. */
+  state: [connection: Connection];
+  /** That list has changed, or has come or gone with its server. */
+  catalogue: [connection: Connection, kind: ListKind];
+  /** The files were read again, so `servers` is new. */
+  config: [change: { added: readonly Connection[]; removed: readonly Connection[] }];
+  resourceUpdated: [connection: Connection, uri: string];
+  log: [connection: Connection, message: LogMessage];
+}
+
+/** Every approved server, and their tools as one catalogue. */
+export class Yard extends EventEmitter<YardEvents> {
+  /** The options that it was opened with, for the functions of `@mcpyard/trust` and `@mcpyard/config`. */
+  readonly options: YardOptions;
+  readonly #settings: Settings;
+  readonly #namer: Namer;
+  readonly #roster: Roster;
+  readonly #discovery = new Discovery();
+  readonly #tools: Directory<"tools">;
+  readonly #prompts: Directory<"prompts">;
+  readonly #timer: NodeJS.Timeout | undefined;
+
+  /** @internal Use `openYard`. */
+  constructor(options: YardOptions) {
+    super();
+    const { only } = options;
+    this.#settings = resolveSettings(options);
+    this.options = { ...options, ...this.#settings.host };
+    this.#namer = new Namer(options);
+    this.#tools = new Directory("tools", this.#namer, () => this.connections());
+    this.#prompts = new Directory("prompts", this.#namer, () => this.connections());
+    this.#roster = new Roster(
+      { ...options, ...this.#settings.host },
+      {
+        isWanted: typeof only === "function" ? only : ({ name }) => only?.includes(name) ?? true,
+        create: (server, beforeStart) => this.#adopt(new Connection(server, this.#settings, beforeStart)),
+        onReloaded: (change) => this.#onReloaded(change),
+      },
+    );
+    this.#roster.reload();
+    if (options.watch)
+      this.#timer = setInterval(() => this.#roster.reloadIfChanged(), WATCH_INTERVAL_MS).unref();
+  }
+
+  /** Every configured entry with the trust gate's verdict, as of the last reading. */
+  get servers(): ServerList {
+    return this.#roster.servers;
+  }
+
+  /** One for each approved server, in the order of the config. */
+  connections(): Connection[] {
+    return [...this.#roster.connections.values()];
+  }
+
+  /** Throws `SERVER_UNKNOWN`, `SERVER_PENDING` and the like, with what to do about it. */
+  connection(name: string): Connection {
+    const connection = this.#roster.connections.get(name);
+    if (connection) return connection;
+    requireApproved(this.servers, name);
+    throw new YardError("SERVER_LEFT_OUT", `${quoted(name)} is not one of the servers in use here`);
+  }
+
+  /** Every tool. Servers with no cached catalogue are started; one that fails is left out, with its `error`. */
+  async listTools(options: ListOptions = {}): Promise<YardTool[]> {
+    await this.#discover("tools", options);
+    return ofServer(this.#tools.all(), options);
+  }
+
+  async listPrompts(options: ListOptions = {}): Promise<YardPrompt[]> {
+    await this.#discover("prompts", options);
+    return ofServer(this.#prompts.all(), options);
+  }
+
+  async listResources(options: ListOptions = {}): Promise<YardResource[]> {
+    const connections = await this.#discover("resources", options);
+    return connections.flatMap(({ name, catalogue }) => withServer(catalogue.resources, name));
+  }
+
+  async listResourceTemplates(options: ListOptions = {}): Promise<YardResourceTemplate[]> {
+    const connections = await this.#discover("resourceTemplates", options);
+    return connections.flatMap(({ name, catalogue }) => withServer(catalogue.resourceTemplates, name));
+  }
+
+  /** The tool of that name in the catalogue as it stands. */
+  findTool(name: string): YardTool | undefined {
+    return this.#tools.find(name);
+  }
+
+  /** The prompt of that name in the catalogue as it stands. */
+  findPrompt(name: string): YardPrompt | undefined {
+    return this.#prompts.find(name);
+  }
+
+  /** Calls a tool by the name that `listTools` gives it. */
+  async callTool(
+    name: string,
+    args?: Record<string, unknown>,
+    options?: CallOptions,
+  ): Promise<CallToolResult> {
+    const { server, tool } = this.#tools.find(name) ?? (await this.#await(this.#tools, name, options));
+    return this.connection(server).callTool(tool, args, options);
+  }
+
+  /** Fills in a prompt by the name that `listPrompts` gives it. */
+  async getPrompt(
+    name: string,
+    args?: Record<string, string>,
+    options?: CallOptions,
+  ): Promise<GetPromptResult> {
+    const { server, prompt } = this.#prompts.find(name) ?? (await this.#await(this.#prompts, name, options));
+    return this.connection(server).getPrompt(prompt, args, options);
+  }
+
+  /** The tools of a server that are hidden, excluded, repaired or renamed, and why. */
+  toolNotes(server: string): ToolNote[] {
+    const renamed = ofServer(this.#tools.all(), { server }).flatMap(({ name, tool }): ToolNote[] => {
+      const obstacle = this.#namer.obstacle([server, tool]);
+      return obstacle
+        ? [{ tool, action: "renamed", reason: `it is offered as ${name}, because ${obstacle}` }]
+        : [];
+    });
+    return [...this.connection(server).catalogue.notes, ...renamed];
+  }
+
+  /** Reads the files again, and stops the servers whose entries have changed or may no longer run. */
+  async reload(): Promise<void> {
+    this.#roster.reload();
+    await Promise.all(this.connections().map((connection) => connection.restore()));
+  }
+
+  /** Restarts a server. With `everywhere`, so do this project's watching yards, such as a running gateway. */
+  async reconnect(name: string, { everywhere = false } = {}): Promise<void> {
+    const connection = this.connection(name);
+    if (everywhere) await this.#roster.askOthersToReconnect(name);
+    await connection.reconnect();
+  }
+
+  /** Lists again, in the background, the idle servers whose cached catalogues are over a day old. */
+  revalidateOldCatalogues(): void {
+    this.#discovery.revalidateOld(this.connections());
+  }
+
+  /** Stops every server. Resolves when their processes are gone. */
+  close(): Promise<void> {
+    clearInterval(this.#timer);
+    return this.#roster.close();
+  }
+
+  async #discover(kind: ListKind, options: ListOptions): Promise<Connection[]> {
+    const chosen = () =>
+      options.server === undefined ? this.connections() : [this.connection(options.server)];
+    await this.#discovery.learn(chosen(), kind, options);
+    return chosen();
+  }
+
+  /** A name that is not known yet may belong to a server that has not listed. */
+  async #await<Kind extends "tools" | "prompts">(
+    directory: Directory<Kind>,
+    name: string,
+    options?: CallOptions,
+  ) {
+    const isKnown = () => directory.find(name) !== undefined;
+    const candidates = this.connections().filter((connection) => this.#namer.mayBeOf(connection.name, name));
+    await this.#discovery.learnUntil(isKnown, candidates, directory.kind, options?.signal);
+    const unlisted = candidates.find(({ catalogue, error }) => error && !catalogue[directory.kind]);
+    if (unlisted && !isKnown()) throw unlisted.error;
+    return directory.require(name);
+  }
+
+  #adopt(connection: Connection): Connection {
+    return connection
+      .on("state", () => this.emit("state", connection))
+      .on("catalogue", (kind) => this.#onCatalogue(connection, kind))
+      .on("resourceUpdated", (uri) => this.emit("resourceUpdated", connection, uri))
+      .on("log", (message) => this.emit("log", connection, message));
+  }
+
+  #onReloaded(change: YardEvents["config"][0]): void {
+    for (const connection of change.removed) {
+      for (const kind of LIST_KINDS) if (connection.catalogue[kind]) this.#onCatalogue(connection, kind);
+    }
+    for (const connection of change.added) void connection.restore();
+    this.emit("config", change);
+  }
+
+  #onCatalogue(connection: Connection, kind: ListKind): void {
+    if (kind === "tools") this.#tools.invalidate();
+    if (kind === "prompts") this.#prompts.invalidate();
+    this.emit("catalogue", connection, kind);
+  }
+}
+
+/** Reads the config, applies the trust gate and loads the cached catalogues. It starts no server. */
+export async function openYard(options: YardOptions = {}): Promise<Yard> {
+  const yard = new Yard(options);
+  await Promise.all(yard.connections().map((connection) => connection.restore()));
+  return yard;
+}
+
+function ofServer<Item extends { server: string }>(items: Item[], { server }: ListOptions): Item[] {
+  return server === undefined ? items : items.filter((item) => item.server === server);
+}
+
+function withServer<Item>(items: readonly Item[] = [], server: string): (Item & { server: string })[] {
+  return items.map((item) => ({ ...item, server }));
+}
