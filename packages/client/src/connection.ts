@@ -82,7 +82,6 @@ export class Connection extends EventEmitter<ConnectionEvents> {
       onOpened: (session) => this.#onOpened(session),
       onEnded: () => {
         this.#live.abandon();
-        this.#listError = undefined;
         for (const watched of this.#watched.values()) watched.stop = undefined;
       },
       onState: () => this.emit("state"),
@@ -253,6 +252,7 @@ export class Connection extends EventEmitter<ConnectionEvents> {
   }
 
   #onOpened(session: Session): void {
+    this.#listError = undefined;
     this.#store.skipProbe = session.ignoredProbe || (this.#store.skipProbe && !session.isModern);
     this.#live.current = { ...this.catalogue, instructions: session.instructions };
     // Straight to the session: a server that forgets each one at once must not be asked for ever more.

@@ -1,4 +1,5 @@
 import { availableParallelism } from "node:os";
+import type { YardError } from "@mcpyard/core";
 import type { ListKind } from "./catalogue/catalogue.js";
 import type { Connection } from "./connection.js";
 import { atMost, pacer, unlessAborted } from "./wait.js";
@@ -10,6 +11,13 @@ export interface ListOptions {
   refresh?: boolean;
   /** Gives each server this long from its start, then goes on without it. Default: no limit. */
   waitMs?: number;
+  /** Told of each server that could not list. The others are listed all the same. */
+  onError?(error: YardError, connection: Connection): void;
+}
+
+interface Start {
+  since: number;
+  done: Promise<unknown>;
 }
 
 const STALE_MS = 24 * 3_600_000;
@@ -18,7 +26,7 @@ const SLOW_START_MS = 2_000;
 /** Starts the servers whose lists are wanted, some at a time, since hundreds at once would all time out. */
 export class Discovery {
   readonly #paced = pacer(Math.max(16, 2 * availableParallelism()), SLOW_START_MS);
-  readonly #starts = new WeakMap<Connection, { since: number; done: Promise<void> }>();
+  readonly #starts = new WeakMap<Connection, Start>();
 
   /** Resolves when each has given that list, has failed, or is out of time. A failure shows in its state. */
   async learn(connections: Connection[], kind: ListKind, options: ListOptions): Promise<void> {
@@ -42,20 +50,25 @@ export class Discovery {
     }
   }
 
-  async #learn(connection: Connection, kind: ListKind, { refresh, waitMs = Infinity }: ListOptions) {
+  async #learn(connection: Connection, kind: ListKind, options: ListOptions): Promise<void> {
+    const { refresh, waitMs = Infinity, onError } = options;
     await connection.restore();
     if (connection.catalogue[kind] && !refresh) return;
-    if (refresh && connection.state === "connected") return atMost(waitMs, connection.refresh());
-    let start = this.#starts.get(connection);
-    if (!start || connection.state === "idle" || connection.state === "needs-auth") {
-      const isWanted = () => refresh || !connection.catalogue[kind];
-      start = {
-        since: Date.now(),
-        done: this.#paced(async () => void (isWanted() && (await connection.connect(kind)))),
-      };
-      this.#starts.set(connection, start);
-    }
-    const listed = start.done.then(() => connection.list(kind));
-    await atMost(start.since + waitMs - Date.now(), listed);
+    const { since, done } =
+      refresh && connection.state === "connected"
+        ? { since: Date.now(), done: connection.refresh() }
+        : this.#start(connection, kind);
+    const listed = done.then(() => connection.list(kind)).catch((error) => onError?.(error, connection));
+    await atMost(since + waitMs - Date.now(), listed);
+  }
+
+  /** Listings share a start that is under way, and so its time limit. */
+  #start(connection: Connection, kind: ListKind): Start {
+    const known = this.#starts.get(connection);
+    if (known) return known;
+    const done = this.#paced(() => connection.connect(kind)).finally(() => this.#starts.delete(connection));
+    const start = { since: Date.now(), done };
+    this.#starts.set(connection, start);
+    return start;
   }
 }

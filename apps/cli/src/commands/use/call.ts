@@ -1,0 +1,42 @@
+import { text } from "node:stream/consumers";
+import { printable } from "@mcpyard/core";
+import type { Command } from "commander";
+import type { Cli } from "../../cli.js";
+import { addExamples } from "../../command.js";
+import { printJson } from "../../terminal/output.js";
+import { parseArguments } from "./arguments.js";
+import { printContent } from "./content.js";
+import { withRequest, withYard } from "./with-yard.js";
+
+export function define(command: Command, cli: Cli): void {
+  command
+    .argument("<server>")
+    .argument("<tool>", "the server's own name for it, as `mcpyard tools` shows it")
+    .argument("[arguments...]", "key=value pairs, one JSON object, or - to read that from stdin")
+    .option("--json", "print the whole result as JSON")
+    .action(async (server: string, tool: string, words: string[], flags: { json?: boolean }) => {
+      const isPiped = words.length === 1 && words[0] === "-";
+      const typedBy = parseArguments(isPiped ? [await text(process.stdin)] : words);
+      await withYard(cli, server, async (yard) => {
+        const connection = yard.connection(server);
+        const result = await withRequest(connection, `Calling ${tool}`, async (options) => {
+          // The schema that types the values must be today's, not the cache's.
+          await connection.connect();
+          return connection.callTool(tool, typedBy(connection.tool(tool).inputSchema), options);
+        });
+        const { content, structuredContent, isError } = result;
+        if (isError) process.exitCode = 1;
+        if (flags.json) printJson(result);
+        else if (isError && content.length === 0)
+          cli.logger.error(`${printable(tool)} failed, and gave no reason`);
+        else if (content.length === 0 && structuredContent !== undefined) printJson(structuredContent);
+        else printContent(content, isError ? process.stderr : process.stdout);
+      });
+    });
+  addExamples(
+    command,
+    "call fs read_text_file path=/tmp/a.txt head=10",
+    "call fs read_multiple_files paths=/tmp/a.txt paths=/tmp/b.txt",
+    `call fs list_directory '{"path": "/tmp"}' --json`,
+  );
+}

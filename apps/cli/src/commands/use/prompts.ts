@@ -1,0 +1,65 @@
+import type { Yard, YardPrompt } from "@mcpyard/client";
+import { didYouMean, printable, YardError } from "@mcpyard/core";
+import { commandFor } from "@mcpyard/trust";
+import type { Command } from "commander";
+import type { Cli } from "../../cli.js";
+import { addExamples } from "../../command.js";
+import { printJson } from "../../terminal/output.js";
+import { splitPair } from "./arguments.js";
+import { printContent } from "./content.js";
+import {
+  addListingOptions,
+  argumentNames,
+  firstLine,
+  type Listing,
+  type ListingFlags,
+  printListing,
+} from "./listing.js";
+import { withRequest, withYard } from "./with-yard.js";
+
+const listing: Listing<YardPrompt> = {
+  noun: "prompts",
+  list: (yard, options) => yard.listPrompts(options),
+  header: ["PROMPT", "ARGUMENTS", "DESCRIPTION"],
+  row({ prompt, description, arguments: args = [] }) {
+    const required = args.flatMap((arg) => (arg.required ? arg.name : []));
+    return [
+      prompt,
+      argumentNames(
+        args.map((arg) => arg.name),
+        required,
+      ),
+      firstLine(description),
+    ];
+  },
+};
+
+export function define(command: Command, cli: Cli): void {
+  addListingOptions(command)
+    .argument("[prompt]", "print this prompt instead of the list")
+    .argument("[key=value...]", "the prompt's arguments")
+    .action(
+      (server: string | undefined, prompt: string | undefined, pairs: string[], flags: ListingFlags) => {
+        if (server === undefined || prompt === undefined) return printListing(listing, cli, server, flags);
+        const args = Object.fromEntries(pairs.map(splitPair));
+        return withYard(cli, server, async (yard) => {
+          const result = await fillIn(yard, server, prompt, args);
+          if (flags.json) printJson(result);
+          else printContent(result.messages.map((message) => message.content));
+        });
+      },
+    );
+  addExamples(command, "prompts", "prompts docs", "prompts docs review language=go");
+}
+
+function fillIn(yard: Yard, server: string, prompt: string, args: Record<string, string>) {
+  const connection = yard.connection(server);
+  return withRequest(connection, `Getting ${prompt}`, async (options) => {
+    await connection.connect("prompts");
+    const names = (await connection.list("prompts")).map(({ name }) => name);
+    if (names.includes(prompt)) return connection.getPrompt(prompt, args, options);
+    throw new YardError("PROMPT_UNKNOWN", printable(`"${server}" has no prompt named "${prompt}"`), {
+      hint: didYouMean(prompt, names) ?? `See its prompts with: ${commandFor("prompts", server)}`,
+    });
+  });
+}

@@ -1,0 +1,45 @@
+import type { YardTool } from "@mcpyard/client";
+import { printable } from "@mcpyard/core";
+import type { Command } from "commander";
+import type { Cli } from "../../cli.js";
+import { addExamples } from "../../command.js";
+import { note } from "../../terminal/output.js";
+import {
+  addListingOptions,
+  argumentNames,
+  firstLine,
+  type Listing,
+  type ListingFlags,
+  printListing,
+} from "./listing.js";
+
+export function define(command: Command, cli: Cli): void {
+  addListingOptions(command).action((server: string | undefined, flags: ListingFlags) =>
+    printListing(toolListing(server !== undefined), cli, server, flags),
+  );
+  addExamples(command, "tools", "tools fs", "tools --refresh --json");
+}
+
+function toolListing(withArguments: boolean): Listing<YardTool> {
+  return {
+    noun: "tools",
+    list: async (yard, options) =>
+      (await yard.listTools(options)).map(({ name, server, tool, description = "", inputSchema }) => ({
+        name,
+        server,
+        tool,
+        description,
+        inputSchema,
+      })),
+    header: ["TOOL", ...(withArguments ? ["ARGUMENTS"] : []), "DESCRIPTION"],
+    row({ tool, description, inputSchema: { properties = {}, required = [] } }) {
+      const names = withArguments ? [argumentNames(Object.keys(properties), required)] : [];
+      return [tool, ...names, firstLine(description)];
+    },
+    explain(yard, server) {
+      for (const { tool, action, reason } of yard.connection(server).catalogue.notes) {
+        if (action !== "hidden") note(printable(`"${tool}" was ${action}: ${reason}`));
+      }
+    },
+  };
+}
