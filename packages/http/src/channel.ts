@@ -9,6 +9,7 @@ import {
   type RequestId,
   type TransportSendOptions,
 } from "@modelcontextprotocol/server";
+import { type Dispatch, dispatcherOf } from "./dispatch.js";
 import { EventStream, eventOf } from "./event-stream.js";
 import { Exchange } from "./exchange.js";
 import { ACCEPTED, type Reply } from "./reply.js";
@@ -27,20 +28,23 @@ interface RunningCall {
 export class Channel extends PerRequestHTTPServerTransport {
   readonly #link: Link;
   readonly #keepAliveMs: number;
+  readonly #dispatch: Dispatch;
   readonly #running = new Map<RequestId, RunningCall>();
   readonly #streams = new Set<EventStream>();
   #lastNumber = 0;
   #dispatching = false;
 
-  private constructor(link: Link, keepAliveMs: number) {
+  private constructor(link: Link, keepAliveMs: number, dispatch: Dispatch) {
     super({ classification: { era: link.era, ...(link.era === "modern" && { revision: MODERN_REVISION }) } });
     this.#link = link;
     this.#keepAliveMs = keepAliveMs;
+    this.#dispatch = dispatch;
   }
 
   static async open(server: YardServer, link: Link, keepAliveMs: number): Promise<Channel> {
-    const channel = new Channel(link, keepAliveMs);
-    await server.hosting.createInstance(link).connect(channel);
+    const instance = server.hosting.createInstance(link);
+    const channel = new Channel(link, keepAliveMs, dispatcherOf(instance.server));
+    await instance.connect(channel);
     return channel;
   }
 
@@ -76,7 +80,7 @@ export class Channel extends PerRequestHTTPServerTransport {
       calls.forEach((call, index) => {
         this.#running.set(first + index, { clientId: call.id, exchange });
         this.#dispatching = true;
-        this.onmessage?.({ ...call, id: first + index }, { request });
+        this.#dispatch({ ...call, id: first + index }, { request });
         this.#dispatching = false;
       });
     });
@@ -146,11 +150,11 @@ export class Channel extends PerRequestHTTPServerTransport {
     call.exchange.answer(serialize({ ...response, id: call.clientId }), this.#statusOf(response));
   }
 
-  /** Protocol 2026-07-28 repeats two errors in the HTTP status, unless a handler raised the first. */
+  /** Protocol 2026-07-28 repeats in the HTTP status what the SDK refuses before any handler runs. */
   #statusOf(response: JSONRPCResponse): number {
     if (!("error" in response) || this.#link.era === "legacy") return 200;
     const { code } = response.error;
-    if (code === ProtocolErrorCode.MethodNotFound && this.#dispatching) return 404;
+    if (this.#dispatching) return code === ProtocolErrorCode.MethodNotFound ? 404 : 400;
     return code === ProtocolErrorCode.MissingRequiredClientCapability ? 400 : 200;
   }
 }

@@ -32,7 +32,7 @@ export class LegacyClients {
     return this.#channels().reduce((sum, channel) => sum + channel.runningCalls, 0);
   }
 
-  /** Serves a body that the SDK has classified as valid for this era. */
+  /** Serves a body that the SDK has found to be valid JSON-RPC. */
   post(body: Body, request: Request): Reply | Promise<Reply> {
     if (Array.isArray(body) && (body.length > MAX_BATCH || body.some(isInitialize))) {
       const message = `A batch holds at most ${MAX_BATCH} messages, and no initialize`;

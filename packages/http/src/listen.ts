@@ -95,7 +95,7 @@ function send({ status, headers, body = "" }: Reply, outgoing: ServerResponse, s
   // A client that stops reading would otherwise hold its answer in memory for ever.
   if (typeof body !== "string" || body.length > SOCKET_BUFFER) outgoing.setTimeout(stallMs);
   if (typeof body === "string") {
-    outgoing.writeHead(status, { ...headers, "content-length": Buffer.byteLength(body) }).end(body);
+    outgoing.writeHead(status, { "content-length": Buffer.byteLength(body), ...headers }).end(body);
   } else {
     pipeline(Readable.fromWeb(body as NodeReadableStream), outgoing.writeHead(status, headers), () => {});
   }

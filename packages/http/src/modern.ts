@@ -1,5 +1,5 @@
 import { ownValue } from "@mcpyard/core";
-import { type Link, MODERN_REVISION, type YardServer } from "@mcpyard/server-kit";
+import type { Link, YardServer } from "@mcpyard/server-kit";
 import { createMcpHandler, type JSONRPCRequest, type McpHttpHandler } from "@modelcontextprotocol/server";
 import { Channel } from "./channel.js";
 import { EventStream } from "./event-stream.js";
@@ -56,7 +56,7 @@ export class ModernClients {
     return this.#entryCalls + (this.#shared?.runningCalls ?? 0);
   }
 
-  /** Serves a request that the SDK has classified as valid for this era. */
+  /** Serves a request whose header and body both name this revision. */
   call(message: JSONRPCRequest, request: Request): Reply | Promise<Reply> {
     if (message.method === "subscriptions/listen") {
       return this.#relay(this.#listenEntry, message, request, this.#server.hosting.listen(message.params));
@@ -88,7 +88,6 @@ export class ModernClients {
   #isPlain({ method, params }: JSONRPCRequest, headers: Headers): boolean {
     // The handshake is left out because its instructions may have changed.
     if (method === "server/discover" || method.startsWith("events/")) return false;
-    if (headers.get("mcp-protocol-version") !== MODERN_REVISION) return false;
     if (headers.get("mcp-method") !== method) return false;
     const field = ownValue(NAMED_BY, method);
     if (!field) return true;

@@ -1,12 +1,15 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { errorMessage } from "@mcpyard/core";
-import { GRACE_MS, MAX_REQUEST_BYTES, type YardServer } from "@mcpyard/server-kit";
+import { GRACE_MS, MAX_REQUEST_BYTES, MODERN_REVISION, type YardServer } from "@mcpyard/server-kit";
 import {
   classifyInboundRequest,
+  isJSONRPCRequest,
   isJsonContentType,
   type JSONRPCMessage,
+  PROTOCOL_VERSION_META_KEY,
   ProtocolErrorCode,
   readRequestBody,
+  SUPPORTED_PROTOCOL_VERSIONS,
 } from "@modelcontextprotocol/server";
 import { LegacyClients } from "./legacy.js";
 import { ModernClients } from "./modern.js";
@@ -67,15 +70,18 @@ export class Router {
   }
 
   #post(body: unknown, request: Request): Reply | Promise<Reply> {
-    const outcome = classifyInboundRequest({
-      httpMethod: "POST",
-      protocolVersionHeader: request.headers.get("mcp-protocol-version") ?? undefined,
-      mcpMethodHeader: request.headers.get("mcp-method") ?? undefined,
-      body,
-    });
-    if (outcome.kind === "legacy") return this.#legacy.post(body as JSONRPCMessage, request);
-    return outcome.kind === "modern" && outcome.messageKind === "request"
-      ? this.#modern.call(outcome.message, request)
+    const version = request.headers.get("mcp-protocol-version") ?? undefined;
+    // A request whose header and body name the same era needs no further ruling on which it is.
+    if (isJSONRPCRequest(body) && body.method !== "initialize") {
+      const claimed = body.params?._meta?.[PROTOCOL_VERSION_META_KEY];
+      if (claimed === MODERN_REVISION && version === claimed) return this.#modern.call(body, request);
+      if (claimed === undefined && (version === undefined || SUPPORTED_PROTOCOL_VERSIONS.includes(version))) {
+        return this.#legacy.post(body, request);
+      }
+    }
+    const { kind } = classifyInboundRequest({ httpMethod: "POST", protocolVersionHeader: version, body });
+    return kind === "legacy"
+      ? this.#legacy.post(body as JSONRPCMessage, request)
       : this.#modern.rule(body, request);
   }
 }

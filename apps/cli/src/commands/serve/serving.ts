@@ -87,6 +87,8 @@ async function listen(server: YardServer, flags: ServingFlags, cli: Cli): Promis
       allowedOrigins: flags.allowedOrigin,
     }),
   );
+  // V8 would let garbage grow to four times the live heap, which suits a page and not a server.
+  process.getBuiltinModule("node:v8").setFlagsFromString("--heap-growing-percent=20");
   cli.logger.info(`${server.name} is listening on ${listener.url}`);
   return listener;
 }
