@@ -64,6 +64,7 @@ export class Connection extends EventEmitter<ConnectionEvents> {
     this.#source = { list: (kind) => this.#listOverSession(kind) };
     this.#live = new LiveCatalogue({
       onListed: (kind, changed) => {
+        this.#firstLists.set(kind, Promise.resolve());
         this.#store.saveSoon(this.catalogue);
         if (kind === "tools") this.#setListError(undefined);
         if (changed) this.emit("catalogue", kind);

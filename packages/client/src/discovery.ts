@@ -17,7 +17,8 @@ export interface ListOptions {
 
 interface Start {
   since: number;
-  done: Promise<unknown>;
+  /** Resolves when it is this server's turn. */
+  admitted?: Promise<void>;
 }
 
 const STALE_MS = 24 * 3_600_000;
@@ -54,20 +55,27 @@ export class Discovery {
     const { refresh, waitMs = Infinity, onError } = options;
     await connection.restore();
     if (connection.catalogue[kind] && !refresh) return;
-    const { since, done } =
-      refresh && connection.state === "connected"
-        ? { since: Date.now(), done: connection.refresh() }
-        : this.#start(connection, kind);
-    const listed = done.then(() => connection.list(kind)).catch((error) => onError?.(error, connection));
-    await atMost(since + waitMs - Date.now(), listed);
+    const isLive = refresh && connection.state === "connected";
+    const { since, admitted }: Start = isLive ? { since: Date.now() } : this.#start(connection, kind);
+    const listed = admitted ? admitted.then(() => connection.connect(kind)) : connection.refresh();
+    await atMost(
+      since + waitMs - Date.now(),
+      listed.catch((error) => onError?.(error, connection)),
+    );
   }
 
   /** Listings share a start that is under way, and so its time limit. */
   #start(connection: Connection, kind: ListKind): Start {
-    const known = this.#starts.get(connection);
-    if (known) return known;
-    const done = this.#paced(() => connection.connect(kind)).finally(() => this.#starts.delete(connection));
-    const start = { since: Date.now(), done };
+    const start = this.#starts.get(connection) ?? {
+      since: Date.now(),
+      admitted: new Promise<void>((admit) => {
+        const forget = () => this.#starts.delete(connection);
+        this.#paced(() => {
+          admit();
+          return connection.connect(kind);
+        }).then(forget, forget);
+      }),
+    };
     this.#starts.set(connection, start);
     return start;
   }

@@ -36,6 +36,8 @@ export interface CallOptions {
   signal?: AbortSignal;
   onProgress?(progress: Progress): void;
   onElicit?: Elicit;
+  /** Sent as the request's `_meta`, such as a trace context. */
+  meta?: Record<string, unknown>;
   /** Default: the entry's `timeout`, else 10 minutes. */
   timeoutMs?: number;
   /**

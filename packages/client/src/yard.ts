@@ -83,9 +83,14 @@ export class Yard extends EventEmitter<YardEvents> {
     return [...this.#roster.connections.values()];
   }
 
+  /** The connection of that name, if there is one. */
+  findConnection(name: string): Connection | undefined {
+    return this.#roster.connections.get(name);
+  }
+
   /** Throws `SERVER_UNKNOWN`, `SERVER_PENDING` and the like, with what to do about it. */
   connection(name: string): Connection {
-    const connection = this.#roster.connections.get(name);
+    const connection = this.findConnection(name);
     if (connection) return connection;
     requireApproved(this.servers, name);
     throw new YardError("SERVER_LEFT_OUT", `${quoted(name)} is not one of the servers in use here`);
@@ -117,9 +122,9 @@ export class Yard extends EventEmitter<YardEvents> {
     return this.#tools.find(name);
   }
 
-  /** The prompt of that name in the catalogue as it stands. */
-  findPrompt(name: string): YardPrompt | undefined {
-    return this.#prompts.find(name);
+  /** The prompt of that name, once the servers that may have it have listed. Throws `PROMPT_UNKNOWN`. */
+  async resolvePrompt(name: string, options?: CallOptions): Promise<YardPrompt> {
+    return this.#prompts.find(name) ?? this.#await(this.#prompts, name, options);
   }
 
   /** Calls a tool by the name that `listTools` gives it. */
@@ -138,7 +143,7 @@ export class Yard extends EventEmitter<YardEvents> {
     args?: Record<string, string>,
     options?: CallOptions,
   ): Promise<GetPromptResult> {
-    const { server, prompt } = this.#prompts.find(name) ?? (await this.#await(this.#prompts, name, options));
+    const { server, prompt } = await this.resolvePrompt(name, options);
     return this.connection(server).getPrompt(prompt, args, options);
   }
 

@@ -1,4 +1,4 @@
-import { setTimeout as sleep } from "node:timers/promises";
+import { setImmediate, setTimeout as sleep } from "node:timers/promises";
 import { YardError } from "@mcpyard/core";
 import { type ElicitResult, type InputRequiredResult, isSpecType } from "@modelcontextprotocol/client";
 import { quoted } from "../errors.js";
@@ -8,9 +8,6 @@ import type { Target } from "./target.js";
 
 const DECLINED: ElicitResult = { action: "decline" };
 
-/** A server may go on with a call that was given up, so that call's caller counts for a while longer. */
-const LINGER_MS = 30_000;
-
 /** How long to wait before asking again, when a server wants nothing but another round. */
 const PAUSE_MS = 250;
 
@@ -18,29 +15,31 @@ const PAUSE_MS = 250;
 export class Input {
   readonly #target: Target;
   readonly #running = new Set<{ options: CallOptions }>();
-  readonly #gaveUpAt = new Map<unknown, number>();
 
   constructor(target: Target) {
     this.#target = target;
   }
 
-  /** Counts a call as running until the returned function is told how it ended. */
-  track(options: CallOptions): (answered: boolean) => void {
+  /** Counts a call as running until the returned function is called. */
+  track(options: CallOptions): () => void {
     const call = { options };
     this.#running.add(call);
-    return (answered) => {
-      this.#running.delete(call);
-      if (answered) return;
-      this.#recentCallers();
-      this.#gaveUpAt.set(options.caller, Date.now());
-    };
+    return () => this.#running.delete(call);
   }
 
   /** Answers a question from before protocol 2026-07-28, which does not say what call it is for. */
   async answerLoose(question: Question, signal: AbortSignal): Promise<ElicitResult> {
-    const calls = [...this.#running].map(({ options }) => options);
-    const callers = new Set([...calls.map((call) => call.caller), ...this.#recentCallers()]);
-    if (callers.size <= 1) return this.#ask(question, calls.findLast((call) => call.onElicit) ?? {}, signal);
+    const candidates = [...this.#running];
+    // A call whose answer came just ahead of the question has yet to be counted out.
+    await setImmediate();
+    const calls = candidates.flatMap((call) => (this.#running.has(call) ? call.options : []));
+    const callers = new Set(calls.map((call) => call.caller));
+    if (callers.size <= 1)
+      return this.#ask(
+        question,
+        calls.findLast((call) => call.onElicit && !call.signal?.aborted) ?? {},
+        signal,
+      );
     const { server, settings } = this.#target;
     settings.host.logger.warn(
       `Declined a question of ${quoted(server.name)}: it could be for several clients`,
@@ -83,11 +82,5 @@ export class Input {
       field.default === undefined ? [] : [[name, field.default]],
     );
     return { ...answer, content: { ...Object.fromEntries(defaults), ...answer.content } };
-  }
-
-  #recentCallers(): unknown[] {
-    for (const [caller, time] of this.#gaveUpAt)
-      if (Date.now() - time > LINGER_MS) this.#gaveUpAt.delete(caller);
-    return [...this.#gaveUpAt.keys()];
   }
 }

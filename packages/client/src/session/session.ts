@@ -1,4 +1,4 @@
-import { errorCode, YardError } from "@mcpyard/core";
+import { YardError } from "@mcpyard/core";
 import {
   type CallToolRequest,
   type Client,
@@ -154,21 +154,25 @@ export class Session {
     const options = { signal: call.signal, onprogress: call.onProgress, timeout, allowInputRequired: true };
     const untrack = this.#input.track(call);
     try {
-      let result = await this.#send(request, request.params, options);
+      const params = call.meta ? { ...request.params, _meta: call.meta } : request.params;
+      let result = await this.#send(request, params, options);
       for (let round = 1; isInputRequiredResult(result); round++) {
         if (round > MAX_INPUT_ROUNDS) {
           const message = `${quoted(server.name)} asked for input more than ${MAX_INPUT_ROUNDS} times in one call`;
           throw new YardError("LIMIT_EXCEEDED", message);
         }
         const input = await unlessAborted(this.#input.fulfil(result, call), call.signal);
-        result = await this.#send(request, { ...request.params, ...input }, options);
+        result = await this.#send(request, { ...params, ...input }, options);
       }
-      untrack(true);
+      untrack();
       return withoutServerInfo(result);
     } catch (thrown) {
       const error = call.signal?.aborted ? cancelledError() : explain(thrown, this.#target, this.#wire);
-      untrack(error.code !== "CANCELLED" && error.code !== "TIMEOUT");
-      if (errorCode(error) !== "TIMEOUT") throw error;
+      // An older server may still ask for input for this call, until it has read the cancellation.
+      const wasGivenUp = (error.code === "CANCELLED" || error.code === "TIMEOUT") && !this.isModern;
+      if (wasGivenUp) this.#client.ping().then(untrack, untrack);
+      else untrack();
+      if (error.code !== "TIMEOUT") throw error;
       throw new YardError("TIMEOUT", `${quoted(server.name)} did not answer within ${timeout / 1000} s`, {
         hint: 'The call was cancelled. To allow more time, set "timeout" in the entry, in milliseconds.',
       });

@@ -1,5 +1,5 @@
 import type { ServerDefinition } from "@mcpyard/config";
-import { errorMessage, isRecord } from "@mcpyard/core";
+import { errorMessage, isRecord, mapValues } from "@mcpyard/core";
 import { type Client, specTypeSchemas, type Tool } from "@modelcontextprotocol/client";
 import { AjvJsonSchemaValidator } from "@modelcontextprotocol/client/validators/ajv";
 import picomatch from "picomatch";
@@ -20,10 +20,12 @@ export function vetTools(raw: Record<string, unknown>[], client: Client, entry: 
     if (filter) return note("hidden", `the entry's ${filter} leaves it out`);
 
     const input = tool.inputSchema ?? {};
-    if (isRecord(input) && input.type === undefined) {
-      tool.inputSchema = { type: "object", ...input };
-      note("repaired", 'its input schema had no "type", so "object" was added');
-    }
+    if (!isRecord(input)) return note("excluded", "its input schema is not an object");
+    tool.inputSchema = input.type === undefined ? { type: "object", ...input } : input;
+    if (input.type === undefined) note("repaired", 'its input schema had no "type", so "object" was added');
+    if ([tool.inputSchema, tool.outputSchema].filter(isRecord).filter(spellOut).length > 0)
+      note("repaired", "a null, true or false in its schema was spelled out for older clients");
+    if (!hasObjectProperties(tool.inputSchema)) return note("excluded", "one of its arguments has no schema");
     const fault = tool.outputSchema === undefined ? undefined : outputFault(tool.outputSchema);
     if (fault) {
       delete tool.outputSchema;
@@ -34,6 +36,21 @@ export function vetTools(raw: Record<string, unknown>[], client: Client, entry: 
     return hasUsableHeaders(tool as Tool, client) || note("excluded", 'its "x-mcp-header" marks are invalid');
   });
   return { items, notes };
+}
+
+/** Rewrites what means the same, and what SDK 1.x refuses a list for. Returns whether there was any. */
+function spellOut(schema: Record<string, unknown>): boolean {
+  const nulls = ["properties", "required"].filter((key) => schema[key] === null);
+  for (const key of nulls) delete schema[key];
+  const { properties } = schema;
+  if (!isRecord(properties) || !Object.values(properties).some((one) => typeof one === "boolean"))
+    return nulls.length > 0;
+  schema.properties = mapValues(properties, (one) => (one === true ? {} : one === false ? { not: {} } : one));
+  return true;
+}
+
+function hasObjectProperties(schema: unknown): boolean {
+  return Object.values((schema as Tool["inputSchema"]).properties ?? {}).every(isRecord);
 }
 
 function toolFilter({ includeTools, excludeTools = [] }: ServerDefinition) {
@@ -51,6 +68,7 @@ function outputSchemaChecker(): (schema: unknown) => string | undefined {
   const faults = new Map<string, string | undefined>();
   return (schema) => {
     if (!isRecord(schema)) return "it is not an object";
+    if (!hasObjectProperties(schema)) return "one of its properties has no schema";
     const text = JSON.stringify(schema);
     if (faults.has(text)) return faults.get(text);
     try {

@@ -1,3 +1,10 @@
 import type { CommandEntry } from "../../command.js";
 
-export const commands: CommandEntry[] = [];
+export const commands: CommandEntry[] = [
+  {
+    name: "gateway",
+    summary: "Serve every approved server as one",
+    readsServers: true,
+    load: () => import("./gateway.js"),
+  },
+];

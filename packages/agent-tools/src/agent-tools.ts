@@ -1,0 +1,23 @@
+import type { Yard } from "@mcpyard/client";
+import { mcpConfigTool } from "./mcp-config.js";
+import type { PermissionOptions } from "./permission.js";
+import { refreshTool } from "./refresh.js";
+import { listResourcesTool, readResourceTool } from "./resources.js";
+import { callTool, searchTool } from "./search.js";
+import type { AgentTool } from "./tool.js";
+
+export interface AgentToolOptions extends PermissionOptions {
+  /** Adds `SearchMcpTools` and `CallMcpTool`, for a host that does not show its model every tool. */
+  defer?: boolean;
+}
+
+/** The tools with which an agent manages and reaches a yard's servers. */
+export function createAgentTools(yard: Yard, options: AgentToolOptions = {}): AgentTool[] {
+  return [
+    mcpConfigTool(yard, options),
+    refreshTool(yard),
+    listResourcesTool(yard),
+    readResourceTool(yard),
+    ...(options.defer ? [searchTool(yard), callTool(yard)] : []),
+  ];
+}

@@ -1,0 +1,128 @@
+import type { Yard } from "@mcpyard/client";
+import {
+  addServer,
+  describeTarget,
+  entryDigest,
+  parseEntry,
+  prepareEntry,
+  type ServerEntry,
+  type WritableScope,
+} from "@mcpyard/config";
+import { printable, YardError } from "@mcpyard/core";
+import {
+  approveServer,
+  describeEntry,
+  findRemovable,
+  findServer,
+  forgetServer,
+  setServerEnabled,
+  unavailableError,
+} from "@mcpyard/trust";
+
+/** A change that has been checked and described, and not yet made. */
+export interface Plan {
+  /** What a person must see to judge it. */
+  readonly lines: readonly string[];
+  /** Identifies what it acts on, so that a yes cannot land on an entry that was swapped meanwhile. */
+  readonly subject: string;
+  apply(allowedBy: "person" | "mode"): Promise<unknown>;
+}
+
+export interface Wish {
+  name: string;
+  scope?: WritableScope | undefined;
+  config?: Record<string, unknown> | undefined;
+}
+
+/** Past this, a dialog scrolls or cuts off, and the part that matters could hide there. */
+const MAX_DESCRIPTION = 4_000;
+
+const PLACES = {
+  project: "this project's .mcp.json, which everyone on the project shares",
+  local: "your own config, for this project",
+  user: "your own config, for every project",
+};
+
+function planAdd(yard: Yard, { name, scope = "project", config }: Wish): Plan {
+  const { options, servers } = yard;
+  if (!config) throw new YardError("ENTRY_INVALID", '"add" needs "config"');
+  if (options.strictMcpConfig) {
+    throw new YardError(
+      "CONFIG_STRICT",
+      "Only the servers of --mcp-config are in use, so an added one would not run",
+    );
+  }
+  const json = prepareEntry(name, config, scope);
+  const namesakes = servers.statuses.map(({ entry }) => entry).filter((entry) => entry.name === name);
+  if (namesakes.some((entry) => entry.scope === scope)) {
+    throw new YardError("SERVER_EXISTS", `"${name}" already exists in ${scope} scope`, {
+      hint: "Choose another name. If it is pending, only the user can approve it.",
+    });
+  }
+  const content = parseEntry(json);
+  const lines = [
+    `Add the MCP server "${name}" to ${PLACES[scope]}, and start it?`,
+    "",
+    ...describeEntry(content, scope === "user" ? (options.cwd ?? ".") : servers.project.root),
+    ...namesakes.map((entry) => `Namesake  the ${entry.scope} entry of the same name; only one of them runs`),
+  ];
+  if (lines.join("\n").length > MAX_DESCRIPTION) {
+    throw new YardError(
+      "LIMIT_EXCEEDED",
+      `The entry is too long to review (over ${MAX_DESCRIPTION} characters)`,
+    );
+  }
+  const digest = entryDigest(content);
+  return {
+    lines,
+    subject: digest,
+    async apply(allowedBy) {
+      await addServer(name, json, { ...options, scope });
+      // By the digest of what was shown, and not of what the file holds by now.
+      if (scope === "project" && allowedBy === "person") await approveServer(name, digest, options);
+    },
+  };
+}
+
+function planRemove(yard: Yard, { name, scope }: Wish): Plan {
+  const entry = findRemovable(yard.servers, name, scope);
+  return planOn(entry, "Remove", () => forgetServer(name, { ...yard.options, scope: entry.scope }));
+}
+
+function planSwitch(on: boolean) {
+  return (yard: Yard, { name, scope }: Wish): Plan => {
+    const status = findServer(yard.servers, name, scope);
+    const { state, entry } = status;
+    if (state === "invalid" || (on && (state === "pending" || state === "rejected")))
+      throw unavailableError(status);
+    const apply = () => setServerEnabled(name, on, { ...yard.options, scope: entry.scope });
+    return planOn(entry, on ? "Turn on" : "Turn off", apply);
+  };
+}
+
+function planReconnect(yard: Yard, { name }: Wish): Plan {
+  const { scope } = yard.connection(name).server;
+  // The outcome is reported from its state, and a slow start must not hold up the answer.
+  return planOn(
+    findServer(yard.servers, name, scope).entry,
+    "Restart",
+    async () => void yard.reconnect(name).catch(() => {}),
+  );
+}
+
+function planOn(entry: ServerEntry, verb: string, apply: Plan["apply"]): Plan {
+  const { name, scope, source, definition } = entry;
+  const lines = [`${verb} the MCP server "${name}"?`, "", `From      ${source} (${scope} scope)`];
+  if (definition)
+    lines.push(`${definition.type === "stdio" ? "Runs    " : "Connects"}  ${describeTarget(definition)}`);
+  return { lines: lines.map(printable), subject: `${scope} ${entry.problem ? "" : entry.digest()}`, apply };
+}
+
+/** Each throws, before anyone is asked, if its change could not be made. */
+export const PLANNERS = {
+  add: planAdd,
+  remove: planRemove,
+  enable: planSwitch(true),
+  disable: planSwitch(false),
+  reconnect: planReconnect,
+};

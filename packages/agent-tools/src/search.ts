@@ -1,0 +1,83 @@
+import type { Yard, YardTool } from "@mcpyard/client";
+import type MiniSearch from "minisearch";
+import * as z from "zod/mini";
+import { type AgentTool, agentTool, LISTING_WAIT_MS, report, serverArgument } from "./tool.js";
+
+const MAX_QUERY_WORDS = 32;
+/** The start of a description says what a tool is for. The rest would only swell the index. */
+const INDEXED_LENGTH = 1_000;
+
+export function searchTool(yard: Yard): AgentTool {
+  const spec = {
+    name: "SearchMcpTools",
+    description:
+      "Finds tools of the connected MCP servers, which are not listed here, and returns their input schemas. " +
+      "Search before deciding that something cannot be done. Then use CallMcpTool.",
+    input: z.strictObject({
+      query: z
+        .string()
+        .check(z.describe("A few words for what the tool does, or its name. Empty for any tool.")),
+      server: serverArgument("Only this server's tools."),
+      limit: z.optional(z.int().check(z.gte(1), z.lte(50), z.describe("Default: 8."))),
+    }),
+    annotations: { readOnlyHint: true, openWorldHint: false },
+  };
+  let index: Promise<MiniSearch<YardTool>> | undefined;
+  yard.on("catalogue", (_, kind) => {
+    if (kind === "tools") index = undefined;
+  });
+  return agentTool(spec, async ({ query, server, limit = 8 }) => {
+    const all = await yard.listTools({ server, waitMs: LISTING_WAIT_MS });
+    const words = wordsOf(query).slice(0, MAX_QUERY_WORDS);
+    let found = all;
+    if (words.length > 0) {
+      index ??= buildIndex(yard);
+      const ranked = (await index).search(words.join(" ")).flatMap(({ id }) => yard.findTool(id) ?? []);
+      const named = all.filter(({ name, tool }) => name === query.trim() || tool === query.trim());
+      found = [...new Set([...named, ...ranked])].filter((tool) => (server ?? tool.server) === tool.server);
+    }
+    const tools = found.slice(0, limit).map(({ name, server, description, inputSchema, annotations }) => ({
+      name,
+      server,
+      description,
+      inputSchema,
+      annotations,
+    }));
+    const servers = tools.length === 0 ? yard.connections().map(({ name }) => name) : undefined;
+    return report({ tools, matches: found.length, servers });
+  });
+}
+
+export function callTool(yard: Yard): AgentTool {
+  const spec = {
+    name: "CallMcpTool",
+    description: "Calls a tool that SearchMcpTools has found.",
+    input: z.strictObject({
+      name: z.string().check(z.describe("The tool's name, as SearchMcpTools gave it.")),
+      arguments: z.optional(z.looseObject({}).check(z.describe("As the tool's inputSchema says."))),
+    }),
+    annotations: { readOnlyHint: false, destructiveHint: true, openWorldHint: true },
+  };
+  return agentTool(spec, ({ name, arguments: args }, context) => yard.callTool(name, args, context));
+}
+
+/** `readTextFile`, `read_text_file` and "read text file" are the same words. */
+function wordsOf(text: string): string[] {
+  return text.replace(/(\p{Ll})(\p{Lu})/gu, "$1 $2").match(/[\p{L}\p{N}]{1,64}/gu) ?? [];
+}
+
+async function buildIndex(yard: Yard): Promise<MiniSearch<YardTool>> {
+  const { default: Index } = await import("minisearch");
+  const index = new Index<YardTool>({
+    idField: "name",
+    fields: ["tool", "server", "title", "description"],
+    tokenize: (text) => wordsOf(text.slice(0, INDEXED_LENGTH)),
+    searchOptions: {
+      boost: { tool: 3, server: 2, title: 2 },
+      prefix: (word) => word.length > 2,
+      fuzzy: (word) => word.length > 4 && 0.2,
+    },
+  });
+  index.addAll(await yard.listTools({ waitMs: 0 }));
+  return index;
+}

@@ -1,0 +1,91 @@
+import { openYard, type Yard } from "@mcpyard/client";
+import { errorCode, resolveHost, YardError } from "@mcpyard/core";
+import { createServer, type YardServer } from "@mcpyard/server-kit";
+import { instructionsOf } from "./instructions.js";
+import { markedVersion, NESTED_VARIABLE, runsGateway } from "./itself.js";
+import { announceLists, logTrouble } from "./news.js";
+import type { GatewayOptions } from "./options.js";
+import { gatewayCompletion, gatewayPrompts } from "./prompts.js";
+import { ResourceRoutes } from "./resource-routes.js";
+import { gatewayResources } from "./resources.js";
+import { gatewayTools } from "./tools.js";
+import type { Upstream } from "./upstream.js";
+
+const REVALIDATE_EVERY_MS = 3_600_000;
+
+export interface Gateway extends YardServer {
+  /** The connections behind it. Closing the gateway closes them. */
+  readonly yard: Yard;
+}
+
+/** Every approved, enabled server as one. Only servers with no cached catalogue are started. */
+export async function createGateway(options: GatewayOptions = {}): Promise<Gateway> {
+  const { only, prefix = true, defer, watch = true, maxNameLength = 50, listingWaitMs = 10_000 } = options;
+  if (!prefix && only?.length !== 1)
+    throw new YardError("OPTION_INVALID", "--no-prefix needs exactly one --only NAME");
+  if (!prefix && defer)
+    throw new YardError("OPTION_INVALID", "--no-prefix adds no tools, so it cannot --defer");
+  const host = resolveHost(options);
+  const yard = await openYard({
+    ...options,
+    env: { ...host.env, [NESTED_VARIABLE]: "1" },
+    watch,
+    namePrefix: "",
+    maxNameLength,
+    only: (server) => (only?.includes(server.name) ?? true) && !runsGateway(server),
+    checkServer(info) {
+      if (info?.version === version)
+        throw new YardError("SERVER_IS_GATEWAY", "It is this same gateway, so it is left out");
+    },
+  });
+  const version: string = markedVersion(host, yard.servers.project.key, options);
+  await requireKnown(yard, only ?? []);
+
+  const upstream: Upstream = {
+    yard,
+    listing: { waitMs: listingWaitMs },
+    bridged: prefix ? undefined : () => yard.connection(only?.[0] ?? ""),
+  };
+  const routes = new ResourceRoutes(upstream);
+  const timer = setInterval(() => yard.revalidateOldCatalogues(), REVALIDATE_EVERY_MS).unref();
+  const server: YardServer = createServer({
+    name: "mcpyard-gateway",
+    version,
+    logger: host.logger,
+    sessions: true,
+    needsToken: "it runs programs and uses your stored credentials",
+    instructions: () => instructionsOf(upstream, defer),
+    tools: gatewayTools(upstream, routes, options),
+    prompts: gatewayPrompts(upstream),
+    resources: gatewayResources(upstream, routes, (uri) => server.changed.resource(uri)),
+    complete: gatewayCompletion(upstream, routes),
+    close() {
+      clearInterval(timer);
+      return yard.close();
+    },
+  });
+  announceLists(yard, server.changed);
+  logTrouble(yard, host.logger);
+
+  function startUnknownServers(): void {
+    void yard.listTools({ waitMs: 0 });
+    yard.revalidateOldCatalogues();
+  }
+  yard.on("config", ({ added }) => added.length > 0 && startUnknownServers());
+  // Not yet, so that a gateway which then cannot listen has started nothing.
+  if (!host.env[NESTED_VARIABLE]) setImmediate(startUnknownServers);
+  return { ...server, yard };
+}
+
+/** A name that is pending or off may run later. One that no entry has is a slip. */
+async function requireKnown(yard: Yard, names: readonly string[]): Promise<void> {
+  for (const name of names) {
+    try {
+      yard.connection(name);
+    } catch (error) {
+      if (errorCode(error) !== "SERVER_UNKNOWN") continue;
+      await yard.close();
+      throw error;
+    }
+  }
+}

@@ -1,0 +1,20 @@
+import type { AgentToolOptions } from "@mcpyard/agent-tools";
+import type { YardOptions } from "@mcpyard/client";
+
+type Inherited = Omit<
+  YardOptions,
+  "only" | "namePrefix" | "maxNameLength" | "checkServer" | "onElicit" | "watch"
+>;
+
+export interface GatewayOptions extends Inherited, Omit<AgentToolOptions, "ask"> {
+  /** Serves only these servers. Default: every approved one. */
+  only?: readonly string[];
+  /** False makes a plain bridge to the one server in `only`: its own names, and no agent tools. */
+  prefix?: boolean;
+  /** Default: 50, which leaves room within 64 for an agent's own prefix, such as `mcp__mcpyard__`. */
+  maxNameLength?: number;
+  /** Whether it follows the config and trust files. Default: true. */
+  watch?: boolean;
+  /** How long a listing waits for a server that has no cached catalogue. Default: 10 s. */
+  listingWaitMs?: number;
+}

@@ -1,0 +1,76 @@
+import { type AgentTool, type Ask, createAgentTools } from "@mcpyard/agent-tools";
+import type { YardTool } from "@mcpyard/client";
+import { explainError } from "@mcpyard/core";
+import { type Call, errorResult, type ToolSource } from "@mcpyard/server-kit";
+import type { CallToolRequest, CallToolResult, Tool } from "@modelcontextprotocol/server";
+import type { GatewayOptions } from "./options.js";
+import { pageOf } from "./page.js";
+import { asProtocolError, optionsFor } from "./relay.js";
+import type { ResourceRoutes } from "./resource-routes.js";
+import type { Upstream } from "./upstream.js";
+
+const ALWAYS_LOAD = "anthropic/alwaysLoad";
+
+/** A field that must be set, because some clients accept an empty form without showing it. */
+const CONSENT_FORM = {
+  type: "object" as const,
+  properties: { approve: { type: "boolean" as const, title: "Allow this change" } },
+  required: ["approve"],
+};
+
+export function gatewayTools(
+  upstream: Upstream,
+  routes: ResourceRoutes,
+  options: GatewayOptions,
+): ToolSource {
+  const { yard, listing, bridged } = upstream;
+  const own = new Map((bridged ? [] : createAgentTools(yard, options)).map((tool) => [tool.name, tool]));
+
+  function present({ server, tool: ownName, ...tool }: YardTool): Tool {
+    if (bridged) tool.name = ownName;
+    const { alwaysLoad } = yard.connection(server).server.definition;
+    return alwaysLoad ? { ...tool, _meta: { ...tool._meta, [ALWAYS_LOAD]: true } } : tool;
+  }
+
+  async function relay(params: CallToolRequest["params"], call: Call): Promise<CallToolResult> {
+    const { name, arguments: args } = params;
+    const callOptions = optionsFor(call, params);
+    const agentTool = own.get(name);
+    const result = await (agentTool
+      ? agentTool.handler(args, { ...callOptions, ask: askerOf(call) })
+      : (bridged?.() ?? yard).callTool(name, args, callOptions));
+    const server = yard.findTool(name === "CallMcpTool" ? `${args?.name}` : name)?.server;
+    if (server !== undefined) routes.noteLinks(server, result.content);
+    return result;
+  }
+
+  return {
+    async list({ cursor }) {
+      const theirs = (await yard.listTools(listing)).map(present);
+      const shown = options.defer ? theirs.filter((tool) => tool._meta?.[ALWAYS_LOAD] === true) : theirs;
+      return pageOf("tools", [...[...own.values()].map(describe), ...shown], cursor);
+    },
+    find: (name) =>
+      bridged
+        ? yard.connections()[0]?.catalogue.tools?.find((tool) => tool.name === name)
+        : yard.findTool(name),
+    call: (params, call) =>
+      relay(params, call).catch((error) => {
+        const refusal = asProtocolError(error);
+        if (refusal) throw refusal;
+        return errorResult(explainError(error));
+      }),
+  };
+}
+
+function describe({ handler: _, ...tool }: AgentTool): Tool {
+  return tool;
+}
+
+function askerOf(call: Call): Ask | undefined {
+  if (!call.canElicit()) return undefined;
+  return async ({ message }) => {
+    const { action, content } = await call.elicit({ message, requestedSchema: CONSENT_FORM });
+    return action === "accept" && content?.approve === true;
+  };
+}
