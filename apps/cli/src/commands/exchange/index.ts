@@ -1,3 +1,5 @@
 import type { CommandEntry } from "../../command.js";
 
-export const commands: CommandEntry[] = [];
+export const commands: CommandEntry[] = [
+  { name: "add-mcpb", summary: "Install a server from a .mcpb bundle", load: () => import("./add-mcpb.js") },
+];

@@ -1,0 +1,62 @@
+import { createWriteStream, mkdirSync, symlinkSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { setImmediate as letOthersRun } from "node:timers/promises";
+import { type Contents, placeOf } from "./survey.js";
+import type { Zip } from "./zip-file.js";
+
+/** How much of a plan's `files` and `bytes` is unpacked. */
+export interface Progress {
+  readonly files: number;
+  readonly bytes: number;
+}
+
+export interface UnpackOptions {
+  /** Called as files are unpacked. */
+  onProgress?(progress: Progress): void;
+  signal?: AbortSignal;
+}
+
+const SLICE_MS = 20;
+
+/** Unpacks a surveyed archive into a new folder. `executables` get the bit that packing on Windows loses. */
+export async function unpack(
+  zip: Zip,
+  contents: Contents,
+  folder: string,
+  executables: readonly string[],
+  { onProgress, signal }: UnpackOptions,
+): Promise<void> {
+  const progress = { files: 0, bytes: 0 };
+  function advance(bytes: number): void {
+    signal?.throwIfAborted();
+    progress.bytes += bytes;
+    onProgress?.({ ...progress });
+  }
+  let sliceEnd = 0;
+  async function pause(): Promise<void> {
+    if (performance.now() < sliceEnd) return;
+    await letOthersRun();
+    sliceEnd = performance.now() + SLICE_MS;
+  }
+
+  for (const path of ["", ...contents.folders]) {
+    mkdirSync(join(folder, path), { recursive: true });
+    await pause();
+  }
+  for await (const member of zip.members()) {
+    const { path, kind } = placeOf(member);
+    if (kind !== "file") continue;
+    if (!contents.files.has(path) || progress.bytes + member.entry.uncompressedSize > contents.bytes)
+      throw new Error("it changed while it was being read");
+    const isExecutable = (member.entry.externalFileAttributes >>> 16) & 0o111 || executables.includes(path);
+    const mode = isExecutable ? 0o755 : 0o644;
+    const file = join(folder, path);
+    if (member.isSmall) writeFileSync(file, await member.read(), { flag: "wx", mode });
+    else await member.stream(createWriteStream(file, { flags: "wx", mode }), advance);
+    progress.files++;
+    advance(member.isSmall ? member.entry.uncompressedSize : 0);
+    await pause();
+  }
+  // Last, so that nothing is ever written through one.
+  for (const [path, target] of contents.links) symlinkSync(target, join(folder, path));
+}

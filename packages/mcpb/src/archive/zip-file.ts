@@ -1,0 +1,126 @@
+import { closeSync, constants, fstatSync, openSync, readSync } from "node:fs";
+import { Readable } from "node:stream";
+import { pipeline } from "node:stream/promises";
+import { crc32, inflateRawSync } from "node:zlib";
+import yauzl, { type Entry, type ZipFile } from "yauzl";
+import { MAX_SIGNATURE_BYTES, signatureLength } from "./signature.js";
+
+const CHUNK_BYTES = 1024 * 1024;
+const DIRECTORY_RECORD = Buffer.from("PK\x01\x02");
+const END_RECORD = Buffer.from("PK\x05\x06");
+
+/** Reads synchronously: for the small files that fill a bundle, a trip to the thread pool costs more than the read. */
+class FileReader extends yauzl.RandomAccessReader {
+  constructor(readonly descriptor: number) {
+    super();
+  }
+
+  bytes(start: number, length: number): Buffer {
+    const buffer = Buffer.allocUnsafe(length);
+    return buffer.subarray(0, readSync(this.descriptor, buffer, 0, length, start));
+  }
+
+  override read(
+    buffer: Buffer,
+    offset: number,
+    length: number,
+    position: number,
+    done: (error: Error | null, count?: number) => void,
+  ): void {
+    done(null, readSync(this.descriptor, buffer, offset, length, position));
+  }
+
+  override _readStreamForRange(start: number, end: number): Readable {
+    const reader = this;
+    function* chunks() {
+      for (let at = start; at < end; at += CHUNK_BYTES)
+        yield reader.bytes(at, Math.min(CHUNK_BYTES, end - at));
+    }
+    return Readable.from(chunks(), { objectMode: false });
+  }
+}
+
+/** A file in a zip. Its content is checked against its stated size and checksum. */
+export interface ZipMember {
+  readonly entry: Entry;
+  /** Whether it is small enough to `read` whole. Any member can be streamed. */
+  readonly isSmall: boolean;
+  read(): Promise<Buffer>;
+  stream(destination: NodeJS.WritableStream, onChunk: (bytes: number) => void): Promise<void>;
+}
+
+/** A zip that may be followed by a signature block. */
+export class Zip {
+  readonly isSigned: boolean;
+  /** Without the signature. */
+  readonly size: number;
+  /** Differs once the file is changed or replaced. */
+  readonly identity: string;
+  readonly #reader: FileReader;
+
+  constructor(path: string) {
+    const descriptor = openSync(path, constants.O_RDONLY | constants.O_NONBLOCK);
+    this.#reader = new FileReader(descriptor);
+    const stats = fstatSync(descriptor);
+    if (!stats.isFile()) {
+      this.close();
+      throw new Error("it is not a regular file; pack a folder with `mcpb pack` first");
+    }
+    this.identity = `${stats.ino} ${stats.size} ${stats.mtimeMs}`;
+    const tail = this.#reader.bytes(Math.max(0, stats.size - MAX_SIGNATURE_BYTES), MAX_SIGNATURE_BYTES);
+    const signature = signatureLength(tail);
+    this.isSigned = signature > 0;
+    // Some signers declare the block as the zip's comment, and then it is part of the zip.
+    const end = tail.subarray(-signature - 22, tail.length - signature);
+    const isComment =
+      end.length === 22 && end.indexOf(END_RECORD) === 0 && end.readUInt16LE(20) === signature;
+    this.size = stats.size - (isComment ? 0 : signature);
+  }
+
+  async *members(): AsyncGenerator<ZipMember> {
+    const zip = await yauzl.fromRandomAccessReaderPromise(this.#reader, this.size, { autoClose: false });
+    for await (const entry of zip.eachEntry()) {
+      // The official packer writes no ZIP64, so its count of entries wraps around at 65,536.
+      const isLast = zip.entriesRead === zip.entryCount;
+      if (isLast && this.#reader.bytes(Number(zip.readEntryCursor), 4).equals(DIRECTORY_RECORD))
+        zip.entryCount++;
+      yield this.#member(zip, entry);
+    }
+  }
+
+  close(): void {
+    closeSync(this.#reader.descriptor);
+  }
+
+  #member(zip: ZipFile, entry: Entry): ZipMember {
+    const { compressedSize, uncompressedSize } = entry;
+    function check(size: number, checksum: number): void {
+      if (size !== uncompressedSize || checksum !== entry.crc32)
+        throw new Error(`${entry.fileName} is damaged`);
+    }
+    return {
+      entry,
+      isSmall: Math.max(compressedSize, uncompressedSize) <= 4 * CHUNK_BYTES,
+      read: async () => {
+        const { fileDataStart } = await zip.readLocalFileHeaderPromise(entry, { minimal: true });
+        const stored = this.#reader.bytes(fileDataStart, compressedSize);
+        const limits = { maxOutputLength: uncompressedSize + 1, chunkSize: uncompressedSize + 64 };
+        const data = entry.compressionMethod === 0 ? stored : inflateRawSync(stored, limits);
+        check(data.length, crc32(data));
+        return data;
+      },
+      async stream(destination, onChunk) {
+        let [size, checksum] = [0, 0];
+        async function* tally(chunks: AsyncIterable<Buffer>) {
+          for await (const chunk of chunks) {
+            [size, checksum] = [size + chunk.length, crc32(chunk, checksum)];
+            onChunk(chunk.length);
+            yield chunk;
+          }
+        }
+        await pipeline(await zip.openReadStreamPromise(entry), tally, destination);
+        check(size, checksum);
+      },
+    };
+  }
+}

@@ -1,0 +1,218 @@
+import { existsSync, mkdirSync, readdirSync, symlinkSync } from "node:fs";
+import { basename, dirname } from "node:path";
+import { addServer, loadConfig, removeServer, resolveServer } from "@mcpyard/config";
+import { sandbox } from "@mcpyard/testing";
+import { bundleOf, manifestOf, zipOf } from "@mcpyard/testing/bundles";
+import { describe, expect, test } from "vitest";
+import { planBundle, removeBundle } from "./index.js";
+
+const CREDENTIALS = "~/.local/state/mcpyard/credentials.json";
+const configurable = (more) =>
+  manifestOf({
+    user_config: {
+      key: { type: "string", sensitive: true, required: true },
+      limit: { type: "number", min: 1, max: 9, default: 5 },
+      dir: { type: "directory" },
+      on: { type: "boolean" },
+    },
+    launch: {
+      env: Object.fromEntries(["key", "limit", "dir", "on"].map((key) => [key, `\${user_config.${key}}`])),
+    },
+    ...more,
+  });
+const settings = { key: "hunter2-marker" };
+
+const plan = async (box, manifest, options) =>
+  planBundle(box.write("b.mcpb", await bundleOf(manifest)), { ...box.host, ...options });
+async function install(box, manifest, options) {
+  const planned = await plan(box, manifest, options);
+  await planned.install();
+  return planned;
+}
+const entryOf = (box) => loadConfig(box.host).entries[0];
+const envOf = async (box) =>
+  (await resolveServer({ ...entryOf(box), folder: box.cwd, projectRoot: box.cwd }, box.host)).definition.env;
+const stored = (box) => readdirSync(box.path("~/.local/share/mcpyard/bundles")).sort();
+const secrets = (box) => Object.values(JSON.parse(box.read(CREDENTIALS)).secrets);
+const filesOf = ({ folder }) => [basename(folder), `${basename(folder)}.json`];
+
+describe("settings", () => {
+  test("a sensitive one is in the credential store, and nowhere else", async () => {
+    const box = sandbox();
+    const planned = await install(box, configurable(), {
+      settings: { key: " hunter2-marker\n", dir: "~/a", on: "Yes" },
+    });
+    expect(await envOf(box)).toEqual({ key: "hunter2-marker", limit: "5", dir: box.path("~/a"), on: "true" });
+    expect(secrets(box)).toEqual(["hunter2-marker"]);
+    const elsewhere = box.read(box.userConfig) + box.read(`${planned.folder}.json`) + JSON.stringify(planned);
+    expect(elsewhere).not.toContain("hunter2");
+  });
+
+  test.each([
+    [{}, "SETTING_MISSING"],
+    [{ key: "" }, "SETTING_MISSING"],
+    [{ ...settings, limt: 2 }, "SETTING_UNKNOWN"],
+    [{ ...settings, limit: 10 }, "SETTING_INVALID"],
+    [{ ...settings, limit: "1,5" }, "SETTING_INVALID"],
+    [{ ...settings, on: "maybe" }, "SETTING_INVALID"],
+    [{ key: ["a", "b"] }, "SETTING_INVALID"],
+  ])("%j is refused", async (given, code) => {
+    await expect(plan(sandbox(), configurable(), { settings: given })).rejects.toMatchObject({ code });
+  });
+
+  test("a person is asked until the answer will do", async () => {
+    const box = sandbox();
+    const answers = { key: [[], ["k1234"]], limit: [["99"], ["2"]], dir: [[]] };
+    await install(box, configurable(), {
+      settings: { on: false },
+      ask: async ({ key }) => answers[key].shift(),
+    });
+    expect(await envOf(box)).toEqual({ key: "k1234", limit: "2", on: "false" });
+  });
+});
+
+describe("installing again", () => {
+  test("upgrades, keeps the settings and the user's additions, and deletes the old version", async () => {
+    const box = sandbox();
+    await install(box, configurable(), { settings: { ...settings, limit: 7 } });
+    const { definition } = entryOf(box);
+    const edited = { ...definition, timeout: 5000, env: { ...definition.env, MINE: "1" } };
+    await addServer("demo", edited, { ...box.host, scope: "local", ifExists: "replace" });
+    const second = await install(box, configurable({ version: "2.0.0" }));
+    expect(second.upgradeFrom).toBe("1.0.0");
+    expect(await envOf(box)).toEqual({ ...settings, limit: "7", MINE: "1" });
+    expect(entryOf(box).definition).toMatchObject({ timeout: 5000, cwd: second.folder });
+    expect([stored(box), secrets(box)]).toEqual([filesOf(second), [settings.key]]);
+  });
+
+  test("a secret stays one, even if the new manifest no longer calls it sensitive", async () => {
+    const box = sandbox();
+    await install(box, configurable(), { settings });
+    await install(box, configurable({ user_config: { key: { type: "string" } } }));
+    expect(await envOf(box)).toEqual(settings);
+    expect(box.read(box.userConfig)).not.toContain(settings.key);
+  });
+
+  test("another bundle takes the name only by force, and none of the secrets", async () => {
+    const box = sandbox();
+    await install(box, configurable(), { settings });
+    const other = configurable({ name: "other" });
+    await expect(plan(box, other, { name: "demo" })).rejects.toMatchObject({ code: "SERVER_EXISTS" });
+    await expect(plan(box, other, { name: "demo", force: true })).rejects.toMatchObject({
+      code: "SETTING_MISSING",
+    });
+    const forced = await install(box, other, { name: "demo", force: true, settings: { key: "new-key" } });
+    expect([stored(box), secrets(box)]).toEqual([filesOf(forced), ["new-key"]]);
+  });
+
+  test.each(["the config cannot be written", "it is cancelled", "the file is swapped"])(
+    "the old version stays whole if %s",
+    async (trouble) => {
+      const box = sandbox();
+      const first = await install(box, configurable(), { settings });
+      const second = await plan(box, configurable({ version: "2" }), { settings: { key: "new-key" } });
+      const stop = new AbortController();
+      if (trouble.includes("config")) box.write(box.userConfig, `${box.read(box.userConfig)} oops`);
+      if (trouble.includes("swapped")) box.write("b.mcpb", await bundleOf());
+      const config = box.read(box.userConfig);
+      const onProgress = () => trouble.includes("cancelled") && stop.abort();
+      await expect(second.install({ signal: stop.signal, onProgress })).rejects.toThrow();
+      expect([box.read(box.userConfig), stored(box), secrets(box)]).toEqual([
+        config,
+        filesOf(first),
+        [settings.key],
+      ]);
+    },
+  );
+});
+
+describe("removing", () => {
+  test("deletes the files and the secrets, once no entry uses them", async () => {
+    const box = sandbox();
+    const { folder } = await install(box, configurable(), { settings });
+    const entry = entryOf(box);
+    await addServer("copy", entry.definition, { ...box.host, scope: "user" });
+    await removeServer("demo", { ...box.host, scope: "local" });
+    expect(await removeBundle(entry, box.host)).toEqual([]);
+    await removeServer("copy", { ...box.host, scope: "user" });
+    expect(await removeBundle({ ...entry, scope: "project" }, box.host)).toEqual([]);
+    expect(await removeBundle(entry, box.host)).toEqual([folder]);
+    expect([stored(box), secrets(box)]).toEqual([[], []]);
+  });
+
+  test("deletes nothing outside the data folder, whatever an entry or a link says", async () => {
+    const box = sandbox();
+    const { folder } = await install(box);
+    const precious = dirname(box.write("~/precious-0123456789ab/file", "x"));
+    symlinkSync(precious, `${folder}/link`);
+    const entry = entryOf(box);
+    await removeServer("demo", { ...box.host, scope: "local" });
+    await removeBundle({ ...entry, definition: { ...entry.definition, cwd: precious } }, box.host);
+    expect([existsSync(folder), box.read(`${precious}/file`)]).toEqual([false, "x"]);
+  });
+});
+
+describe("compatibility", () => {
+  function boxWith(programs) {
+    const box = sandbox();
+    mkdirSync(box.path("~/bin"));
+    for (const [name, version] of Object.entries(programs))
+      box.write(`~/bin/${name}`, `#!/bin/sh\necho Python ${version}`, { mode: 0o755 });
+    return { ...box, host: { ...box.host, env: { ...box.env, PATH: box.path("~/bin") } } };
+  }
+  const python = (range) =>
+    manifestOf({ launch: { command: "python" }, compatibility: { runtimes: { python: range } } });
+
+  test.each([{ platforms: ["other"] }, { runtimes: { node: ">=999" } }, { mcpyard: ">=999" }])(
+    "%j is refused, unless it is ignored",
+    async (compatibility) => {
+      const [box, manifest] = [sandbox(), manifestOf({ compatibility })];
+      await expect(plan(box, manifest)).rejects.toMatchObject({ code: "BUNDLE_INCOMPATIBLE" });
+      expect((await plan(box, manifest, { ignoreCompatibility: true })).warnings).toHaveLength(1);
+    },
+  );
+
+  test.each([
+    [">=3.8,<4.0", true],
+    [">=3.8.0 <4", true],
+    ["~=3.9", true],
+    ["~=3.9.1", false],
+    ["==3.11.*", true],
+    [">=3.8, !=3.11.*", false],
+    [">=3.12", false],
+  ])("Python 3.11.2 against %s: %s", async (range, suits) => {
+    const result = await plan(boxWith({ python: "3.11.2" }), python(range)).catch((error) => error);
+    expect(result.code).toBe(suits ? undefined : "BUNDLE_INCOMPATIBLE");
+  });
+
+  test("python3 stands in for a python that is missing or too old", async () => {
+    for (const programs of [{}, { python: "2.7.18" }])
+      expect(
+        (await plan(boxWith({ ...programs, python3: "3.11.2" }), python(">=3.8"))).definition.command,
+      ).toBe("python3");
+  });
+});
+
+describe("the manifest", () => {
+  test.each([
+    [{ manifest_version: "0.9" }, "MANIFEST_UNSUPPORTED", /0\.9/],
+    [{ server: { type: "ruby" } }, "MANIFEST_INVALID", /"server.type" must be/],
+    [{ server: { entry_point: "gone.js", mcp_config: undefined } }, "BUNDLE_INVALID", /gone\.js/],
+  ])("%j is refused by name", async (parts, code, message) => {
+    await expect(plan(sandbox(), manifestOf(parts))).rejects.toMatchObject({
+      code,
+      message: expect.stringMatching(message),
+    });
+  });
+
+  test("may have a byte-order mark and comments, and a name that is no safe folder", async () => {
+    const box = sandbox();
+    const text = `\ufeff// note\r\n${JSON.stringify(manifestOf({ name: "../My Server" }))}`;
+    const bytes = await zipOf([
+      ["manifest.json", text],
+      ["server.js", ""],
+    ]);
+    const { name, folder } = await planBundle(box.write("b.mcpb", bytes), box.host);
+    expect([name, dirname(folder)]).toEqual(["My-Server", box.path("~/.local/share/mcpyard/bundles")]);
+  });
+});

@@ -1,0 +1,87 @@
+import { renameSync } from "node:fs";
+import { join, resolve } from "node:path";
+import { addServer, secretKey } from "@mcpyard/config";
+import { errorCode, errorMessage, expandHome, printable, resolveHost, YardError } from "@mcpyard/core";
+import { openCredentialStore } from "@mcpyard/core/credentials";
+import { survey } from "./archive/survey.js";
+import { type UnpackOptions, unpack } from "./archive/unpack.js";
+import { Zip } from "./archive/zip-file.js";
+import { parseManifest } from "./manifest.js";
+import { type BundlePlan, type PlanOptions, planInstall } from "./plan.js";
+import { BundleStore } from "./store.js";
+
+/**
+ * Reads a `.mcpb` or `.dxt` file and works out its server entry, without writing anything. The plan
+ * installs it, or upgrades the entry that an earlier version made.
+ */
+export async function planBundle(file: string, options: PlanOptions = {}): Promise<BundlePlan> {
+  const host = resolveHost(options);
+  const path = resolve(host.cwd, expandHome(file, host.home));
+  const { contents, manifest, identity, isSigned } = await withZip(path, async (zip) => {
+    const contents = await survey(zip);
+    return {
+      contents,
+      manifest: parseManifest(contents.manifest),
+      identity: zip.identity,
+      isSigned: zip.isSigned,
+    };
+  });
+  const store = new BundleStore(host);
+  const { id, plan, previous, entry, record, secrets, executables } = await planInstall(
+    manifest,
+    contents,
+    store,
+    options,
+  );
+
+  async function commit(zip: Zip, scratch: string, unpacking: UnpackOptions): Promise<void> {
+    if (zip.identity !== identity) throw new Error("it has changed since it was first read");
+    const draft = join(scratch, "bundle");
+    await unpack(zip, contents, draft, executables, unpacking);
+    await store.record(id).update((empty) => Object.assign(empty, record));
+    renameSync(draft, plan.folder);
+    for (const [secret, value] of secrets) await openCredentialStore(host).set(secretKey(secret), value);
+    unpacking.signal?.throwIfAborted();
+    await addServer(plan.name, entry, {
+      ...host,
+      scope: plan.scope,
+      ifExists: previous.exists ? "replace" : "fail",
+    });
+  }
+
+  return {
+    ...plan,
+    signature: isSigned ? "unverified" : "none",
+    files: contents.files.size,
+    bytes: contents.bytes,
+    async install(unpacking = {}) {
+      const change = (zip: Zip) =>
+        store.change([id, ...previous.ids], (scratch) => commit(zip, scratch, unpacking));
+      await withZip(path, change, unpacking.signal);
+    },
+  };
+}
+
+/** Opens the archive for `work`, and gives the errors of the zip reader and the file system a code. */
+async function withZip<T>(path: string, work: (zip: Zip) => Promise<T>, signal?: AbortSignal): Promise<T> {
+  let zip: Zip | undefined;
+  try {
+    zip = new Zip(path);
+    return await work(zip);
+  } catch (cause) {
+    if (cause instanceof YardError || signal?.aborted) throw cause;
+    const fail = (code: string, reason: string, hint?: string) =>
+      new YardError(code, printable(`${path} ${reason}`), { cause, hint });
+    const { syscall, path: subject } = cause as NodeJS.ErrnoException;
+    if (!syscall) throw fail("BUNDLE_INVALID", `is not a usable bundle: ${errorMessage(cause)}`);
+    if (subject === path) {
+      const reason =
+        errorCode(cause) === "ENOENT" ? "does not exist" : `cannot be read (${errorMessage(cause)})`;
+      throw fail("FILE_UNREADABLE", reason);
+    }
+    const hint = "Check the disk's free space and the data folder's permissions.";
+    throw fail("FILE_UNWRITABLE", `could not be installed (${errorMessage(cause)})`, hint);
+  } finally {
+    zip?.close();
+  }
+}

@@ -1,0 +1,119 @@
+import { readdirSync, rmSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { type ServerDefinition, secretKey } from "@mcpyard/config";
+import {
+  errorCode,
+  errorMessage,
+  type Host,
+  readTextFile,
+  stateFile,
+  withLock,
+  yardPaths,
+} from "@mcpyard/core";
+import { openCredentialStore } from "@mcpyard/core/credentials";
+import * as z from "zod/mini";
+
+// Each install has an id of its own, a folder `<id>` and a record `<id>.json`. Writing the config is
+// the one step that puts it in use. Around that step, `<id>.unsettled` marks the installs that may be
+// left unused, so one sweep serves a failure, an upgrade, a removal and a killed process alike.
+
+const ID = String.raw`[\w-]+-[\da-f]{12}`;
+
+const recordSchema = z.looseObject({
+  /** The manifest's name and version. */
+  bundle: z.string(),
+  bundleVersion: z.string(),
+  /** The variables that the manifest set, to tell them from those that the user added. */
+  envNames: z.array(z.string()),
+  /** What the user chose. For a sensitive setting, only how many values the credential store holds. */
+  settings: z.array(z.looseObject({ key: z.string(), values: z.union([z.array(z.string()), z.int()]) })),
+});
+
+export type InstallRecord = z.infer<typeof recordSchema>;
+
+/** The id of one value of the setting at `index` in an install's record. */
+export function secretId(install: string, index: number, position: number): string {
+  return `mcpb/${install}/${index}.${position}`;
+}
+
+/** The installed bundles, in the data folder. */
+export class BundleStore {
+  readonly #root: string;
+
+  constructor(readonly host: Host) {
+    this.#root = join(yardPaths(host).dataDir, "bundles");
+  }
+
+  folder(id: string): string {
+    return join(this.#root, id);
+  }
+
+  record(id: string) {
+    const empty = (): InstallRecord => ({ bundle: "", bundleVersion: "", envNames: [], settings: [] });
+    return stateFile(`${this.folder(id)}.json`, { version: 1, schema: recordSchema, empty });
+  }
+
+  /** The installs that an entry uses. They come from our own folder's listing, never from a path in the entry. */
+  usedBy(definition: ServerDefinition | undefined): string[] {
+    const text = definition?.type === "stdio" ? JSON.stringify(definition) : "";
+    return this.#ids("json").filter((id) => text.includes(id));
+  }
+
+  /**
+   * Runs `work` under the store's lock. Afterwards, each of `ids` that the user config does not
+   * mention is deleted, with its secrets. Resolves to the folders that were deleted.
+   */
+  change(ids: readonly string[], work?: (scratch: string) => Promise<void>): Promise<string[]> {
+    const run = async (scratch: string) => {
+      await this.#settle();
+      try {
+        for (const id of ids) writeFileSync(`${this.folder(id)}.unsettled`, yardPaths(this.host).configFile);
+        await work?.(scratch);
+      } catch (error) {
+        await this.#settle();
+        throw error;
+      }
+      return this.#settle();
+    };
+    return withLock(join(this.#root, "store"), run, { timeoutMs: 10 * 60_000 });
+  }
+
+  async #settle(): Promise<string[]> {
+    const deleted: string[] = [];
+    for (const id of this.#ids("unsettled")) {
+      const mark = `${this.folder(id)}.unsettled`;
+      try {
+        const configFile = readTextFile(mark) || yardPaths(this.host).configFile;
+        if (!readTextFile(configFile)?.includes(id)) deleted.push(await this.#delete(id));
+        rmSync(mark);
+      } catch (error) {
+        this.host.logger.warn(
+          `${this.folder(id)} is left for the next install to delete: ${errorMessage(error)}`,
+        );
+      }
+    }
+    return deleted;
+  }
+
+  async #delete(id: string): Promise<string> {
+    const folder = this.folder(id);
+    rmSync(folder, { recursive: true, force: true, maxRetries: 3 });
+    const credentials = openCredentialStore(this.host);
+    for (const [index, { values }] of this.record(id).read().settings.entries()) {
+      for (let position = 0; typeof values === "number" && position < values; position++)
+        await credentials.delete(secretKey(secretId(id, index, position)));
+    }
+    rmSync(`${folder}.json`, { force: true });
+    return folder;
+  }
+
+  #ids(extension: string): string[] {
+    const pattern = new RegExp(`^(${ID})\\.${extension}$`);
+    try {
+      return readdirSync(this.#root).flatMap((name) => pattern.exec(name)?.[1] ?? []);
+    } catch (error) {
+      if (errorCode(error) === "ENOENT" || errorCode(error) === "ENOTDIR") return [];
+      throw error;
+    }
+  }
+}
