@@ -69,7 +69,7 @@ export async function createLab() {
     /** Runs `claude`, `codex` or `opencode` to its end. `options.input` is the prompt. */
     runAgent: (agent, args, options) =>
       startProgram(join(agents, agent), args, { input: "", ...options }).done,
-    /** What the model was asked so far: `{ model, effort, tools, reply }`. */
+    /** What the model was asked so far: `{ model, effort, tools, notes, reply }`. A note is any `note:word` in a request. */
     modelRequests: () =>
       model.output.stdout
         .split("\n")

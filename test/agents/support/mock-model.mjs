@@ -33,7 +33,8 @@ const server = createServer(async (request, response) => {
   const asked = api.read(body);
   const reply = decide(asked);
   const effort = body.output_config?.effort ?? body.reasoning?.effort ?? body.reasoning_effort;
-  console.log(JSON.stringify({ model: body.model, effort, tools: asked.tools.map(fullName), reply }));
+  const notes = JSON.stringify(body).match(/(?<=note:)[\w-]+/g) ?? [];
+  console.log(JSON.stringify({ model: body.model, effort, tools: asked.tools.map(fullName), notes, reply }));
   if (reply.hang) return;
   if (reply.fail) {
     const error = { type: "invalid_request_error", message: reply.fail };

@@ -1,0 +1,78 @@
+import { printable, shellQuote } from "@mcpyard/core";
+import {
+  describeLaunch,
+  type LaunchDescription,
+  type LaunchPlan,
+  planLaunch,
+  startAgent,
+} from "@mcpyard/launcher";
+import type { Command } from "commander";
+import type { Cli } from "../../cli.js";
+import { addExamples, usageError } from "../../command.js";
+import { print, printJson } from "../../terminal/output.js";
+import { launchOptions } from "./launch-options.js";
+
+interface Flags {
+  dryRun?: boolean;
+  json?: boolean;
+}
+
+const PASSED_ON = ["SIGINT", "SIGQUIT", "SIGTERM", "SIGHUP"] as const;
+
+export function define(command: Command, cli: Cli): void {
+  command
+    .usage("[options] [profile] [-- args...]")
+    .argument(
+      "[profile]",
+      "claude, codex, opencode or one of yours (default: your first, or the first installed)",
+    )
+    .argument("[args...]", "passed on to the agent")
+    .option("--dry-run", "print what would run, with secrets masked")
+    .option("--json", "with --dry-run: print JSON")
+    .showHelpAfterError("The agent's own options go after --, as in: mcpyard run claude -- --continue")
+    .action(async (_profile, _args, { dryRun, json }: Flags) => {
+      if (json && !dryRun) throw usageError("--json needs --dry-run", "The agent's own options go after --");
+      // The parser drops the "--", which alone tells a profile from the agent's first argument.
+      const typed = command.parent?.args ?? [];
+      const afterDashes = typed.includes("--") ? typed.length - typed.indexOf("--") - 1 : 0;
+      const args = [...command.args];
+      const profile = args.length > afterDashes ? args.shift() : undefined;
+      const plan = await planLaunch(profile, launchOptions(cli), { args });
+      if (!dryRun) return run(plan, cli);
+      const description = describeLaunch(plan);
+      for (const warning of description.warnings) cli.logger.warn(warning);
+      (json ? printJson : printPlan)(description);
+    });
+  addExamples(command, "run claude", "run codex -- exec 'Summarise this repository'", "run review --dry-run");
+}
+
+async function run(plan: LaunchPlan, cli: Cli): Promise<void> {
+  const { child, sharesTerminal, exited } = startAgent(plan, cli);
+  const passOn = (signal: NodeJS.Signals) => {
+    // The terminal has sent these to the agent too, and a second Ctrl-C often means "quit".
+    if (!sharesTerminal || (signal !== "SIGINT" && signal !== "SIGQUIT")) child.kill(signal);
+  };
+  for (const signal of PASSED_ON) process.on(signal, passOn);
+  const { exitCode, signal } = await exited.finally(() => {
+    for (const signal of PASSED_ON) process.off(signal, passOn);
+  });
+  process.exitCode = exitCode;
+  // A shell leaves a loop only if its child died of the Ctrl-C.
+  if (signal === "SIGINT") process.kill(process.pid, signal);
+}
+
+function printPlan({ profile, provider, cwd, command, args, env, servers }: LaunchDescription): void {
+  const lines = [
+    `Profile: ${profile} (${provider})`,
+    `Folder:  ${cwd}`,
+    `Servers:${servers.length === 0 ? " none" : ""}`,
+    ...servers.flatMap(({ name, entry, allow }) => [
+      `  ${name}: ${entry.url ?? [entry.command, entry.args ?? []].flat().join(" ")}`,
+      ...(allow.length > 0 ? [`    approved in advance: ${allow.join(", ")}`] : []),
+    ]),
+    "Command:",
+    ...Object.entries(env).map(([name, value]) => `  ${name}=${value}`),
+    `  ${[command, ...args].map(shellQuote).join(" ")}`,
+  ];
+  print(lines.map(printable).join("\n"));
+}

@@ -1,0 +1,31 @@
+export type { AgentAdapter, AgentRequest, InjectedServer, TurnReport } from "./adapters/adapter.js";
+export { describeLaunch, type LaunchDescription } from "./invocation.js";
+export {
+  type LaunchChoices,
+  type LaunchOptions,
+  type LaunchPlan,
+  planLaunch,
+  profileFolder,
+} from "./plan.js";
+export { type AgentOptions, type RunningAgent, startAgent } from "./running/agent.js";
+export { clearLeftovers } from "./running/folders.js";
+export type { Denial, TurnOutcome } from "./running/outcome.js";
+export { startTurn, type Turn, type TurnOptions } from "./running/turn.js";
+export { HARNESS_DEFAULTS, harnessDepth } from "./servers/depth.js";
+export {
+  findProfile,
+  type LauncherSettings,
+  type ProfileStatus,
+  readSettings,
+  type SettingsOptions,
+  settingsError,
+} from "./settings/read.js";
+export {
+  choiceSchema,
+  type HarnessSettings,
+  type McpSettings,
+  mcpSettingsSchema,
+  type Profile,
+  profileSchema,
+  profilesSchema,
+} from "./settings/schema.js";

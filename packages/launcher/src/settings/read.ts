@@ -1,0 +1,102 @@
+import { formatProblem, type JsonDocument, type Problem, problemFrom, readUserConfig } from "@mcpyard/config";
+import { didYouMean, type HostOptions, isRecord, resolveHost, YardError, yardPaths } from "@mcpyard/core";
+import type { AgentAdapter } from "../adapters/adapter.js";
+import { allAdapters } from "../adapters/index.js";
+import { checkSetting, problemAt } from "./check.js";
+import { type McpSettings, mcpSettingsSchema, type Profile, profileSchema } from "./schema.js";
+
+export interface SettingsOptions extends HostOptions {
+  /** Used instead of the config's. With them, no settings are read from a file. */
+  profiles?: readonly Profile[];
+  /** Used instead of the config's `mcp` block. */
+  mcp?: McpSettings;
+  /** Adapters for more agents. One with a built-in `provider` replaces ours. */
+  adapters?: readonly AgentAdapter[];
+}
+
+/** A profile that can run, or what was written for one and why it cannot. */
+export type ProfileStatus =
+  | {
+      readonly id: string;
+      readonly builtIn: boolean;
+      readonly profile: Profile;
+      readonly problem?: undefined;
+    }
+  | { readonly id: string; readonly written: Readonly<Record<string, unknown>>; readonly problem: Problem };
+
+export interface LauncherSettings {
+  readonly mcp: McpSettings;
+  /** The configured profiles in order, then one for each agent whose name is still free. */
+  readonly profiles: readonly ProfileStatus[];
+  /** Everything that is wrong, with its line. */
+  readonly problems: readonly Problem[];
+  /** The problem that stops every launch, if there is one. Then `profiles` is empty. */
+  readonly fatal?: Problem;
+}
+
+const isError = (problem: Problem) => problem.severity === "error";
+
+/** Reads and checks the `mcp` block and `profiles`. It never throws: problems come as data. */
+export function readSettings(options: SettingsOptions = {}): LauncherSettings {
+  let document: JsonDocument;
+  try {
+    document = options.profiles
+      ? { source: "options", value: {}, repeatedKeys: [], lineOf: () => undefined }
+      : readUserConfig(options);
+  } catch (error) {
+    const fatal = problemFrom(error, yardPaths(resolveHost(options)).configFile);
+    return { mcp: {}, profiles: [], problems: [fatal], fatal };
+  }
+  const written = isRecord(document.value) ? document.value : {};
+  const mcp = options.mcp ?? written.mcp ?? {};
+  const items: unknown = options.profiles ?? written.profiles ?? [];
+  const problems = [...repeatedKeys(document), ...checkSetting(document, ["mcp"], mcpSettingsSchema, mcp)];
+  if (!Array.isArray(items)) problems.push(problemAt(document, ["profiles"], "must be a list of profiles"));
+  const fatal = problems.find(isError);
+
+  const adapters = allAdapters(options.adapters);
+  const profiles = new Map<string, ProfileStatus>();
+  for (const [index, item] of (Array.isArray(items) ? items : []).entries()) {
+    const path = ["profiles", `${index}`];
+    const found = checkSetting(document, path, profileSchema, item);
+    const fields = isRecord(item) ? item : {};
+    const id = typeof fields.id === "string" ? fields.id : path.join(".");
+    if (profiles.has(id)) found.push(problemAt(document, [...path, "id"], "is that of an earlier profile"));
+    if (typeof fields.provider === "string" && !adapters.has(fields.provider)) {
+      const says = `must be one of ${[...adapters.keys()].join(", ")}`;
+      found.push(problemAt(document, [...path, "provider"], says));
+    }
+    const problem = found.find(isError);
+    profiles.set(id, problem ? { id, written: fields, problem } : { id, builtIn: false, profile: item });
+    problems.push(...found);
+  }
+  if (fatal) return { mcp: {}, profiles: [], problems, fatal };
+  for (const { command: id, provider } of adapters.values()) {
+    if (!profiles.has(id)) profiles.set(id, { id, builtIn: true, profile: { id, provider } });
+  }
+  return { mcp, profiles: [...profiles.values()], problems };
+}
+
+function repeatedKeys(document: JsonDocument): Problem[] {
+  return document.repeatedKeys
+    .filter(({ path }) => path[0] === "mcp" || path[0] === "profiles")
+    .map(({ path, lines }) => problemAt(document, path, `is given twice, on lines ${lines.join(" and ")}`));
+}
+
+/** The error for a setting that stops a launch. */
+export function settingsError(problem: Problem): YardError {
+  return new YardError("SETTINGS_INVALID", formatProblem(problem), { hint: "Correct it, then try again." });
+}
+
+/** Throws `PROFILE_UNKNOWN` or `SETTINGS_INVALID`. */
+export function findProfile({ profiles, fatal }: LauncherSettings, id: string): Profile {
+  if (fatal) throw settingsError(fatal);
+  const status = profiles.find((candidate) => candidate.id === id);
+  if (status?.problem) throw settingsError(status.problem);
+  if (status) return status.profile;
+  const ids = profiles.map((candidate) => candidate.id);
+  const shown = id.slice(0, 200);
+  throw new YardError("PROFILE_UNKNOWN", `There is no profile "${shown}"`, {
+    hint: didYouMean(shown, ids) ?? `The profiles are: ${ids.join(", ") || "none"}`,
+  });
+}

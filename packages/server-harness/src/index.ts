@@ -1,0 +1,1 @@
+export { createHarnessServer, type HarnessOptions } from "./server.js";
