@@ -1,11 +1,13 @@
 // A server whose tools show what the kit and its transports do.
 import { once } from "node:events";
+import { serveHttp } from "@mcpyard/http";
 import { createServer, defineTool, structuredResult, toolSource } from "@mcpyard/server-kit";
 import {
   declaresTasksExtension,
   InMemoryTaskStore,
   TasksExtension,
 } from "@modelcontextprotocol/server/ext/tasks";
+import { onTestFinished } from "vitest";
 import * as z from "zod";
 
 const FORM = { type: "object", properties: { name: { type: "string" } } };
@@ -75,5 +77,14 @@ export function probeServer(definition = {}) {
     },
     ...definition,
   });
+  onTestFinished(() => server.close());
   return { server, seen };
+}
+
+/** A probe server on a loopback port until the test ends: `{ server, seen, listener, url }`. */
+export async function probeOnHttp(options = {}, definition = {}) {
+  const probe = probeServer(definition);
+  const listener = await serveHttp(probe.server, { listen: "127.0.0.1:0", ...options });
+  onTestFinished(() => listener.close({ graceMs: 0 }));
+  return { ...probe, listener, url: listener.url };
 }

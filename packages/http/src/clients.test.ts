@@ -1,20 +1,14 @@
 import { CLIENT_KINDS, connectClient } from "@mcpyard/testing/mcp-clients";
-import { probeServer } from "@mcpyard/testing/probe-server";
-import { describe, expect, onTestFinished, test } from "vitest";
-import { serveHttp } from "./index.js";
+import { probeOnHttp, probeServer } from "@mcpyard/testing/probe-server";
+import { describe, expect, test } from "vitest";
 
 const cases = CLIENT_KINDS.flatMap((kind) => ["a direct connection", "HTTP"].map((via) => ({ kind, via })));
 
 describe.each(cases)("$kind over $via", ({ kind, via }) => {
   async function connect(options = {}, definition = {}) {
-    const { server, seen } = probeServer({ sessions: true, ...definition });
-    const listener = via === "HTTP" ? await serveHttp(server, { listen: "127.0.0.1:0" }) : undefined;
-    onTestFinished(async () => {
-      await listener?.close({ graceMs: 0 });
-      await server.close();
-    });
-    const target = listener?.url ?? server;
-    return { server, seen, target, ...(await connectClient(kind, target, options)) };
+    const own = { sessions: true, ...definition };
+    const { server, seen, url } = via === "HTTP" ? await probeOnHttp({}, own) : probeServer(own);
+    return { server, seen, ...(await connectClient(kind, url ?? server, options)) };
   }
 
   test("a handler knows who calls", async () => {

@@ -23,10 +23,8 @@ export async function resultOf(response: Response, origin: string): Promise<Call
   if (mimeType?.startsWith("image/") && mimeType !== "image/svg+xml") {
     return { content: [{ type: "image", mimeType, data: bytes.toString("base64") }] };
   }
-  const charset = type?.params.get("charset") ?? (isUtf8(bytes) ? "utf-8" : undefined);
-  if (charset && charset !== "binary") {
-    return { content: [{ type: "text", text: new TextDecoder(charset, { ignoreBOM: true }).decode(bytes) }] };
-  }
+  const text = decode(bytes, type?.params.get("charset")) ?? (isUtf8(bytes) ? bytes.toString() : undefined);
+  if (text !== undefined) return { content: [{ type: "text", text }] };
   return {
     content: [{ type: "resource", resource: { uri: origin, mimeType, blob: bytes.toString("base64") } }],
   };
@@ -47,6 +45,14 @@ async function readUpTo(response: Response, limit: number): Promise<Buffer> {
 function mediaType(header: string | null): MIMEType | undefined {
   try {
     return new MIMEType(header ?? "");
+  } catch {
+    return undefined;
+  }
+}
+
+function decode(bytes: Buffer, charset: string | null | undefined): string | undefined {
+  try {
+    return charset ? new TextDecoder(charset, { ignoreBOM: true }).decode(bytes) : undefined;
   } catch {
     return undefined;
   }

@@ -1,6 +1,6 @@
 import { isUtf8 } from "node:buffer";
-import { constants } from "node:fs";
-import { open, realpath } from "node:fs/promises";
+// `promises` loads on first use, which keeps it out of the handshake.
+import { constants, promises as fs } from "node:fs";
 import { errorCode, ownValue, sha256, YardError } from "@mcpyard/core";
 import { mimes } from "mrmime";
 import type { FoundFile } from "./walk.js";
@@ -48,8 +48,11 @@ export async function readBytes(file: SkillFile): Promise<Buffer> {
   if (file.text !== undefined) return Buffer.from(file.text);
   try {
     // Since the scan, a link may have taken the place of the file or of a folder above it.
-    if ((await realpath(file.real)) === file.real) {
-      const handle = await open(file.real, constants.O_RDONLY | constants.O_NOFOLLOW | constants.O_NONBLOCK);
+    if ((await fs.realpath(file.real)) === file.real) {
+      const handle = await fs.open(
+        file.real,
+        constants.O_RDONLY | constants.O_NOFOLLOW | constants.O_NONBLOCK,
+      );
       try {
         const stats = await handle.stat();
         if (stats.isFile() && stats.size <= MAX_BUNDLE_BYTES) return await handle.readFile();

@@ -1,0 +1,214 @@
+import { once } from "node:events";
+import { createServer } from "node:http";
+import { text } from "node:stream/consumers";
+import { freePort } from "@mcpyard/testing";
+import { connectClient } from "@mcpyard/testing/mcp-clients";
+import fc from "fast-check";
+import { describe, expect, onTestFinished, test } from "vitest";
+import { checkTool } from "./definition.js";
+import { createPassthroughServer, parseTools } from "./index.js";
+import { urlTemplate } from "./url-template.js";
+
+const BASE = { name: "t", inputSchema: { type: "object" }, url: "http://127.0.0.1:1/" };
+
+/** A service that records its requests. */
+async function service(respond = (response) => response.end("ok")) {
+  const requests = [];
+  const server = createServer(async (request, response) => {
+    const { method, url, headers } = request;
+    requests.push({ method, url, headers, body: await text(request), response });
+    respond(response, request);
+  }).listen(0, "127.0.0.1");
+  onTestFinished(() => server.close().closeAllConnections());
+  await once(server, "listening");
+  return { requests, origin: `http://127.0.0.1:${server.address().port}` };
+}
+
+async function caller(tool, options = {}) {
+  const server = createPassthroughServer({ tools: [{ ...BASE, ...tool }], env: {}, ...options });
+  onTestFinished(() => server.close());
+  const { call } = await connectClient("SDK 2.x, 2026", server);
+  return (args, callOptions) => call("t", args, callOptions);
+}
+
+const failure = (pattern) => ({ isError: true, content: [{ text: expect.stringMatching(pattern) }] });
+
+describe("the request", () => {
+  test("arguments lie over the static body, one level deep, unless the schema does not declare them", async () => {
+    const { origin, requests } = await service();
+    const inputSchema = { type: "object", properties: { options: { type: "object" } } };
+    const call = await caller({
+      url: `${origin}/decide`,
+      inputSchema,
+      body: { model: "small", options: { a: 1 } },
+    });
+    expect((await call({ options: { b: 2 }, model: "large", extra: 1 })).content).toEqual([
+      { type: "text", text: "ok" },
+    ]);
+    expect(requests[0]).toMatchObject({
+      method: "POST",
+      url: "/decide",
+      headers: { "content-type": "application/json" },
+    });
+    expect(JSON.parse(requests[0].body)).toEqual({ model: "small", options: { b: 2 }, extra: 1 });
+    expect(await call({ options: 1 })).toMatchObject(failure("options must be object"));
+    expect(requests).toHaveLength(1);
+  });
+
+  test("the URL takes its arguments encoded, and a GET sends the rest as the query", async () => {
+    const { origin, requests } = await service();
+    const call = await caller({ url: `${origin}/users/{id}?q={q}&key=fixed`, method: "get", body: { v: 2 } });
+    await call({ id: "a/b?c#", q: "x&key=1", tag: ["a b", 2], key: "mine", v: 3, none: null });
+    expect(requests[0]).toMatchObject({
+      method: "GET",
+      body: "",
+      url: "/users/a%2Fb%3Fc%23?q=x%26key%3D1&key=fixed&v=2&tag=a+b&tag=2",
+    });
+    for (const id of ["..", ".", "", "../admin", "..\\admin", "..;x"]) {
+      expect(await call({ id, q: "" })).toMatchObject(failure("cannot be empty"));
+    }
+    expect(await call({ id: "a" })).toMatchObject(failure('needs the argument "q"'));
+  });
+
+  test("no arguments change the origin, climb the path or add to the query", () => {
+    const template = urlTemplate(checkTool({ ...BASE, url: "http://api.invalid/v1/{a}{b}/end?q={a}" }));
+    const value = fc.string({ unit: fc.constantFrom(..."./\\%2eE?#@:&=\t a"), maxLength: 4 });
+    fc.assert(
+      fc.property(value, value, (a, b) => {
+        fc.pre(!/^$|(^|[/\\])\.\.?($|[/\\])/.test(a + b));
+        const { origin, pathname, searchParams } = template.fill({ a, b });
+        expect([origin, ...pathname.split("/").map(decodeURIComponent)]).toEqual([
+          "http://api.invalid",
+          "",
+          "v1",
+          a + b,
+          "end",
+        ]);
+        expect([...searchParams]).toEqual([["q", a]]);
+      }),
+    );
+  });
+
+  test("headers expand variables, and an error never repeats them", async () => {
+    const { origin, requests } = await service((response, { headers }) =>
+      response.writeHead(403).end(`Bad: ${headers.authorization}`),
+    );
+    const headers = { Authorization: "Bearer ${KEY}", "X-Region": "${REGION:-eu}" };
+    const call = await caller({ url: `${origin}/hook/path-secret`, headers }, { env: { KEY: "CANARY-1\n" } });
+    expect((await call({})).content[0].text).toBe(
+      `POST to ${origin} failed: HTTP 403 Forbidden\nBad: Bearer ***`,
+    );
+    expect(requests[0].headers).toMatchObject({ authorization: "Bearer CANARY-1", "x-region": "eu" });
+  });
+
+  test("credentials follow a redirect within the origin, and never beyond it", async () => {
+    const other = await service();
+    const own = await service((response, { url }) => {
+      const [status, location] = url.startsWith("/start")
+        ? [307, url.replace("start", "next")]
+        : [url.slice(-3), other.origin];
+      response.writeHead(Number(status), { location }).end();
+    });
+    const call = await caller({
+      url: `${own.origin}/start/{status}`,
+      headers: { "X-Key": "CANARY" },
+      body: { key: "CANARY" },
+    });
+    expect((await call({ status: 302 })).content[0].text).toBe("ok");
+    expect(own.requests[1]).toMatchObject({ headers: { "x-key": "CANARY" }, body: '{"key":"CANARY"}' });
+    expect(await call({ status: 307 })).toMatchObject(failure("a POST is not redirected"));
+    expect(other.requests).toHaveLength(1);
+    expect(JSON.stringify({ ...other.requests[0], response: undefined })).not.toContain("CANARY");
+  });
+
+  test("the proxy variables are honoured, except for loopback", async () => {
+    const target = await service();
+    const tunnels = [];
+    const proxy = createServer((request, response) =>
+      response.writeHead(502).end(`${tunnels.push(request.headers.host)}`),
+    )
+      .on("connect", ({ url }, socket) => socket.end(`HTTP/1.1 502 No\r\nX: ${tunnels.push(url)}\r\n\r\n`))
+      .listen(0, "127.0.0.1");
+    onTestFinished(() => proxy.close());
+    await once(proxy, "listening");
+    const env = { HTTP_PROXY: `http://127.0.0.1:${proxy.address().port}` };
+    expect((await (await caller({ url: target.origin }, { env }))({})).isError).toBeUndefined();
+    expect((await (await caller({ url: "http://api.invalid:8080/" }, { env }))({})).isError).toBe(true);
+    expect(tunnels).toEqual(["api.invalid:8080"]);
+  });
+});
+
+describe("the result", () => {
+  test.each([
+    [
+      "application/json",
+      Buffer.from('\uFEFF{ "a": 1.0 }\r\n'),
+      { type: "text", text: '\uFEFF{ "a": 1.0 }\r\n' },
+    ],
+    ["text/plain; charset=iso-8859-1", Buffer.from([0xe9]), { type: "text", text: "é" }],
+    ["text/plain; charset=nonsense", Buffer.from("é"), { type: "text", text: "é" }],
+    ["image/png", Buffer.from([0x89, 0, 1]), { type: "image", mimeType: "image/png", data: "iQAB" }],
+    ["application/pdf", Buffer.from([0x89, 0, 1]), { type: "resource", resource: { blob: "iQAB" } }],
+    ["", Buffer.alloc(0), { type: "text", text: "" }],
+  ])("a body of type %j comes back as it is", async (type, body, content) => {
+    const { origin } = await service((response) =>
+      response.writeHead(201, { "content-type": type }).end(body),
+    );
+    expect((await (await caller({ url: origin }))({})).content).toMatchObject([content]);
+  });
+
+  test("a refused connection, a stalled body and an endless one are errors with their cause", async () => {
+    const refused = await caller({ url: `http://127.0.0.1:${await freePort()}/` });
+    expect(await refused({})).toMatchObject(failure("connection refused"));
+    const stalled = await service((response) => response.write("part"));
+    expect(await (await caller({ url: stalled.origin }, { timeoutSeconds: 0.1 }))({})).toMatchObject(
+      failure("timed out after 0.1 s"),
+    );
+    const chunk = Buffer.alloc(2 ** 20);
+    const pump = (response) => response.write(chunk, (error) => error || pump(response));
+    expect(await (await caller({ url: (await service(pump)).origin }))({})).toMatchObject(
+      failure("limit of 64 MiB"),
+    );
+  });
+
+  test("cancelling the call aborts the request", async () => {
+    const abort = new AbortController();
+    const { origin, requests } = await service(() => abort.abort());
+    await expect((await caller({ url: origin }))({}, { signal: abort.signal })).rejects.toThrow();
+    await expect.poll(() => requests[0].response.destroyed).toBe(true);
+  });
+});
+
+describe("definitions", () => {
+  test.each([
+    [{ name: "a b" }, "name:"],
+    [{ inputSchema: { type: "string" } }, "inputSchema.type"],
+    [{ inputSchema: { type: "object", properties: { a: { $ref: "#/none" } } } }, "inputSchema:"],
+    [{ url: "file:///etc/hostname" }, "not an http"],
+    [{ url: "http://{host}.invalid/" }, "host or port"],
+    [{ url: "http://api.invalid{path}" }, "host or port"],
+    [{ url: "http://api.invalid/?key=${KEY}" }, "only in headers"],
+    [{ url: "http://me:CANARY@api.invalid/" }, "Authorization"],
+    [{ method: "TRACE" }, "method"],
+    [{ header: {} }, '"header"'],
+    [{ headers: { A: "${UNSET}" } }, "UNSET is not set"],
+    [{ headers: { A: "CANARY\r\nB: 1" } }, "one line"],
+    [{ forwardHeaders: ["Host"] }, "set by the connection"],
+  ])("%j fails at start", (tool, reason) => {
+    const create = () => createPassthroughServer({ tools: [{ ...BASE, ...tool }], env: {} });
+    expect(create).toThrow(reason);
+    expect(create).not.toThrow("CANARY");
+  });
+
+  test("a duplicate fails at start", () => {
+    expect(() => createPassthroughServer({ tools: [BASE, BASE] })).toThrow("duplicate");
+  });
+
+  test("a file holds one tool, a list or a `tools` key, as people save JSON", () => {
+    const json = JSON.stringify(BASE);
+    for (const saved of [json, `\uFEFF// Mine\r\n[${json},]`, `{"tools":[${json}]}`]) {
+      expect(parseTools(saved, "f")).toMatchObject([BASE]);
+    }
+    expect(() => parseTools(`[\n${json}`, "f")).toThrow(/^f is not valid JSON: .* at line 2/);
+  });
+});
