@@ -37,7 +37,7 @@ export class CatalogueFile {
   constructor(server: ApprovedServer, resolved: ResolvedServer, account: string | undefined, host: Host) {
     const { definition, cwd, env } = resolved;
     const inherited = definition.type === "stdio" ? Object.entries(env).filter(isCredential).sort() : [];
-    const key = [server.digest(), server.projectRoot, cwd, definition, inherited, account];
+    const key = [server.name, server.digest(), server.projectRoot, cwd, definition, inherited, account];
     this.path = join(yardPaths(host).cacheDir, "catalogues", `${sha256(JSON.stringify(key))}.json`);
     this.#host = host;
   }

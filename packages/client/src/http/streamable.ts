@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from "node:timers/promises";
 import { YardError } from "@mcpyard/core";
 import {
   type JSONRPCMessage,
@@ -17,6 +18,14 @@ const reconnectionOptions = {
   maxRetries: Number.POSITIVE_INFINITY,
 };
 
+const BRIEF_STREAM_MS = 5_000;
+
+/** A request that has no answer yet. */
+interface Unanswered {
+  stream: AbortController;
+  lastEvent?: string;
+}
+
 /** The one answer to a GET after which the SDK stops asking. */
 const noStream = () => new Response(null, { status: 405 });
 
@@ -27,45 +36,56 @@ const noStream = () => new Response(null, { status: 405 });
 export class StreamableTransport extends StreamableHTTPClientTransport {
   readonly #server: string;
   readonly #hooks: WireHooks;
-  /** The requests that await an answer, each with the last event of its stream. */
-  readonly #waiting = new Map<RequestId, { lastEvent?: string }>();
-  #hadStream = false;
+  readonly #waiting = new Map<RequestId, Unanswered>();
+  #streamOpenedAt: number | undefined;
+  #reopenDelay = 0;
 
   constructor(server: string, url: URL, fetch: Fetch, hooks: WireHooks) {
     super(url, { reconnectionOptions, fetch: (input, init) => this.#fetch(fetch, input, init) });
     this.#server = server;
     this.#hooks = hooks;
     this.onmessage = (message) => {
-      if (!("method" in message) && message.id !== undefined) this.#waiting.delete(message.id);
+      if ("method" in message || message.id === undefined) return;
+      if ("error" in message && message.error.data instanceof YardError) this.#abandon(message.id);
+      else this.#waiting.delete(message.id);
     };
   }
 
   override async send(message: JSONRPCMessage | JSONRPCMessage[], options?: SendOptions): Promise<void> {
     if (Array.isArray(message) || !("method" in message)) return super.send(message, options);
-    if (message.method === "notifications/cancelled")
-      this.#waiting.delete(message.params?.requestId as RequestId);
+    if (message.method === "notifications/cancelled") this.#abandon(message.params?.requestId as RequestId);
     // The SDK's listen requests and its probe have ids of text, and watch their own streams.
     if (!("id" in message) || typeof message.id !== "number") return super.send(message, options);
     const { id } = message;
-    const stream: { lastEvent?: string } = {};
-    const forget = () => this.#waiting.delete(id);
-    this.#waiting.set(id, stream);
-    options?.requestSignal?.addEventListener("abort", forget, { once: true });
+    const request: Unanswered = { stream: new AbortController() };
+    this.#waiting.set(id, request);
+    options?.requestSignal?.addEventListener("abort", () => this.#abandon(id), { once: true });
     const onRequestStreamEnd = () => {
-      if (!forget()) return;
+      if (!this.#waiting.has(id)) return;
       const lost = `The connection to ${quoted(this.#server)} broke before it answered`;
       const hint = "The call may have run, so it was not sent again.";
       this.onmessage?.(failedAnswer(id, new YardError("CONNECTION_LOST", lost, { hint })));
     };
     const onresumptiontoken = (event: string) => {
-      stream.lastEvent = event;
+      request.lastEvent = event;
     };
     try {
-      await super.send(message, { ...options, onresumptiontoken, onRequestStreamEnd });
+      await super.send(message, {
+        ...options,
+        requestSignal: request.stream.signal,
+        onresumptiontoken,
+        onRequestStreamEnd,
+      });
     } catch (error) {
-      forget();
+      this.#waiting.delete(id);
       throw error;
     }
+  }
+
+  /** Closes the stream of a request whose answer nobody awaits, which would otherwise be resumed for ever. */
+  #abandon(id: RequestId): void {
+    this.#waiting.get(id)?.stream.abort();
+    this.#waiting.delete(id);
   }
 
   async #fetch(fetch: Fetch, input: Parameters<Fetch>[0], init?: RequestInit): Promise<Response> {
@@ -79,19 +99,31 @@ export class StreamableTransport extends StreamableHTTPClientTransport {
 
   async #openStream(headers: Headers, open: () => Promise<Response>): Promise<Response> {
     const resumesFrom = headers.get("last-event-id");
-    const resumesCall = [...this.#waiting.values()].some(({ lastEvent }) => lastEvent === resumesFrom);
-    if (!resumesCall && !this.#hadStream) {
-      const response = await open();
-      this.#hadStream = response.ok;
-      return response;
+    // A call does not wait for its server to come back, as the stream of notifications does.
+    if ([...this.#waiting.values()].some(({ lastEvent }) => lastEvent === resumesFrom)) {
+      const response = await open().catch(noStream);
+      return response.status < 400 ? response : this.#giveUp(response);
     }
-    // The stream of notifications is asked for until the server is back. A call does not wait for that.
-    const response = await (resumesCall ? open().catch(noStream) : open());
-    if (response.ok && !resumesCall) this.#hooks.onGap();
-    if (response.status < 400 || (response.status >= 500 && !resumesCall)) return response;
-    if (!resumesCall && [409, 429].includes(response.status)) return response;
+    const lastOpenedAt = this.#streamOpenedAt;
+    if (lastOpenedAt !== undefined) {
+      // The SDK backs off only after failures, and some servers end each stream at once.
+      const wasBrief = Date.now() - lastOpenedAt < BRIEF_STREAM_MS;
+      await sleep(wasBrief ? this.#reopenDelay : 0, undefined, { ref: false });
+      this.#reopenDelay = wasBrief
+        ? Math.min(this.#reopenDelay * 2 + 250, reconnectionOptions.maxReconnectionDelay)
+        : 0;
+    }
+    const response = await open();
+    if (response.ok) this.#streamOpenedAt = Date.now();
+    if (lastOpenedAt === undefined) return response;
+    if (response.ok) this.#hooks.onGap();
+    const isFinal = response.status >= 400 && response.status < 500 && ![409, 429].includes(response.status);
+    return isFinal ? this.#giveUp(response) : response;
+  }
+
+  async #giveUp(response: Response): Promise<Response> {
     await response.body?.cancel();
-    if (response.status === 404 && headers.has("mcp-session-id")) this.#hooks.onExpired();
+    if (response.status === 404 && this.sessionId !== undefined) this.#hooks.onExpired();
     return noStream();
   }
 }

@@ -28,7 +28,13 @@ export function alternativesOf(schema: unknown, root: object, seen = new Set<unk
 }
 
 /** What the texts given for one key mean under its schema. Repeating a key makes a list. */
-export function typedValue(key: string, texts: readonly string[], schema: unknown, root: object): unknown {
+export function typedValue(
+  key: string,
+  texts: readonly string[],
+  schema: unknown,
+  root: object,
+  isItem = false,
+): unknown {
   const shapes = alternativesOf(schema, root);
   const choices = shapes.flatMap((shape) =>
     "const" in shape ? [shape.const] : Array.isArray(shape.enum) ? shape.enum : [],
@@ -42,9 +48,9 @@ export function typedValue(key: string, texts: readonly string[], schema: unknow
   }
   // One that starts like a list and is none has a slip in it, and is no item.
   const isBrokenList = texts.length === 1 && /^\[\s*["'{[\d]/.test(text);
-  if ((types.has("array") && !isBrokenList) || types.size === 0) {
+  if ((types.has("array") && !isBrokenList && !isItem) || types.size === 0) {
     const items = { anyOf: shapes.map((shape) => shape.items) };
-    return texts.map((item) => typedValue(key, [item], items, root));
+    return texts.map((item) => typedValue(key, [item], items, root, true));
   }
   if (texts.length > 1) throw usageError(`"${printable(key)}" is given more than once, and is not a list`);
   const wanted = [...types].map((type) => ownValue(WANTED, `${type}`) ?? printable(`${type}`)).join(" or ");
