@@ -1,0 +1,156 @@
+import { addServer, resolveServer } from "@mcpyard/config";
+import { sandbox } from "@mcpyard/testing";
+import { atTheBrowser } from "@mcpyard/testing/oauth-mock";
+import { CREDENTIALS, failure, oauthMock, passTime } from "@mcpyard/testing/oauth-setup";
+import { approveServer, forgetServer, loadServers, requireApproved, reviewServer } from "@mcpyard/trust";
+import { describe, expect, test } from "vitest";
+import {
+  authenticatingFetch,
+  forgetSignIn,
+  signedInIdentity,
+  signIn,
+  signInStatus,
+  signOut,
+} from "./index.js";
+
+async function setUp(settings) {
+  const [mock, box] = [await oauthMock(settings), sandbox()];
+  box.write("../other/.git/HEAD", "");
+  const at = (host) => ({
+    host,
+    server: (name) => requireApproved(loadServers(host), name),
+    add: (name, scope, more) =>
+      addServer(name, { type: "http", url: mock.url, ...more }, { ...host, scope, ifExists: "replace" }),
+    approve: (name) => approveServer(name, reviewServer(name, host).digest, host),
+    login: (name, more) => signIn(at(host).server(name), { ...host, ...atTheBrowser, ...more }),
+    state: async (name) => (await signInStatus(at(host).server(name), host)).state,
+    remove: async (name, scope) => forgetSignIn(await forgetServer(name, { ...host, scope }), host),
+    async request(name, transport = fetch) {
+      const server = at(host).server(name);
+      const resolved = await resolveServer(server, host);
+      const init = { method: "POST", body: '{"id":1,"method":"tools/list"}' };
+      const response = await authenticatingFetch(
+        server,
+        resolved,
+        transport,
+        host,
+      )(resolved.definition.url, init);
+      return { status: response.status, resolved };
+    },
+  });
+  return { mock, box, at, ...at(box.host), elsewhere: at({ ...box.host, cwd: box.path("../other") }) };
+}
+
+test("an entry that is not approved is refused at run time, before any request", async () => {
+  const { add, host, mock } = await setUp();
+  await add("docs", "project");
+  const [{ entry }] = loadServers(host).statuses;
+  for (const action of [signIn, signOut, signInStatus]) {
+    expect((await failure(action(entry, host))).code).toBe("NOT_APPROVED");
+  }
+  expect(mock.calls).toEqual([]);
+});
+
+test("a sign-in follows the URL, not the name", async () => {
+  const { add, login, request } = await setUp();
+  await add("docs", "user");
+  await login("docs");
+  await add("renamed", "local");
+  expect((await request("renamed")).status).toBe(200);
+  const other = await oauthMock();
+  await add("docs", "local", { url: other.url });
+  expect((await failure(request("docs"))).hint).toBe("Sign in with: mcpyard login docs");
+  expect(other.calls.map((call) => call.headers.authorization)).toEqual([undefined]);
+});
+
+test("the redactor learns a refreshed token, and the identity outlasts it", async () => {
+  const { add, login, request, mock, host } = await setUp();
+  await add("docs", "user");
+  await login("docs");
+  const identity = await signedInIdentity((await request("docs")).resolved, host);
+  passTime(3601);
+  const { resolved } = await request("docs");
+  expect(resolved.redactor.redact([...mock.access.keys()].join(" "))).toBe("*** ***");
+  expect(await signedInIdentity(resolved, host)).toBe(identity);
+  await login("docs", { force: true });
+  expect([identity, undefined]).not.toContain(await signedInIdentity(resolved, host));
+});
+
+test("the transport's fetch never carries a request to the authorization server", async () => {
+  const issuer = await oauthMock({ clients: { ci: { secret: "s3cret" } } });
+  const { add, request, mock } = await setUp({ issuer: issuer.origin, access: issuer.access });
+  await add("ci", "user", { oauth: { clientId: "ci", clientSecret: "s3cret", grant: "client_credentials" } });
+  const origins = new Set();
+  const transport = (url, init) => origins.add(new URL(url).origin) && fetch(url, init);
+  expect((await request("ci", transport)).status).toBe(200);
+  expect([...origins]).toEqual([mock.origin]);
+});
+
+test.each([{ headers: { authorization: "Bearer fixed" } }, { oauth: false }])(
+  "%j turns sign-in off",
+  async (more) => {
+    const { add, login, request } = await setUp();
+    await add("docs", "user");
+    await login("docs");
+    await add("fixed", "user", more);
+    expect((await request("fixed")).status).toBe(401);
+    expect((await failure(login("fixed"))).code).toBe("SIGN_IN_UNUSED");
+  },
+);
+
+test("signing out works while a variable of the entry is unset", async () => {
+  const { add, at, host, server } = await setUp();
+  await add("docs", "user", { headers: { "x-key": "${KEY}" } });
+  await at({ ...host, env: { ...host.env, KEY: "k" } }).login("docs");
+  expect(await signOut(server("docs"), host)).toEqual({ outcome: "revoked" });
+});
+
+describe("removing an entry", () => {
+  test("forgets its tokens and its secret, even from before an edit, and sends nothing", async () => {
+    const { add, login, remove, box, mock } = await setUp({ clients: { app: { secret: "CANARY" } } });
+    await add("docs", "local");
+    await login("docs");
+    await add("docs", "local", { oauth: { clientId: "app" } });
+    await login("docs", { clientSecret: "CANARY" });
+    const sent = mock.calls.length;
+    expect(await remove("docs")).toBe(true);
+    expect(JSON.parse(box.read(CREDENTIALS)).secrets).toEqual({});
+    expect(mock.calls).toHaveLength(sent);
+  });
+
+  test("leaves the sign-in to another entry with that URL, until that goes too", async () => {
+    const { add, login, remove, state } = await setUp();
+    await add("docs", "local");
+    await add("twin", "user");
+    await add("pending", "project");
+    await login("docs");
+    expect([await remove("docs"), await state("twin")]).toEqual([false, "signed-in"]);
+    expect(await remove("twin")).toBe(true);
+  });
+
+  test("leaves it to an entry of another project that uses it", async () => {
+    const { add, login, remove, elsewhere } = await setUp();
+    await add("docs", "local");
+    await login("docs");
+    await elsewhere.add("docs", "project");
+    await elsewhere.approve("docs");
+    await elsewhere.request("docs");
+    expect([await remove("docs"), await elsewhere.state("docs")]).toEqual([false, "signed-in"]);
+    expect(await elsewhere.remove("docs")).toBe(true);
+  });
+
+  test("that was pending signs nobody out", async () => {
+    const { add, remove, at, host, mock } = await setUp();
+    const own = at({ ...host, mcpConfig: [JSON.stringify({ mcpServers: { docs: { url: mock.url } } })] });
+    await own.login("docs");
+    await add("docs", "project");
+    expect([await remove("docs"), await own.state("docs")]).toEqual([false, "signed-in"]);
+  });
+
+  test("works when its URL needs a variable that is unset", async () => {
+    const { add, remove, at, host, mock } = await setUp();
+    await add("docs", "user", { url: "${DOCS_URL}" });
+    await at({ ...host, env: { ...host.env, DOCS_URL: mock.url } }).login("docs");
+    expect(await remove("docs")).toBe(true);
+  });
+});

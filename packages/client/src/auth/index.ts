@@ -1,0 +1,4 @@
+export type { SignInPrompt, SignInResult, SignInStatus, SignOutResult } from "@mcpyard/oauth";
+export { type ServerSignInOptions, signIn, signInStatus, signOut } from "./actions.js";
+export { authenticatingFetch, signedInIdentity } from "./connecting.js";
+export { forgetSignIn } from "./forget.js";

@@ -1,0 +1,58 @@
+import { type Resolvable, type ResolvedServer, resolveServer, type Scope } from "@mcpyard/config";
+import type { HostOptions } from "@mcpyard/core";
+import { type Auth, type AuthOptions, createAuth, type Owner } from "@mcpyard/oauth";
+import { type ApprovedServer, commandFor } from "@mcpyard/trust";
+import { quoted } from "../errors.js";
+import type { Fetch } from "../options.js";
+import { proxyAwareFetch } from "../proxy.js";
+
+export interface AuthHost extends HostOptions {
+  /** Default: a `fetch` that follows the proxy variables in `env`. */
+  fetch?: Fetch;
+}
+
+/** Why an entry does not sign in, if it does not. */
+export function withoutSignIn({ definition }: Pick<ResolvedServer, "definition">): string | undefined {
+  if (definition.type === "stdio")
+    return "it runs on this machine, and takes credentials from its environment";
+  if (definition.oauth?.enabled === false) return 'its entry sets "oauth" to false';
+  const hasHeader = Object.keys(definition.headers).some((name) => /^authorization$/i.test(name));
+  if (hasHeader) return "its entry sends an Authorization header of its own";
+  return /^[^/]*\/\/[^/?#]*@/.test(definition.url) ? "its URL holds a user name and password" : undefined;
+}
+
+/** The stored sign-in of a remote server. Its variables are filled in already. */
+export function authOf(
+  { definition, cwd, redactor }: ResolvedServer,
+  host: HostOptions,
+  more?: AuthOptions,
+): Auth {
+  if (definition.type === "stdio") throw new TypeError("Only a remote server signs in");
+  const { env, home, logger } = host;
+  const onSecret = (secret: string) => redactor.add(secret);
+  const { url, oauth, headers } = definition;
+  return createAuth(url, { ...oauth, headers, cwd, env, home, logger, onSecret, ...more });
+}
+
+/** What an `Auth` needs to act for an entry: its name, its network and its claim on the credentials. */
+export function actingFor({ name, scope, projectRoot }: ApprovedServer, host: AuthHost) {
+  return {
+    label: quoted(name),
+    loginCommand: commandFor("login", name),
+    fetch: host.fetch ?? proxyAwareFetch({ env: host.env ?? process.env }),
+    owner: ownerOf(name, scope, projectRoot),
+  } satisfies AuthOptions;
+}
+
+export function ownerOf(name: string, scope: Scope, project: string): Owner {
+  return scope === "user" || scope === "cli" ? { name, scope } : { name, scope, project };
+}
+
+/** Resolves only what says which sign-in an entry means, so an unset secret does not get in the way. */
+export function resolveAddress(server: Resolvable, host: HostOptions): Promise<ResolvedServer> {
+  const { definition } = server;
+  if (definition.type === "stdio") return resolveServer(server, host);
+  const { clientId, authServerMetadataUrl, scopes, grant } = definition.oauth ?? {};
+  const oauth = { clientId, authServerMetadataUrl, scopes, grant };
+  return resolveServer({ ...server, definition: { ...definition, headers: {}, oauth } }, host);
+}
