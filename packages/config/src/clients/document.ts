@@ -1,7 +1,12 @@
 import { type ClientName, FORMATS } from "./formats/index.js";
-import { tomlKey, tomlPairs } from "./toml.js";
+import { tomlTable } from "./toml.js";
 
-type Entries = Readonly<Record<string, Record<string, unknown>>>;
+export type Entries = Readonly<Record<string, Record<string, unknown>>>;
+
+/** What a client is called in prose. */
+export function clientTitle(client: ClientName): string {
+  return FORMATS[client].title;
+}
 
 /** The name under which a client can hold a server. It is nearly always the same one. */
 export function clientServerName(client: ClientName, name: string): string {
@@ -24,8 +29,6 @@ export function clientConfigText(client: ClientName, entries: Entries): string {
   const { language, container } = FORMATS[client];
   if (language === "json") return `${JSON.stringify(clientConfig(client, entries), null, 2)}\n`;
   return Object.entries(entries)
-    .map(
-      ([name, entry]) => `[${[...container, name].map(tomlKey).join(".")}]\n${tomlPairs(entry).join("\n")}\n`,
-    )
+    .map(([name, entry]) => tomlTable([...container, name], entry))
     .join("\n");
 }

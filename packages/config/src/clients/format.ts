@@ -34,6 +34,7 @@ export interface Field {
 
 /** What a format can ask for while it writes an entry. */
 export interface Writing {
+  isSet(variable: string): boolean;
   lose(path: string, reason: string): void;
   /** The entry works only if the client's own environment has `name` set to what `template` gives. */
   require(path: string, name: string, template: string): void;
@@ -52,8 +53,12 @@ export interface Format {
   readonly fields: readonly Field[];
   /** What `fields` cannot say about writing. Keys under `own` reach the entry as they are. */
   write(definition: ServerDefinition, writing: Writing): Draft & { own?: Draft };
-  /** The reverse, on an entry that has our keys and variable syntax by now. */
+  /** Rearranges the written entry. It comes last, so that losses name our own keys. */
+  reshape?(entry: Draft): Draft;
+  /** The reverse of both, on an entry that has our keys and variable syntax by now. */
   read?(draft: Draft, lose: Writing["lose"]): Draft;
+  /** Whether the rest of its file turns a server off. */
+  isSwitchedOff?(root: unknown, name: string): boolean;
   /** The name under which it can hold a server, where that is not just any name. */
   legalName?(name: string): string;
 }

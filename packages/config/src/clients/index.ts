@@ -1,7 +1,16 @@
-export { clientConfig, clientConfigText, clientServerName } from "./document.js";
+export { clientConfig, clientConfigText, clientServerName, clientTitle } from "./document.js";
+export {
+  assertPlaceIsSafe,
+  type ClientPlace,
+  clientPlaces,
+  type FoundServer,
+  isInRepository,
+  parseClientFile,
+} from "./files.js";
 export type { Loss } from "./format.js";
 export { CLIENTS, type ClientName } from "./formats/index.js";
 export { fromClientEntry, type OurEntry } from "./from-client.js";
+export { type HiddenSecret, hideSecrets } from "./hide-secrets.js";
 export { type ClientEntry, toClientEntry } from "./to-client.js";
 export { inlineToml } from "./toml.js";
 export type { Surroundings } from "./write-text.js";

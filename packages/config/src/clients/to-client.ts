@@ -1,4 +1,4 @@
-import { isRecord } from "@mcpyard/core";
+import { isRecord, ownValue } from "@mcpyard/core";
 import type { ServerDefinition } from "../entry/schema.js";
 import { isEmpty, mapTexts, put, take } from "./draft.js";
 import { type Draft, type Format, type Loss, Untranslatable, type Writing } from "./format.js";
@@ -35,6 +35,7 @@ export function toClientEntry(
   const losses: Loss[] = [];
   const requiredEnv = new Map<string, string>();
   const writing: Writing = {
+    isSet: (variable) => Boolean(ownValue(surroundings.env, variable)),
     lose: (path, reason) => void losses.push({ path, reason }),
     require(path, name, template) {
       requiredEnv.set(name, template);
@@ -51,9 +52,11 @@ export function toClientEntry(
 }
 
 function writeEntry(format: Format, source: ServerDefinition, surroundings: Surroundings, writing: Writing) {
-  const { title, fields } = format;
-  const spelledOut = spellOutHome(source);
-  const definition = fields.some(({ ours }) => ours === "cwd") ? spelledOut : changeFolderInShell(spelledOut);
+  const { title } = format;
+  const definition = spellOutHome(source);
+  // Windows has no `sh`, so there `cwd` is reported as lost.
+  const needsShell = process.platform !== "win32" && !format.fields.some(({ ours }) => ours === "cwd");
+  const fields = needsShell ? [...format.fields, { ours: "cwd" }] : format.fields;
   const { own, typeInferred, ...draft }: Draft = format.write(definition, writing);
   const entry: Draft = {};
   // A remote entry's `cwd` is only where its helper runs.
@@ -62,6 +65,8 @@ function writeEntry(format: Format, source: ServerDefinition, surroundings: Surr
   for (const { ours, theirs = ours, plain, write = (value: unknown) => value } of fields) {
     const value = take(draft, ours);
     if (value === undefined || (isEmpty(value) && ours !== "includeTools")) continue;
+    if (ours.endsWith("Tools") && /[*?[{]/.test(`${value}`))
+      writing.lose(ours, `${title} takes each pattern for a tool's exact name`);
     const place = { ...surroundings, ...writing, title, syntax: plain ? NO_VARIABLES : format.syntax };
     const written = VERBATIM_KEYS.includes(ours)
       ? value
@@ -72,7 +77,8 @@ function writeEntry(format: Format, source: ServerDefinition, surroundings: Surr
     const paths = isRecord(value) ? Object.keys(value).map((inner) => `${key}.${inner}`) : [key];
     if (value !== undefined) for (const path of paths) writing.lose(path, `${title} has no such setting`);
   }
-  return { ...entry, ...(own as Draft | undefined) };
+  const whole = { ...(needsShell ? changeFolderInShell(entry) : entry), ...(own as Draft | undefined) };
+  return format.reshape?.(whole) ?? whole;
 }
 
 /** We expand a leading `~` in these keys, and other clients do not. */

@@ -4,6 +4,7 @@ import { isRecord } from "@mcpyard/core";
 export function inlineToml(value: unknown): string {
   if (Array.isArray(value)) return `[${value.map(inlineToml).join(", ")}]`;
   if (isRecord(value)) return `{ ${tomlPairs(value).join(", ")} }`;
+  if (typeof value === "bigint") return `${value}`;
   // TOML's strings are JSON's, but for a raw DEL and half a surrogate pair.
   return JSON.stringify(typeof value === "string" ? value.toWellFormed() : value).replaceAll(
     "\x7f",
@@ -11,13 +12,17 @@ export function inlineToml(value: unknown): string {
   );
 }
 
-/** The `key = value` lines of a table. */
-export function tomlPairs(table: Record<string, unknown>): string[] {
+/** A `[table]` with its keys, a line each. */
+export function tomlTable(path: readonly string[], table: Record<string, unknown>): string {
+  return `[${path.map(tomlKey).join(".")}]\n${tomlPairs(table).join("\n")}\n`;
+}
+
+function tomlPairs(table: Record<string, unknown>): string[] {
   return Object.entries(table)
     .filter(([, value]) => value !== undefined)
     .map(([key, value]) => `${tomlKey(key)} = ${inlineToml(value)}`);
 }
 
-export function tomlKey(key: string): string {
+function tomlKey(key: string): string {
   return /^[\w-]+$/.test(key) ? key : inlineToml(key);
 }

@@ -1,14 +1,17 @@
 import type { ServerDefinition } from "../entry/schema.js";
+import type { Draft } from "./format.js";
 
 // For clients with no `cwd`. The folder and the command are arguments, so neither becomes code.
 const SCRIPT = 'cd -- "$0" && exec "$@"';
 
-/** Moves `cwd` into the command line. Windows has no `sh`, so there it stays, to be reported as lost. */
-export function changeFolderInShell(definition: ServerDefinition): ServerDefinition {
-  if (definition.type !== "stdio" || definition.cwd === undefined || process.platform === "win32")
-    return definition;
-  const { cwd, ...rest } = definition;
-  return { ...rest, command: "sh", args: ["-c", SCRIPT, cwd, definition.command, ...definition.args] };
+/** Moves a written entry's `cwd` into its command line. */
+export function changeFolderInShell({ cwd, ...entry }: Draft): Draft {
+  if (cwd === undefined) return entry;
+  return {
+    ...entry,
+    command: "sh",
+    args: ["-c", SCRIPT, cwd, entry.command, ...((entry.args ?? []) as string[])],
+  };
 }
 
 /** The reverse of `changeFolderInShell`. */

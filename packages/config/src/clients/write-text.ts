@@ -1,7 +1,7 @@
 import { basename, sep } from "node:path";
-import { type Env, ownValue } from "@mcpyard/core";
+import type { Env } from "@mcpyard/core";
 import { parseTemplate, type Reference, type Template } from "../variables/template.js";
-import { Untranslatable } from "./format.js";
+import { Untranslatable, type Writing } from "./format.js";
 import { type Syntax, splitText } from "./syntax.js";
 
 /** The facts that stand in for what a client has no placeholder for. */
@@ -12,11 +12,10 @@ export interface Surroundings {
   readonly env?: Env;
 }
 
-interface Place extends Surroundings {
+interface Place extends Surroundings, Writing {
   readonly title: string;
   readonly syntax: Syntax;
   readonly path: string;
-  lose(path: string, reason: string): void;
 }
 
 /** Literal text, or a placeholder as the client writes it. */
@@ -56,7 +55,7 @@ function writeReference(reference: Reference, place: Place): Piece[] {
     fallback.every((part) => typeof part === "string" && !/[${}]/.test(part))
   )
     return [{ written: `\${${name}:-${fallback.join("")}}` }];
-  if (variable && (fallback.length === 0 || ownValue(place.env, name))) {
+  if (variable && (fallback.length === 0 || place.isSet(name))) {
     place.lose(path, `${title} cannot hold this default, so ${name} must be set`);
     return [{ written: variable }];
   }

@@ -1,6 +1,6 @@
 import { isRecord, ownValue } from "@mcpyard/core";
-import type { RemoteDefinition } from "../../entry/schema.js";
 import { claudeDesktopFile } from "../../sources/claude.js";
+import { isEmpty } from "../draft.js";
 import { type Draft, type Format, same, withoutType } from "../format.js";
 import { NO_VARIABLES } from "../syntax.js";
 
@@ -10,26 +10,27 @@ export const claudeDesktop: Format = {
   language: "json",
   container: ["mcpServers"],
   syntax: NO_VARIABLES,
-  fields: same("command", "args", "env"),
+  fields: same("command", "args", "env", "type", "url", "headers"),
   write(definition, { lose }) {
     if (definition.type === "stdio") return withoutType(definition);
     lose("type", "Claude Desktop's file holds only stdio servers, so it runs the npm package mcp-remote");
-    return throughMcpRemote(definition);
+    return definition.typeInferred ? withoutType(definition) : { ...definition };
   },
+  reshape: (entry) => (entry.url ? throughMcpRemote(entry) : entry),
   read: (draft) => withoutMcpRemote(draft) ?? draft,
 };
 
 /** Header values travel in `env`, where mcp-remote looks them up, so that none is in its arguments. */
-function throughMcpRemote({ type, typeInferred, url, headers, ...rest }: RemoteDefinition): Draft {
+function throughMcpRemote({ type, url, headers = {} }: Draft): Draft {
   const args = ["-y", "mcp-remote", url];
-  const env: Record<string, string> = {};
-  if (!typeInferred) args.push("--transport", `${type}-only`);
-  if (/^http:/i.test(url)) args.push("--allow-http");
-  for (const [index, [name, value]] of Object.entries(headers).entries()) {
-    args.push("--header", `${name}:$\${MCP_HEADER_${index + 1}}`);
+  const env: Draft = {};
+  if (type) args.push("--transport", `${type}-only`);
+  if (/^http:/i.test(`${url}`)) args.push("--allow-http");
+  for (const [index, [name, value]] of Object.entries(headers as Draft).entries()) {
+    args.push("--header", `${name}:\${MCP_HEADER_${index + 1}}`);
     env[`MCP_HEADER_${index + 1}`] = value;
   }
-  return { command: "npx", args, env, ...rest };
+  return { command: "npx", args, ...(isEmpty(env) ? {} : { env }) };
 }
 
 /** The remote entry behind an mcp-remote command line, if nothing in it would be lost. */

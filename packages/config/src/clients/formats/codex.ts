@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { isRecord, xdgFolder } from "@mcpyard/core";
 import type { RemoteDefinition, StdioDefinition } from "../../entry/schema.js";
-import { parseTemplate, referencesIn } from "../../variables/template.js";
+import { parseTemplate, type Reference, referencesIn } from "../../variables/template.js";
 import {
   type Draft,
   enabledField,
@@ -59,17 +59,23 @@ export const codex: Format = {
   legalName: (name) => name.replace(/[^\w-]+/g, "-"),
 };
 
-function forwardEnv({ type, env, ...rest }: StdioDefinition, { require }: Writing): Draft {
-  const [literal, forwarded] = splitByVariables(env);
+function forwardEnv({ type, env, ...rest }: StdioDefinition, { require, isSet }: Writing): Draft {
+  const [literal, forwarded] = splitByVariables(env, isSet);
+  const odd = forwarded.find(([name]) => !/^[A-Za-z_]\w*$/.test(name));
+  if (odd)
+    throw new Untranslatable(
+      `env.${odd[0]}`,
+      "Codex forwards a variable by name, and no shell can set this one",
+    );
   for (const [name, value] of forwarded)
     if (soleVariable(value) !== name) require(`env.${name}`, name, value);
   const names = forwarded.map(([name]) => name);
   return { ...rest, env: literal, own: names.length > 0 ? { env_vars: names } : {} };
 }
 
-function forwardHeaders({ type, headers, ...rest }: RemoteDefinition, { require }: Writing): Draft {
+function forwardHeaders({ type, headers, ...rest }: RemoteDefinition, { require, isSet }: Writing): Draft {
   if (type === "sse") throw new Untranslatable("type", "Codex does not speak SSE");
-  const [literal, forwarded] = splitByVariables(headers);
+  const [literal, forwarded] = splitByVariables(headers, isSet);
   const own: Draft = {};
   for (const [header, value] of forwarded) {
     const token = /^authorization$/i.test(header) ? /^Bearer (.+)$/s.exec(value)?.[1] : undefined;
@@ -86,10 +92,18 @@ function forwardHeaders({ type, headers, ...rest }: RemoteDefinition, { require 
 }
 
 /** The values that can be written out, and those that depend on the environment. */
-function splitByVariables(values: Record<string, string>): [Record<string, string>, [string, string][]] {
+function splitByVariables(
+  values: Record<string, string>,
+  isSet: Writing["isSet"],
+): [Record<string, string>, [string, string][]] {
+  const needsEnvironment = ({ kind, name, fallback }: Reference) =>
+    kind === "env" && name !== "CLAUDE_PROJECT_DIR" && (!fallback?.length || isSet(name));
   const isVariable = ([, value]: [string, string]) => {
-    const kinds = referencesIn(parseTemplate(value)).map(({ kind }) => kind);
-    return kinds.includes("env") && kinds.every((kind) => kind === "env" || kind === "builtin");
+    const references = referencesIn(parseTemplate(value));
+    return (
+      references.some(needsEnvironment) &&
+      references.every(({ kind }) => kind === "env" || kind === "builtin")
+    );
   };
   const pairs = Object.entries(values);
   return [Object.fromEntries(pairs.filter((pair) => !isVariable(pair))), pairs.filter(isVariable)];

@@ -1,4 +1,5 @@
 import { join } from "node:path";
+import { valueAt } from "../../sources/server-map.js";
 import { type Format, same, scopeList } from "../format.js";
 
 export const gemini: Format = {
@@ -23,6 +24,11 @@ export const gemini: Format = {
   read({ url, ...draft }) {
     // `httpUrl` wins when both are there, and `url` alone means SSE.
     return url === undefined || "httpUrl" in draft ? draft : { type: "sse", ...draft, url };
+  },
+  isSwitchedOff(root, name) {
+    const [allowed, excluded] = ["allowed", "excluded"].map((key) => valueAt(root, ["mcp", key]));
+    const isLeftOut = Array.isArray(allowed) && allowed.length > 0 && !allowed.includes(name);
+    return isLeftOut || (Array.isArray(excluded) && excluded.includes(name));
   },
   // Its policy rules split a tool's full name at the first underscore.
   legalName: (name) => name.replaceAll("_", "-"),

@@ -20,22 +20,21 @@ export const opencode: Format = {
     env: (name) => `{env:${name}}`,
   },
   fields: [
-    ...same("type", "command"),
+    ...same("type", "command", "args"),
     { ours: "env", theirs: "environment" },
     ...same("cwd", "url", "headers", "oauth.clientId", "oauth.clientSecret"),
     { ours: "oauth.scopes", theirs: "oauth.scope" },
     enabledField,
   ],
   write(definition) {
-    if (definition.type === "stdio") {
-      const { command, args, ...rest } = definition;
-      return { ...rest, type: "local", command: [command, ...args] };
-    }
+    if (definition.type === "stdio") return { ...definition, type: "local" };
     const { enabled, ...oauth } = definition.oauth ?? {};
     return enabled === false
       ? { ...definition, type: "remote", oauth: undefined, own: { oauth: false } }
       : { ...definition, type: "remote", oauth };
   },
+  reshape: ({ args = [], ...entry }) =>
+    entry.command ? { ...entry, command: [entry.command, ...(args as string[])] } : entry,
   read({ timeout, ...draft }, lose) {
     if (timeout !== undefined) lose("timeout", "opencode's is for listing tools, and mcpyard's for a call");
     return draft;

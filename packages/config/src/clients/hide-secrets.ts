@@ -1,0 +1,50 @@
+import type { ServerDefinition } from "../entry/schema.js";
+import { literalSecrets, MASK, maskDefinition, maskText } from "../secrets/mask.js";
+import { mapTexts } from "./draft.js";
+import { variableName } from "./syntax.js";
+
+/** A place that held a literal secret. */
+export interface HiddenSecret {
+  readonly path: string;
+  /** What now stands there. Empty if the secret was only a variable's default, or was masked. */
+  readonly variables: readonly string[];
+}
+
+/**
+ * A definition that can be shown or shared and still works: each literal secret becomes a reference
+ * to a variable, or with `mask` the masker's stars. Ordinary values, such as `LOG_LEVEL=debug`, stay.
+ */
+export function hideSecrets(
+  server: string,
+  definition: ServerDefinition,
+  { mask = false, keepEnvNames = false } = {},
+): { definition: ServerDefinition; hidden: HiddenSecret[] } {
+  const certain = new Set(literalSecrets(definition));
+  const masked = new Map<string, string>();
+  mapTexts(maskDefinition(definition), "", (text, path) => masked.set(path, text) && text);
+
+  const hidden: HiddenSecret[] = [];
+  const safe = mapTexts(definition, "", (text, path) => {
+    const shown = masked.get(path) ?? MASK;
+    if (shown === text || !(certain.has(path) || holdsToken(text))) return text;
+    const variables: string[] = [];
+    hidden.push({ path, variables });
+    const [key = "", ...inner] = path.split(".");
+    // Two servers' API_KEY must not become one variable.
+    const words = inner.length === 0 ? [key] : key === "args" ? ["secret", ...inner] : inner;
+    const isDistinct = variableName(...words).includes(variableName(server));
+    const name =
+      key === "env" && keepEnvNames ? inner.join(".") : variableName(isDistinct ? "" : server, ...words);
+    return shown.replaceAll(`:-${MASK}}`, "}").replaceAll(MASK, () => {
+      if (mask) return MASK;
+      variables.push(variables.length === 0 ? name : `${name}_${variables.length + 1}`);
+      return `\${${variables.at(-1)}}`;
+    });
+  });
+  return { definition: safe as ServerDefinition, hidden };
+}
+
+/** Whether any one word looks like a key, wherever it stands. */
+function holdsToken(text: string): boolean {
+  return text.split(/[^\w.+-]+/).some((word) => maskText(word) !== word);
+}
