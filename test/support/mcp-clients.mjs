@@ -11,9 +11,12 @@ import { MODERN } from "./mcp-requests.mjs";
 
 export const CLIENT_KINDS = ["SDK 1.x", "SDK 2.x, 2025", "SDK 2.x, 2026"];
 
-async function transportTo(target, isV1, headers) {
+async function transportTo(target, isV1, { headers, fetch }) {
   if (typeof target === "string") {
-    return new (isV1 ? Http1 : StreamableHTTPClientTransport)(new URL(target), { requestInit: { headers } });
+    return new (isV1 ? Http1 : StreamableHTTPClientTransport)(new URL(target), {
+      requestInit: { headers },
+      fetch,
+    });
   }
   if (target.command) return new (isV1 ? Stdio1 : StdioClientTransport)({ stderr: "ignore", ...target });
   const [near, far] = (isV1 ? InMemory1 : InMemoryTransport).createLinkedPair();
@@ -28,7 +31,7 @@ async function transportTo(target, isV1, headers) {
 export async function connectClient(
   kind,
   target,
-  { capabilities = {}, headers, onElicit, name = kind } = {},
+  { capabilities = {}, headers, fetch, onElicit, name = kind } = {},
 ) {
   const isV1 = kind === "SDK 1.x";
   const isModern = kind.endsWith("2026");
@@ -47,7 +50,7 @@ export async function connectClient(
   const notifications = [];
   client.fallbackNotificationHandler = async (notification) => void notifications.push(notification);
   onTestFinished(() => client.close());
-  await client.connect(await transportTo(target, isV1, headers));
+  await client.connect(await transportTo(target, isV1, { headers, fetch }));
   return {
     client,
     isModern,

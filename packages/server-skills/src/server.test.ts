@@ -118,7 +118,7 @@ describe("reading", () => {
     "skills/a/SKILL.md": skillText(
       "a",
       "Body\n",
-      "x-own: [1]\nreferences:\n  - notes/é #1.md\n  - ../shared/style.md\n",
+      "x-own: [1]\nreferences:\n  - 'notes/é #1.md'\n  - ../shared/style.md\n",
     ),
     "skills/a/notes/é #1.md": "Notes",
     "skills/a/logo.png": Buffer.from([0x89, 0, 1]),
