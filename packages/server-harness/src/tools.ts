@@ -69,8 +69,8 @@ export function harnessTools(harness: Harness, tasks: TurnTasks): ToolDefinition
       async run(input, call) {
         const session = sessions.get(input.session);
         const { transcript } = session;
-        const after = input.cursor === undefined ? Infinity : transcript.offsetOf(input.cursor);
-        const isReady = () => session.turn?.result !== undefined || transcript.bytes > after;
+        const hasMore = () => input.cursor !== undefined && transcript.hasTextAt(input.cursor);
+        const isReady = () => hasMore() || session.turn?.result !== undefined;
         const waited = await waitIfAsked(session, isReady, input, call);
         const { status } = statusOf(sessions.get(input.session));
         return structuredResult({

@@ -26,7 +26,7 @@ export class Transcript {
   bytes = 0;
   readonly #path: string;
   #descriptor: number | undefined;
-  #lineIsOpen = false;
+  #lastBytes = Buffer.of(NEWLINE);
 
   constructor(path: string) {
     this.#path = path;
@@ -35,14 +35,14 @@ export class Transcript {
   /** Until `end`, more may come. */
   begin(): void {
     this.#descriptor = openSync(this.#path, "a", 0o600);
-    if (this.#lineIsOpen) this.append(Buffer.of(NEWLINE));
+    if (this.#lastBytes.at(-1) !== NEWLINE) this.append(Buffer.of(NEWLINE));
   }
 
   /** Synchronous, so that an agent that outruns the disk is held back rather than buffered. */
   append(chunk: Buffer): void {
     writeFileSync(this.#descriptor as number, chunk);
     this.bytes += chunk.length;
-    this.#lineIsOpen = chunk.at(-1) !== NEWLINE;
+    this.#lastBytes = Buffer.concat([this.#lastBytes, chunk.subarray(-3)]).subarray(-3);
   }
 
   end(): void {
@@ -50,8 +50,13 @@ export class Transcript {
     this.#descriptor = undefined;
   }
 
+  /** Whether reading at `cursor` would give any text. An unfinished character does not count. */
+  hasTextAt(cursor: string): boolean {
+    return this.#offsetOf(cursor) < this.bytes - (this.#lastBytes.length - wholeCharacters(this.#lastBytes));
+  }
+
   /** Throws `CURSOR_INVALID`. */
-  offsetOf(cursor: string): number {
+  #offsetOf(cursor: string): number {
     if (/^\d+$/.test(cursor) && Number(cursor) <= this.bytes) return Number(cursor);
     throw new YardError("CURSOR_INVALID", "That is not a cursor of this transcript", {
       hint: 'Pass a nextCursor as it came, or "0" for the start.',
@@ -64,7 +69,7 @@ export class Transcript {
     const file = await open(this.#path);
     try {
       const offset =
-        cursor === undefined ? await startOfTail(file, transcriptBytes, tail) : this.offsetOf(cursor);
+        cursor === undefined ? await startOfTail(file, transcriptBytes, tail) : this.#offsetOf(cursor);
       const bytes = await readRange(file, offset, Math.min(offset + MAX_PAGE_BYTES, transcriptBytes));
       const isCut = offset + bytes.length < transcriptBytes;
       // A page ends with a line if it can, and never inside a character.

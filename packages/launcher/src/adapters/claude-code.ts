@@ -37,7 +37,9 @@ export const claudeCode: AgentAdapter = {
     if (event.subtype === "init") report.conversation = textAt(event, "session_id");
     if (event.type !== "result") return;
     const result = textAt(event, "result");
-    const errors = Array.isArray(event.errors) ? event.errors.join("\n") : "";
+    const errors = Array.isArray(event.errors)
+      ? event.errors.flatMap((error) => textAt(error) ?? []).join("\n")
+      : "";
     report.finished = true;
     // Only `is_error` tells: `subtype` is "success" after an API error too.
     report.answer = event.is_error ? undefined : result;

@@ -44,10 +44,11 @@ export function readSettings(options: SettingsOptions = {}): LauncherSettings {
       ? { source: "options", value: {}, repeatedKeys: [], lineOf: () => undefined }
       : readUserConfig(options);
   } catch (error) {
-    const fatal = problemFrom(error, yardPaths(resolveHost(options)).configFile);
-    return { mcp: {}, profiles: [], problems: [fatal], fatal };
+    return unreadable(problemFrom(error, yardPaths(resolveHost(options)).configFile));
   }
-  const written = isRecord(document.value) ? document.value : {};
+  const { value: written = {}, source } = document;
+  if (!isRecord(written))
+    return unreadable({ severity: "error", source, line: 1, message: "must hold an object" });
   const mcp = options.mcp ?? written.mcp ?? {};
   const items: unknown = options.profiles ?? written.profiles ?? [];
   const problems = [...repeatedKeys(document), ...checkSetting(document, ["mcp"], mcpSettingsSchema, mcp)];
@@ -70,11 +71,15 @@ export function readSettings(options: SettingsOptions = {}): LauncherSettings {
     profiles.set(id, problem ? { id, written: fields, problem } : { id, builtIn: false, profile: item });
     problems.push(...found);
   }
-  if (fatal) return { mcp: {}, profiles: [], problems, fatal };
+  if (fatal) return unreadable(fatal, problems);
   for (const { command: id, provider } of adapters.values()) {
     if (!profiles.has(id)) profiles.set(id, { id, builtIn: true, profile: { id, provider } });
   }
   return { mcp, profiles: [...profiles.values()], problems };
+}
+
+function unreadable(fatal: Problem, problems = [fatal]): LauncherSettings {
+  return { mcp: {}, profiles: [], problems, fatal };
 }
 
 function repeatedKeys(document: JsonDocument): Problem[] {
