@@ -9,4 +9,10 @@ export const commands: CommandEntry[] = [
     readsServers: true,
     load: () => import("./export.js"),
   },
+  { name: "schema", summary: "Print the JSON Schema of the user config", load: () => import("./schema.js") },
+  {
+    name: "completion",
+    summary: "Print the completion script for a shell",
+    load: () => import("./completion.js"),
+  },
 ];

@@ -1,0 +1,63 @@
+import { join } from "node:path";
+import { type HostOptions, ownValue, replaceFile, resolveHost, updateFile, yardPaths } from "@mcpyard/core";
+import * as z from "zod/mini";
+import { remoteSchema, stdioSchema } from "../entry/schema.js";
+import { parseDocument } from "../jsonc/document.js";
+import { setKeys } from "../jsonc/edit.js";
+import { valueAt } from "../sources/server-map.js";
+import { ENTRY_DESCRIPTIONS } from "./descriptions.js";
+
+const SCHEMA_FILE = "config.schema.json";
+
+/** The user config's JSON Schema (draft 7). `settings` are the schemas of other packages' top-level keys. */
+export function userConfigJsonSchema(
+  settings: Readonly<Record<string, z.ZodMiniType>> = {},
+): Record<string, unknown> {
+  const described = (schema: z.ZodMiniType, description: string) =>
+    z.optional(schema).register(z.globalRegistry, { description });
+  const entry = z.union([z.partial(stdioSchema, { type: true }), z.partial(remoteSchema, { type: true })]);
+  const servers = z.record(z.string(), entry);
+  const config = z.object({
+    $schema: z.optional(z.string()),
+    mcpServers: described(servers, "User scope: servers for every project, by name."),
+    projects: described(
+      z.record(z.string(), z.object({ mcpServers: z.optional(servers) })),
+      "Local scope: your own servers for one project, by the project's path.",
+    ),
+    mcpSyncFromClaude: described(
+      z.boolean(),
+      "Also use Claude Code's and Claude Desktop's servers. Default: true.",
+    ),
+    ...z.partial(z.object(settings)).shape,
+  });
+  const schema = z.toJSONSchema(config, {
+    target: "draft-7",
+    io: "input",
+    override({ jsonSchema: { properties = {} }, path }) {
+      if (!path.includes("mcpServers")) return;
+      for (const [key, property] of Object.entries(properties)) {
+        if (typeof property === "object")
+          properties[key] = { description: ownValue(ENTRY_DESCRIPTIONS, key), ...property };
+      }
+    },
+  });
+  // The last two tell VS Code's JSON service what else the file may hold.
+  return { title: "mcpyard user config", ...schema, allowComments: true, allowTrailingCommas: true };
+}
+
+/** Saves a schema beside the user config, and points the config's `$schema` at it. Resolves to both files. */
+export async function installJsonSchema(
+  schema: object,
+  options: HostOptions = {},
+): Promise<{ schemaFile: string; configFile: string }> {
+  const { configDir, configFile } = yardPaths(resolveHost(options));
+  const schemaFile = join(configDir, SCHEMA_FILE);
+  const $schema = `./${SCHEMA_FILE}`;
+  await replaceFile(schemaFile, `${JSON.stringify(schema, null, 2)}\n`, { mode: 0o644 });
+  await updateFile(configFile, (text = "") =>
+    valueAt(parseDocument(text, configFile).value, ["$schema"]) === $schema
+      ? text
+      : setKeys(text, configFile, [], { $schema }),
+  );
+  return { schemaFile, configFile };
+}

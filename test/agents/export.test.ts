@@ -1,0 +1,68 @@
+import { join } from "node:path";
+import { repoRoot } from "@mcpyard/testing";
+import { afterAll, beforeAll, expect, test, vi } from "vitest";
+import { AGENTS, createLab, HEADLESS, prompts } from "./support/index.mjs";
+
+const everything = join(repoRoot, "node_modules/@modelcontextprotocol/server-everything/dist/index.js");
+const env = { PASSED_ON: "value-of-the-variable", WEB_TOKEN: "0123456789abcdef0123456789abcdef" };
+const NAMES = ["direct", "web", "yard"];
+
+/** What lets each agent call the tools unasked. It is the user's choice, so an export leaves it out. */
+const PERMISSIONS = {
+  claude: ["--allowedTools", NAMES.map((name) => `mcp__${name}`).join(",")],
+  codex: NAMES.flatMap((name) => [
+    `-cmcp_servers.${name}.default_tools_approval_mode="approve"`,
+    `-cmcp_servers.${name}.required=true`,
+  ]),
+  opencode: [],
+};
+
+let lab;
+beforeAll(async () => {
+  lab = await createLab();
+  lab.write("skills/greet/SKILL.md", "---\nname: greet\ndescription: Greets\n---\nHello");
+  const token = lab.write("~/token", env.WEB_TOKEN, { mode: 0o600 });
+  const web = lab.start([
+    ..."skills --skill-dir skills --transport http --listen 127.0.0.1:7311".split(" "),
+    "--token-file",
+    token,
+  ]);
+  await vi.waitUntil(() => web.output.stderr.includes("7311"), 20_000);
+  const direct = {
+    command: "node",
+    args: ["index.js"],
+    cwd: join(everything, ".."),
+    env: { PASSED_ON: "${PASSED_ON}", LITERAL: 'a "quoted" \\ value' },
+    timeout: 60_000,
+  };
+  lab.write(lab.userConfig, {
+    mcpSyncFromClaude: false,
+    mcpServers: {
+      web: { url: "http://127.0.0.1:7311/mcp", headers: { Authorization: "Bearer ${WEB_TOKEN}" } },
+    },
+    projects: { [lab.cwd]: { mcpServers: { direct } } },
+  });
+});
+afterAll(() => lab?.dispose());
+
+test.each(AGENTS)("%s calls exported stdio and HTTP servers, and the exported gateway", async (agent) => {
+  for (const flags of [[], ["--gateway"]])
+    expect(await lab.run(["export", agent, "--write", ...flags], { env })).toMatchObject({ code: 0 });
+  const own = { claude: "mcp__%__", codex: "mcp__%__", opencode: "%_" }[agent];
+  const tool = (server, name) => own.replace("%", server) + name;
+  const getEnv = agent === "codex" ? "get_env" : "get-env";
+  const input = prompts.call(
+    [tool("direct", getEnv)],
+    [tool("web", "list_skills")],
+    [tool("yard", "web__list_skills")],
+  );
+  const [command, ...rest] = HEADLESS[agent];
+  const { stdout, stderr, code } = await lab.runAgent(agent, [command, ...PERMISSIONS[agent], ...rest], {
+    input,
+    env,
+  });
+  expect(code, stderr).toBe(0);
+  expect(stdout).toContain(env.PASSED_ON);
+  expect(stdout).toMatch(/a \\+"quoted\\+" \\+ value/);
+  expect(stdout.match(/"slug":"greet"/g), stdout).toHaveLength(2);
+});
