@@ -89,8 +89,8 @@ test("replicas behind nginx serve old and new clients, and go on when one is kil
 
   const early = await connectAll();
   expect(await bodies(early)).toEqual(["First"]);
-  const lastCalls = box.read("served.log").trim().split("\n").slice(-4);
-  expect(new Set(lastCalls)).toEqual(new Set(replicas.map(({ url }) => `POST 200 ${new URL(url).host}`)));
+  const lastCalls = () => new Set(box.read("served.log").trim().split("\n").slice(-4));
+  await expect.poll(lastCalls).toEqual(new Set(replicas.map(({ url }) => `POST 200 ${new URL(url).host}`)));
   await expectUpdate(early, "Second");
 
   replicas[0].child.kill("SIGKILL");

@@ -139,3 +139,13 @@ test("passthrough forwards the headers that it names, but never our token", asyn
   expect(JSON.parse(result.content[0].text).headers["x-tenant"]).toBe("a");
   expect(result.content[0].text).not.toMatch(/CANARY|x-other/);
 });
+
+test("passthrough goes through the proxy that the environment names", async () => {
+  const tool = { name: "t", inputSchema: { type: "object" }, url: "http://api.invalid/" };
+  const proxy = { HTTP_PROXY: `http://127.0.0.1:${service.address().port}` };
+  const { call } = await connectClient(
+    "SDK 1.x",
+    onStdio(box, ["passthrough", "--tool", JSON.stringify(tool)], proxy),
+  );
+  expect(JSON.parse((await call("t")).content[0].text).headers.host).toBe("api.invalid");
+});

@@ -54,6 +54,9 @@ test("a body that is not a request gets a clean refusal", async () => {
     expect(await answerTo({ body })).toEqual([400, -32600]);
   }
   expect(await answerTo({ headers: { "content-type": "text/plain" } })).toEqual([415, -32000]);
+  expect(await answerTo({ ...post("modern", "ping"), method: "GET", body: undefined })).toEqual([
+    405, -32000,
+  ]);
   expect(await answerTo({ method: "PUT" })).toEqual([405, -32000]);
   expect(
     await answerTo(post("legacy", "ping", {}, { headers: { "mcp-protocol-version": "1999-01-01" } })),

@@ -34,10 +34,7 @@ export class Router {
   async route(request: Request): Promise<Reply> {
     try {
       if (this.#closing) return STOPPING;
-      if (request.method === "GET") return await this.#legacy.get(request);
-      if (request.method === "DELETE") return await this.#legacy.delete(request);
-      if (request.method !== "POST")
-        return withHeaders(refusal(405, "Use POST"), { allow: "GET, POST, DELETE" });
+      if (request.method !== "POST") return await this.#withoutBody(request);
       const type = request.headers.get("content-type");
       if (type !== "application/json" && !isJsonContentType(type)) {
         return refusal(415, "The Content-Type must be application/json");
@@ -67,6 +64,14 @@ export class Router {
       await Promise.all(eras.map((era) => era.close()));
     })();
     return this.#closing;
+  }
+
+  /** Only older revisions use anything but POST. */
+  #withoutBody(request: Request): Reply | Promise<Reply> {
+    const isModern = request.headers.get("mcp-protocol-version") === MODERN_REVISION;
+    if (!isModern && request.method === "GET") return this.#legacy.get(request);
+    if (!isModern && request.method === "DELETE") return this.#legacy.delete(request);
+    return withHeaders(refusal(405, "Use POST"), { allow: isModern ? "POST" : "GET, POST, DELETE" });
   }
 
   #post(body: unknown, request: Request): Reply | Promise<Reply> {

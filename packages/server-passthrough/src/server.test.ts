@@ -120,22 +120,6 @@ describe("the request", () => {
     expect(other.requests).toHaveLength(1);
     expect(JSON.stringify({ ...other.requests[0], response: undefined })).not.toContain("CANARY");
   });
-
-  test("the proxy variables are honoured, except for loopback", async () => {
-    const target = await service();
-    const tunnels = [];
-    const proxy = createServer((request, response) =>
-      response.writeHead(502).end(`${tunnels.push(request.headers.host)}`),
-    )
-      .on("connect", ({ url }, socket) => socket.end(`HTTP/1.1 502 No\r\nX: ${tunnels.push(url)}\r\n\r\n`))
-      .listen(0, "127.0.0.1");
-    onTestFinished(() => proxy.close());
-    await once(proxy, "listening");
-    const env = { HTTP_PROXY: `http://127.0.0.1:${proxy.address().port}` };
-    expect((await (await caller({ url: target.origin }, { env }))({})).isError).toBeUndefined();
-    expect((await (await caller({ url: "http://api.invalid:8080/" }, { env }))({})).isError).toBe(true);
-    expect(tunnels).toEqual(["api.invalid:8080"]);
-  });
 });
 
 describe("the result", () => {

@@ -2,7 +2,6 @@ import { type HostOptions, resolveHost, YardError } from "@mcpyard/core";
 import { createServer, type YardServer } from "@mcpyard/server-kit";
 import { AjvJsonSchemaValidator } from "@modelcontextprotocol/server/validators/ajv";
 import { checkTool, invalidTool, type PassthroughTool } from "./definition.js";
-import { type Network, openNetwork } from "./network.js";
 import { httpTool } from "./tool.js";
 
 const MAX_TIMEOUT_SECONDS = 86_400;
@@ -11,7 +10,7 @@ export interface PassthroughOptions extends HostOptions {
   tools: readonly PassthroughTool[];
   /** For a whole call, its redirects and its body included. Default: 300. */
   timeoutSeconds?: number;
-  /** Default: one that honours the proxy variables of `env`. */
+  /** Default: Node's own, which ignores the proxy variables and gives up after five quiet minutes. */
   fetch?: typeof fetch;
 }
 
@@ -32,19 +31,13 @@ export function createPassthroughServer(options: PassthroughOptions): YardServer
     names.add(tool.name);
   }
 
-  let network: Promise<Network> | undefined;
-  const ownFetch: typeof fetch = async (...request) => {
-    network ??= openNetwork(env);
-    return (await network).fetch(...request);
-  };
   const validators = new AjvJsonSchemaValidator();
-  const surroundings = { env, fetch: options.fetch ?? ownFetch, timeoutSeconds, validators };
+  const surroundings = { env, fetch: options.fetch ?? fetch, timeoutSeconds, validators };
   const hasHeaders = tools.some((tool) => Object.keys(tool.headers).length > 0);
   return createServer({
     name: "mcpyard-passthrough",
     tools: tools.map((tool) => httpTool(tool, surroundings)),
     needsToken: hasHeaders ? "its tools send configured headers, which may be credentials" : undefined,
     logger,
-    close: async () => (await network)?.close(),
   });
 }

@@ -1,5 +1,5 @@
 import { type FSWatcher, lstatSync, readdirSync, realpathSync, type Stats, statSync, watch } from "node:fs";
-import { sep } from "node:path";
+import { basename, sep } from "node:path";
 
 /** A file or folder, with links resolved. */
 export interface Found {
@@ -33,7 +33,7 @@ export function isServable(name: string): boolean {
 }
 
 /** What `path` leads to, or nothing. */
-export function follow(path: string): Found | undefined {
+function follow(path: string): Found | undefined {
   try {
     return describe(realpathSync.native(path), statSync(path));
   } catch {
@@ -121,6 +121,8 @@ export class Folders {
   /** A new watcher each time: a folder that was deleted and made again can have the same inode. */
   #watch(path: string, folder: Folder): void {
     const changed = (_event?: unknown, name?: string | null) => {
+      // An editor's swap file is no change. An event with the folder's own name may be its removal.
+      if (name && !isServable(name) && name !== basename(path)) return;
       if (name) folder.writes.set(name, (folder.writes.get(name) ?? 0) + 1);
       folder.entries = undefined;
       this.#onChange();

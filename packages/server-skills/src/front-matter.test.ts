@@ -34,7 +34,7 @@ test("what strict YAML refuses is kept as text, and the other keys keep their ty
     "\t- Read",
     "\t- Bash(git diff:*)",
     "disable-model-invocation:true",
-    "metadata: { owner: me }",
+    "metadata:\u00a0{ owner: me }",
   ];
   expect(parseDocument(`---\n${yaml.join("\n")}\n---\n`)).toEqual({
     metadata: {
@@ -52,6 +52,7 @@ test("what strict YAML refuses is kept as text, and the other keys keep their ty
 test.each([
   ["---\nallowed-tools: Read\nBody", "no closing"],
   ["---\nallowed-tools: Read\nallowed-tools: Bash\n---\n", '"allowed-tools" twice'],
+  ["---\n---\nallowed-tools: Read\n---\n", "opens with two"],
   ["---\n- a list\n---\n", "does not start with"],
 ])("%j is refused, since a restriction could be lost", (text, reason) => {
   expect(() => parseDocument(text)).toThrow(reason);

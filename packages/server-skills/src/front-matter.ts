@@ -22,6 +22,9 @@ export function parseDocument(source: string): Document {
   if (!closing) throw new YardError("FRONT_MATTER_INVALID", 'the front matter has no closing "---" line');
   const yaml = rest.slice(0, closing.index);
   const body = rest.slice(closing.index + closing[0].length).replace(/^(?:[ \t]*\n)+/, "");
+  if (!yaml && KEY.test(body) && CLOSING.test(body)) {
+    throw new YardError("FRONT_MATTER_INVALID", 'the front matter opens with two "---" lines');
+  }
   const metadata = parseMapping(yaml);
   return metadata ? { metadata, body } : { ...parseKeyByKey(yaml), body };
 }
@@ -51,8 +54,8 @@ function parseKeyByKey(yaml: string): Omit<Document, "body"> {
   for (const block of blocks) {
     const [head = "", key = ""] = KEY.exec(block) ?? [];
     if (values.has(key)) throw new YardError("FRONT_MATTER_INVALID", `the front matter has "${key}" twice`);
-    // YAML forbids tabs in indentation, and needs a space after the colon.
-    const value = block.slice(head.length).replace(/^\t+/gm, (tabs) => "  ".repeat(tabs.length));
+    // YAML needs plain spaces in indentation and after the colon, where people also type tabs or paste others.
+    const value = block.slice(head.length).replace(/^[^\S\n]+/gm, (gap) => " ".repeat(gap.length));
     const parsed = parseMapping(`value: ${value}`);
     const isValid = parsed && Object.keys(parsed).length === 1;
     if (!isValid) asText.push(key);

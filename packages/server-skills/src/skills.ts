@@ -34,9 +34,8 @@ export async function addSkills(
     const misnamed = /(^|\/)skill\.md$/i.test(path) && !byPath.has(`${path.slice(0, -8)}SKILL.md`);
     if (misnamed) report(path, "must be named SKILL.md");
   }
-  const excluded = new Set(tree.bundles.map(({ slug }) => slug).filter((slug) => !tree.includes(slug)));
   for (const bundle of tree.bundles) {
-    if (excluded.has(bundle.slug)) continue;
+    if (!tree.includes(bundle.slug)) continue;
     await scan.pause();
     const winner = skills.get(bundle.slug);
     if (winner) report(`${bundle.slug}/SKILL.md`, `hidden by ${winner.location}`);

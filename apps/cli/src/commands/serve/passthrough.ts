@@ -1,4 +1,5 @@
 import { resolve } from "node:path";
+import { proxyAwareFetch } from "@mcpyard/client";
 import { expandHome, readTextFile, YardError } from "@mcpyard/core";
 import { createPassthroughServer, type PassthroughTool, parseTools } from "@mcpyard/server-passthrough";
 import type { Command } from "commander";
@@ -30,7 +31,9 @@ export function define(command: Command, cli: Cli): void {
     ];
     const timeoutSeconds = flags.timeoutSeconds === undefined ? undefined : Number(flags.timeoutSeconds);
     await serve(
-      await asUsageError(() => createPassthroughServer({ ...cli, tools, timeoutSeconds })),
+      await asUsageError(() =>
+        createPassthroughServer({ ...cli, tools, timeoutSeconds, fetch: proxyAwareFetch(cli) }),
+      ),
       flags,
       cli,
     );
