@@ -168,6 +168,12 @@ export class Connection extends EventEmitter<ConnectionEvents> {
     if (!this.#wasCalled) this.#life.stopIfUnused();
   }
 
+  /** Reconnects it if it is `needs-auth` and someone has signed in since. */
+  async resumeIfSignedIn(): Promise<void> {
+    const isWaiting = () => this.state === "needs-auth";
+    if (isWaiting() && (await this.#store.accountHasChanged()) && isWaiting()) await this.reconnect();
+  }
+
   /** Stops it if it runs, and starts it again. Running calls fail. */
   async reconnect(): Promise<void> {
     void this.#life.stop("idle", "was restarted before it answered");

@@ -99,9 +99,9 @@ export class Roster {
 
   #obey({ project, name }: ReconnectRequest): void {
     const connection = this.connections.get(name);
-    const concernsUs = project === this.servers.project.key || connection?.state === "needs-auth";
+    if (project !== this.servers.project.key) return;
     // A failure shows in its state.
-    if (concernsUs && connection?.state !== "connecting") connection?.reconnect().catch(() => {});
+    connection?.reconnect().catch(() => {});
   }
 }
 

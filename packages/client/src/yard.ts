@@ -22,7 +22,7 @@ import type { LogMessage } from "./session/changes.js";
 const WATCH_INTERVAL_MS = 200;
 
 export interface YardOptions extends ConfigOptions, ConnectionOptions, NamingOptions {
-  /** Follows the config and trust files, and obeys `requestReconnect`. Default: false. */
+  /** Follows the config, the trust files and sign-ins, and obeys `requestReconnect`. Default: false. */
   watch?: boolean;
   /** The servers to take, by name or by a test. Default: every approved one. */
   only?: readonly string[] | ((server: ApprovedServer) => boolean);
@@ -69,8 +69,7 @@ export class Yard extends EventEmitter<YardEvents> {
       },
     );
     this.#roster.reload();
-    if (options.watch)
-      this.#timer = setInterval(() => this.#roster.reloadIfChanged(), WATCH_INTERVAL_MS).unref();
+    if (options.watch) this.#timer = setInterval(() => this.#look(), WATCH_INTERVAL_MS).unref();
   }
 
   /** Every configured entry with the trust gate's verdict, as of the last reading. */
@@ -180,6 +179,13 @@ export class Yard extends EventEmitter<YardEvents> {
   close(): Promise<void> {
     clearInterval(this.#timer);
     return this.#roster.close();
+  }
+
+  #look(): void {
+    this.#roster.reloadIfChanged();
+    for (const connection of this.connections()) {
+      if (connection.state === "needs-auth") connection.resumeIfSignedIn().catch(() => {});
+    }
   }
 
   async #discover(kind: ListKind, options: ListOptions): Promise<Connection[]> {

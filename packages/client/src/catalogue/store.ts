@@ -1,19 +1,26 @@
 import { type ResolvedServer, resolveServer } from "@mcpyard/config";
+import type { Host } from "@mcpyard/core";
 import type { ApprovedServer } from "@mcpyard/trust";
 import type { Settings } from "../options.js";
-import { type Cached, CatalogueFile } from "./cache.js";
+import { CatalogueFile } from "./cache.js";
 import type { Catalogue } from "./catalogue.js";
 
 /** Lists of several kinds arrive together, and are written together. */
 const SAVE_DELAY_MS = 50;
+
+interface Identity {
+  resolved: ResolvedServer;
+  account: string | undefined;
+}
 
 /** Keeps one connection's catalogue in the file of whoever it connects as. */
 export class CatalogueStore {
   skipProbe = false;
   readonly #server: ApprovedServer;
   readonly #settings: Settings;
+  #identity: Identity | undefined;
   #file: CatalogueFile | undefined;
-  #unsaved: { catalogue: Catalogue; timer: NodeJS.Timeout } | undefined;
+  #unsaved: { write(): Promise<unknown>; timer: NodeJS.Timeout } | undefined;
   #saving: Promise<unknown> = Promise.resolve();
 
   constructor(server: ApprovedServer, settings: Settings) {
@@ -27,34 +34,43 @@ export class CatalogueStore {
    */
   async select(resolved?: ResolvedServer): Promise<Catalogue | undefined> {
     const { cache = true, host } = this.#settings;
-    const { definition } = this.#server;
-    // Only running a helper would tell whom it signs in, and its tokens differ each time.
-    if (!cache || (definition.type !== "stdio" && definition.headersHelper)) return undefined;
     const known = resolved ?? (await resolveServer(this.#server, host));
-    const file = new CatalogueFile(this.#server, known, undefined, host);
+    const account = await accountOf(known, host);
+    this.#identity = { resolved: known, account };
+    // Only running a helper would tell whom it signs in, and its tokens differ each time.
+    if (!cache || (known.definition.type !== "stdio" && known.definition.headersHelper)) return undefined;
+    const file = new CatalogueFile(this.#server, known, account, host);
     if (file.path === this.#file?.path) return undefined;
     void this.flush();
     this.#file = file;
-    const cached: Cached | undefined = file.read();
+    const cached = file.read();
     this.skipProbe = cached?.skipProbe ?? false;
     return cached?.catalogue ?? { notes: [] };
   }
 
+  /** Whether someone has signed in or out since `select`. */
+  async accountHasChanged(since = this.#identity): Promise<boolean> {
+    return since !== undefined && (await accountOf(since.resolved, this.#settings.host)) !== since.account;
+  }
+
   saveSoon(catalogue: Catalogue): void {
-    if (!this.#file) return;
-    this.#unsaved = {
-      catalogue,
-      timer: this.#unsaved?.timer ?? setTimeout(() => this.flush(), SAVE_DELAY_MS),
-    };
+    const [file, identity, skipProbe] = [this.#file, this.#identity, this.skipProbe];
+    if (!file) return;
+    const write = async () =>
+      (await this.accountHasChanged(identity)) || file.write({ catalogue, skipProbe });
+    this.#unsaved = { write, timer: this.#unsaved?.timer ?? setTimeout(() => this.flush(), SAVE_DELAY_MS) };
   }
 
   /** Resolves once all that was given to `saveSoon` is on disk. */
   flush(): Promise<unknown> {
-    const [file, unsaved] = [this.#file, this.#unsaved];
+    clearTimeout(this.#unsaved?.timer);
+    this.#saving = this.#saving.then(this.#unsaved?.write);
     this.#unsaved = undefined;
-    clearTimeout(unsaved?.timer);
-    const cached = unsaved && { catalogue: unsaved.catalogue, skipProbe: this.skipProbe };
-    if (cached) this.#saving = this.#saving.then(() => file?.write(cached));
     return this.#saving;
   }
+}
+
+async function accountOf(resolved: ResolvedServer, host: Host): Promise<string | undefined> {
+  if (resolved.definition.type === "stdio") return undefined;
+  return (await import("../auth/connecting.js")).signedInIdentity(resolved, host);
 }

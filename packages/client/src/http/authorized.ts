@@ -1,5 +1,6 @@
 import type { RemoteDefinition } from "@mcpyard/config";
 import { errorCode, errorMessage, YardError } from "@mcpyard/core";
+import { authenticatingFetch } from "../auth/connecting.js";
 import { causesOf, quoted } from "../errors.js";
 import type { Fetch } from "../options.js";
 import { proxyAwareFetch } from "../proxy.js";
@@ -8,7 +9,7 @@ import { runHeadersHelper } from "./helper.js";
 
 /** The server's URL, and a `fetch` that adds its credentials: configured, from its helper, or by sign-in. */
 export function authorizedEndpoint(target: Target): { url: URL; fetch: Fetch } {
-  const { resolved, settings } = target;
+  const { server, resolved, settings } = target;
   const definition = resolved.definition as RemoteDefinition;
   const url = new URL(definition.url);
   const configured = new Headers(definition.headers);
@@ -22,6 +23,7 @@ export function authorizedEndpoint(target: Target): { url: URL; fetch: Fetch } {
   }
 
   const plain = explainingFailures(settings.fetch ?? proxyAwareFetch(settings.host), target);
+  const signedIn = authenticatingFetch(server, resolved, plain, { ...settings.host, fetch: settings.fetch });
   const { headersHelper } = definition;
   let fromHelper: Promise<Headers> | undefined;
   function askHelper(): Promise<Headers> | undefined {
@@ -36,7 +38,7 @@ export function authorizedEndpoint(target: Target): { url: URL; fetch: Fetch } {
   function send(input: Parameters<Fetch>[0], init: RequestInit | undefined, extra: Headers | undefined) {
     const headers = new Headers(configured);
     for (const [name, value] of [...(extra ?? []), ...new Headers(init?.headers)]) headers.set(name, value);
-    return plain(input, { ...init, headers });
+    return (headers.has("authorization") ? plain : signedIn)(input, { ...init, headers });
   }
 
   const fetch: Fetch = async (input, init) => {
