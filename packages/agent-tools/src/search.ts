@@ -22,19 +22,23 @@ export function searchTool(yard: Yard): AgentTool {
     }),
     annotations: { readOnlyHint: true, openWorldHint: false },
   };
-  let index: Promise<MiniSearch<YardTool>> | undefined;
-  yard.on("catalogue", (_, kind) => {
-    if (kind === "tools") index = undefined;
-  });
+  let indexed: { tools: YardTool[]; index: Promise<MiniSearch<YardTool>> } | undefined;
+  function indexOf(tools: YardTool[]): Promise<MiniSearch<YardTool>> {
+    // The catalogue gives the same objects until it changes.
+    if (indexed?.tools.length !== tools.length || indexed.tools.some((tool, at) => tool !== tools[at]))
+      indexed = { tools, index: buildIndex(tools) };
+    return indexed.index;
+  }
   return agentTool(spec, async ({ query, server, limit = 8 }) => {
     const all = await yard.listTools({ server, waitMs: LISTING_WAIT_MS });
     const words = wordsOf(query).slice(0, MAX_QUERY_WORDS);
     let found = all;
     if (words.length > 0) {
-      index ??= buildIndex(yard);
-      const ranked = (await index).search(words.join(" ")).flatMap(({ id }) => yard.findTool(id) ?? []);
+      const ranked = (await indexOf(all))
+        .search(words.join(" "))
+        .flatMap(({ id }) => yard.findTool(id) ?? []);
       const named = all.filter(({ name, tool }) => name === query.trim() || tool === query.trim());
-      found = [...new Set([...named, ...ranked])].filter((tool) => (server ?? tool.server) === tool.server);
+      found = [...new Set([...named, ...ranked])];
     }
     const tools = found.slice(0, limit).map(({ name, server, description, inputSchema, annotations }) => ({
       name,
@@ -66,7 +70,7 @@ function wordsOf(text: string): string[] {
   return text.replace(/(\p{Ll})(\p{Lu})/gu, "$1 $2").match(/[\p{L}\p{N}]{1,64}/gu) ?? [];
 }
 
-async function buildIndex(yard: Yard): Promise<MiniSearch<YardTool>> {
+async function buildIndex(tools: YardTool[]): Promise<MiniSearch<YardTool>> {
   const { default: Index } = await import("minisearch");
   const index = new Index<YardTool>({
     idField: "name",
@@ -78,6 +82,6 @@ async function buildIndex(yard: Yard): Promise<MiniSearch<YardTool>> {
       fuzzy: (word) => word.length > 4 && 0.2,
     },
   });
-  index.addAll(await yard.listTools({ waitMs: 0 }));
+  index.addAll(tools);
   return index;
 }

@@ -26,6 +26,7 @@ import { type CallOptions, type ConnectionOptions, resolveSettings, type Setting
 import type { LogMessage } from "./session/changes.js";
 import type { ConnectionDetails, Session, SessionRequest } from "./session/session.js";
 import { atMost, unlessAborted } from "./wait.js";
+import { WatchedResources } from "./watched-resources.js";
 
 /** How long a list that was asked for waits for the others, so that the cache gets them all. */
 const OTHER_LISTS_MS = 1_000;
@@ -47,8 +48,13 @@ export class Connection extends EventEmitter<ConnectionEvents> {
   readonly #life: Lifecycle;
   readonly #live: LiveCatalogue;
   readonly #store: CatalogueStore;
-  readonly #source: ListSource;
-  readonly #watched = new Map<string, { watchers: number; stop?: (() => void) | undefined }>();
+  readonly #source: ListSource = {
+    list: async (kind, known) => {
+      if (!this.#life.session) throw this.#notConnected();
+      return this.#life.use((session) => session.list(kind, known));
+    },
+  };
+  readonly #watched = new WatchedResources();
   #firstLists = new Map<ListKind, Promise<void>>();
   #listError: YardError | undefined;
   #restored: Promise<void> | undefined;
@@ -61,7 +67,7 @@ export class Connection extends EventEmitter<ConnectionEvents> {
     this.name = server.name;
     this.server = server;
     this.#store = new CatalogueStore(server, settings);
-    this.#source = { list: (kind) => this.#listOverSession(kind) };
+
     this.#live = new LiveCatalogue({
       onListed: (kind, changed) => {
         this.#firstLists.set(kind, Promise.resolve());
@@ -83,8 +89,9 @@ export class Connection extends EventEmitter<ConnectionEvents> {
       onOpened: (session) => this.#onOpened(session),
       onEnded: () => {
         this.#live.abandon();
-        for (const watched of this.#watched.values()) watched.stop = undefined;
+        this.#watched.moveTo(undefined);
       },
+      isWatched: () => !this.#watched.isEmpty,
       onState: () => this.emit("state"),
       onListChanged: (kinds) => {
         for (const kind of kinds) this.#live.refreshSoon(kind, this.#source);
@@ -241,16 +248,9 @@ export class Connection extends EventEmitter<ConnectionEvents> {
 
   /** Starts it, and emits `resourceUpdated` for the URI, across reconnects, until the result is called. */
   watchResource(uri: string): () => void {
-    const watched = this.#watched.get(uri) ?? { watchers: 0, stop: this.#life.session?.watchResource(uri) };
-    let isWatching = true;
-    watched.watchers++;
-    this.#watched.set(uri, watched);
     this.#wasCalled = true;
     this.connect().catch(() => {});
-    return () => {
-      if (isWatching && --watched.watchers === 0 && this.#watched.delete(uri)) watched.stop?.();
-      isWatching = false;
-    };
+    return this.#watched.add(uri);
   }
 
   #request<Result>(request: SessionRequest, options: CallOptions = {}): Promise<Result> {
@@ -265,12 +265,7 @@ export class Connection extends EventEmitter<ConnectionEvents> {
     // Straight to the session: a server that forgets each one at once must not be asked for ever more.
     this.#firstLists = new Map(LIST_KINDS.map((kind) => [kind, this.#live.refresh(kind, session)]));
     void Promise.allSettled(this.#firstLists.values());
-    for (const [uri, watched] of this.#watched) watched.stop ??= session.watchResource(uri);
-  }
-
-  async #listOverSession(kind: ListKind) {
-    if (!this.#life.session) throw this.#notConnected();
-    return this.#life.use((session) => session.list(kind));
+    this.#watched.moveTo(session);
   }
 
   async #selectCache(resolved?: ResolvedServer): Promise<void> {

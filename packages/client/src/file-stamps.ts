@@ -1,7 +1,9 @@
 import { statSync } from "node:fs";
+import { setTimeout as sleep } from "node:timers/promises";
 
 /** A file's times move in ticks, so a change this close to a reading may not show in them. */
 const TICK_MS = 20;
+const SETTLE_MS = 50;
 
 /**
  * Tells whether any of a few files has changed since they were read. Looking at them is simpler than a
@@ -22,7 +24,19 @@ export class FileStamps {
   }
 
   haveChanged(): boolean {
-    return stampOf(this.#paths.map(statOf)) !== this.#stamp;
+    return this.#now() !== this.#stamp;
+  }
+
+  /** Editors empty or remove a file for a moment as they save, and reading it then would stop its servers. */
+  async haveChangedAndSettled(): Promise<boolean> {
+    const seen = this.#now();
+    if (seen === this.#stamp) return false;
+    await sleep(SETTLE_MS, undefined, { ref: false });
+    return this.#now() === seen;
+  }
+
+  #now(): string {
+    return stampOf(this.#paths.map(statOf));
   }
 }
 

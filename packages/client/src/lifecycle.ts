@@ -11,6 +11,8 @@ import { unlessAborted } from "./wait.js";
 
 export type ConnectionState = "idle" | "connecting" | "connected" | "needs-auth" | "failed" | "disconnected";
 
+const STAYS_DOWN = "It stays down until it is reconnected: in mcpyard panel, or by an agent with McpConfig.";
+
 export interface LifecycleHooks extends ChangeHooks {
   /** Awaited before each start. */
   beforeStart(): unknown;
@@ -18,6 +20,8 @@ export interface LifecycleHooks extends ChangeHooks {
   onOpened(session: Session): void;
   onEnded(): void;
   onState(): void;
+  /** Whether someone waits for its notifications, which counts as use. */
+  isWatched(): boolean;
 }
 
 /** Decides when a server starts and stops, and so what state it is in. */
@@ -79,7 +83,9 @@ export class Lifecycle {
 
   /** Back to `idle`, unless the server is in use or is not running. */
   stopIfUnused(): void {
-    if (this.#users === 0 && this.state === "connected") void this.stop("idle", "was stopped while idle");
+    if (this.#users > 0 || this.state !== "connected") return;
+    if (this.#hooks.isWatched()) this.#idleTimer?.refresh();
+    else void this.stop("idle", "was stopped while idle");
   }
 
   /** Resolves when the server's processes are gone. `how` ends the message that running calls get. */
@@ -102,9 +108,7 @@ export class Lifecycle {
     const why = this.error ? `is down: ${this.error.message}` : "is disconnected";
     throw new YardError("SERVER_DOWN", `${quoted(this.#server.name)} ${why}`, {
       cause: this.error,
-      hint: [this.error?.hint, "It stays down until it is reconnected, as in: mcpyard panel"]
-        .join("\n")
-        .trim(),
+      hint: [this.error?.hint, STAYS_DOWN].join("\n").trim(),
     });
   }
 

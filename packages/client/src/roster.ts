@@ -28,8 +28,8 @@ export class Roster {
     this.#hooks = hooks;
   }
 
-  reloadIfChanged(): void {
-    if (this.#stamps.haveChanged()) this.reload();
+  async reloadOnceSettled(): Promise<void> {
+    if (await this.#stamps.haveChangedAndSettled()) this.reload();
   }
 
   reload(): void {
@@ -72,7 +72,7 @@ export class Roster {
     return this.#hooks.create(server, async () => {
       // The last process may hold a port or a lock, and the approval may have been withdrawn meanwhile.
       await predecessor;
-      this.reloadIfChanged();
+      if (this.#stamps.haveChanged()) this.reload();
     });
   }
 

@@ -182,7 +182,7 @@ export class Yard extends EventEmitter<YardEvents> {
   }
 
   #look(): void {
-    this.#roster.reloadIfChanged();
+    void this.#roster.reloadOnceSettled();
     for (const connection of this.connections()) {
       if (connection.state === "needs-auth") connection.resumeIfSignedIn().catch(() => {});
     }

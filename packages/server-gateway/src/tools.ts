@@ -28,7 +28,7 @@ export function gatewayTools(
 
   function present({ server, tool: ownName, ...tool }: YardTool): Tool {
     if (bridged) tool.name = ownName;
-    const { alwaysLoad } = yard.connection(server).server.definition;
+    const alwaysLoad = yard.findConnection(server)?.server.definition.alwaysLoad;
     return alwaysLoad ? { ...tool, _meta: { ...tool._meta, [ALWAYS_LOAD]: true } } : tool;
   }
 

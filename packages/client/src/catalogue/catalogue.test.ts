@@ -2,7 +2,7 @@ import { sandbox } from "@mcpyard/testing";
 import { connectClient } from "@mcpyard/testing/mcp-clients";
 import { textOf } from "@mcpyard/testing/upstreams";
 import { mockHttp, toolNamed, yardOf } from "@mcpyard/testing/yards";
-import { describe, expect, test } from "vitest";
+import { describe, expect, test, vi } from "vitest";
 
 async function setUp(tools?, entry = {}) {
   const mock = await mockHttp(tools);
@@ -41,6 +41,7 @@ describe("faulty tools", () => {
       { name: "loose", inputSchema: { type: "object", properties: { any: true }, required: null } },
       { name: "array", inputSchema: { type: "array" } },
       { description: "nameless" },
+      toolNamed("deep", { _meta: JSON.parse(`${'{"a":'.repeat(200)}1${"}".repeat(200)}`) }),
       toolNamed("dotted.name"),
       7,
     ]);
@@ -52,6 +53,7 @@ describe("faulty tools", () => {
       ["loose", "repaired", expect.any(String)],
       ["array", "excluded", expect.stringContaining("inputSchema.type")],
       ["", "excluded", "it has no name"],
+      ["deep", "excluded", expect.stringContaining("100 levels")],
       ["dotted.name", "renamed", expect.stringContaining(tools[4].name)],
     ]);
     expect(textOf(await yard.callTool("mcp__s__dangling"))).toBe("called dangling");
@@ -60,6 +62,13 @@ describe("faulty tools", () => {
     mock.tools = yard.connection("s").catalogue.tools;
     const { client } = await connectClient("SDK 1.x", mock.url);
     expect((await client.listTools()).tools).toHaveLength(5);
+  });
+
+  test("an output schema with a format of its own stays, and nothing is printed about it", async () => {
+    const outputSchema = { type: "object", properties: { size: { type: "integer", format: "uint32" } } };
+    const warn = vi.spyOn(console, "warn");
+    const { yard } = await setUp([toolNamed("stat", { outputSchema })]);
+    expect([(await yard.listTools())[0].outputSchema, warn.mock.calls]).toEqual([outputSchema, []]);
   });
 
   test("the entry's globs hide tools and refuse calls to them", async () => {

@@ -3,7 +3,8 @@ import { type Catalogue, LIST_KINDS, type Listing, type ListKind } from "./catal
 
 /** Where lists come from: the current session. */
 export interface ListSource {
-  list(kind: ListKind): Promise<Listing>;
+  /** `known` tools have been checked before. */
+  list(kind: ListKind, known: Catalogue["tools"]): Promise<Listing>;
 }
 
 export interface LiveHooks {
@@ -59,7 +60,7 @@ export class LiveCatalogue {
     let listing: Listing;
     progress.running++;
     try {
-      listing = await source.list(kind);
+      listing = await source.list(kind, this.#current.tools);
     } catch (error) {
       if (ticket > progress.published) this.#hooks.onFailure(kind, error);
       throw error;

@@ -4,7 +4,7 @@ import { SdkHttpError, SSEClientTransport, SseError, type Transport } from "@mod
 import { quoted, tooLargeError } from "../errors.js";
 import type { Fetch } from "../options.js";
 import type { Target } from "../session/target.js";
-import { failedAnswer, type Wire, type WireHooks } from "../session/wire.js";
+import { deliver, failedAnswer, type Wire, type WireHooks } from "../session/wire.js";
 import { atMost } from "../wait.js";
 import { authorizedEndpoint } from "./authorized.js";
 import { limitMessages } from "./limit.js";
@@ -80,6 +80,12 @@ export class HttpWire implements Wire {
       }
     };
     const transport = new SSEClientTransport(this.#url, { fetch });
+    const start = transport.start.bind(transport);
+    transport.start = () => {
+      const { onmessage } = transport;
+      transport.onmessage = (message) => deliver(onmessage, message);
+      return start();
+    };
     transport.onerror = (error) => {
       if (!(error instanceof SseError) || !isOpen) return;
       // Left alone it would open a new stream, and so a session that has had no handshake.

@@ -40,7 +40,7 @@ export async function handshake(wire: Wire, options: HandshakeOptions): Promise<
       else if (wire.failure() || causesOf(error).some((cause) => cause instanceof YardError)) throw error;
       else if (!tried.has("initialize") && isProbeFailure(error)) opening = "initialize";
       // It may speak only the newest revision, and have been too slow for the probe.
-      else if (error instanceof ProtocolError && (options.skipProbe || wire.ignoredProbe)) opening = "modern";
+      else if (error instanceof ProtocolError) opening = "modern";
       else throw error;
     }
   }

@@ -1,10 +1,16 @@
 import { counted, isRecord, YardError } from "@mcpyard/core";
-import { type Client, isSpecType, ProtocolError, ProtocolErrorCode } from "@modelcontextprotocol/client";
+import {
+  type Client,
+  isSpecType,
+  ProtocolError,
+  ProtocolErrorCode,
+  type Tool,
+} from "@modelcontextprotocol/client";
 import * as z from "zod/mini";
 import type { Listing, ListKind } from "../catalogue/catalogue.js";
 import { quoted, tooLargeError } from "../errors.js";
 import type { Target } from "./target.js";
-import { vetTools } from "./vet.js";
+import { isTooDeep, vetTools } from "./vet.js";
 
 const MAX_PAGES = 1_000;
 
@@ -28,14 +34,19 @@ export function acceptRawListings(client: Client): void {
 }
 
 /** One whole list, from the server and never from a cache, without its repeated and unusable items. */
-export async function listAll(kind: ListKind, client: Client, target: Target): Promise<Listing> {
+export async function listAll(
+  kind: ListKind,
+  client: Client,
+  target: Target,
+  known: readonly Tool[],
+): Promise<Listing> {
   const { capability, key, isValid } = KINDS[kind];
   const raw = client.getServerCapabilities()?.[capability] ? await readPages(kind, client, target) : [];
   const unique = new Map<unknown, Record<string, unknown>>();
   for (const item of raw.filter(isRecord))
     if (!unique.has(item[key])) unique.set(item[key], withoutNulls(item));
-  if (kind === "tools") return vetTools([...unique.values()], client, target.server.definition);
-  const items = [...unique.values()].filter(isValid);
+  if (kind === "tools") return vetTools([...unique.values()], client, target.server.definition, known);
+  const items = [...unique.values()].filter((item) => !isTooDeep(item) && isValid(item));
   if (items.length < unique.size) {
     const invalid = counted(unique.size - items.length, "invalid item");
     target.settings.host.logger.warn(`${quoted(target.server.name)}: left ${invalid} out of its ${kind}`);

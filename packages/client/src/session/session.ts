@@ -139,10 +139,10 @@ export class Session {
     };
   }
 
-  async list(kind: ListKind): Promise<Listing> {
+  async list(kind: ListKind, known: readonly Tool[] = []): Promise<Listing> {
     // A change between the listing and the server's agreement to announce it would go unseen.
     await this.#listening;
-    return listAll(kind, this.#client, this.#target).catch((error) => {
+    return listAll(kind, this.#client, this.#target, known).catch((error) => {
       throw explain(error, this.#target, this.#wire);
     });
   }

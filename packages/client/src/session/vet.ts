@@ -1,14 +1,29 @@
 import type { ServerDefinition } from "@mcpyard/config";
 import { errorMessage, isRecord, mapValues } from "@mcpyard/core";
 import { type Client, specTypeSchemas, type Tool } from "@modelcontextprotocol/client";
-import { AjvJsonSchemaValidator } from "@modelcontextprotocol/client/validators/ajv";
+import { Ajv, AjvJsonSchemaValidator } from "@modelcontextprotocol/client/validators/ajv";
 import picomatch from "picomatch";
 import type { Listing, ToolNote } from "../catalogue/catalogue.js";
 
+/** As lenient as the SDK's own settings, silent, and with no effort spent on code that never runs. */
+const COMPILE_ONLY = {
+  strict: false,
+  validateSchema: false,
+  validateFormats: false,
+  logger: false,
+  messages: false,
+  code: { optimize: false },
+} as const;
+
 /** Checks each tool alone. One that would make a client refuse the whole list is repaired or left out. */
-export function vetTools(raw: Record<string, unknown>[], client: Client, entry: ServerDefinition): Listing {
+export function vetTools(
+  raw: Record<string, unknown>[],
+  client: Client,
+  entry: ServerDefinition,
+  known: readonly Tool[],
+): Listing {
   const hiddenBy = toolFilter(entry);
-  const outputFault = outputSchemaChecker();
+  const outputFault = outputSchemaChecker(known);
   const notes: ToolNote[] = [];
   const items = raw.filter((tool) => {
     function note(action: ToolNote["action"], reason: string): false {
@@ -19,6 +34,7 @@ export function vetTools(raw: Record<string, unknown>[], client: Client, entry: 
     const filter = hiddenBy(tool.name);
     if (filter) return note("hidden", `the entry's ${filter} leaves it out`);
 
+    if (isTooDeep(tool)) return note("excluded", `it is nested deeper than ${MAX_DEPTH} levels`);
     const input = tool.inputSchema ?? {};
     if (!isRecord(input)) return note("excluded", "its input schema is not an object");
     tool.inputSchema = input.type === undefined ? { type: "object", ...input } : input;
@@ -36,6 +52,14 @@ export function vetTools(raw: Record<string, unknown>[], client: Client, entry: 
     return hasUsableHeaders(tool as Tool, client) || note("excluded", 'its "x-mcp-header" marks are invalid');
   });
   return { items, notes };
+}
+
+/** JSON parsers of other languages give up at 128 levels, and with that on the whole list. */
+const MAX_DEPTH = 100;
+
+export function isTooDeep(value: unknown, room = MAX_DEPTH): boolean {
+  if (typeof value !== "object" || value === null) return false;
+  return room === 0 || Object.values(value).some((item) => isTooDeep(item, room - 1));
 }
 
 /** Rewrites what means the same, and what SDK 1.x refuses a list for. Returns whether there was any. */
@@ -63,15 +87,17 @@ function toolFilter({ includeTools, excludeTools = [] }: ServerDefinition) {
 }
 
 /** Clients compile every output schema as they list, with this same validator. */
-function outputSchemaChecker(): (schema: unknown) => string | undefined {
-  const validator = new AjvJsonSchemaValidator();
+function outputSchemaChecker(known: readonly Tool[]): (schema: unknown) => string | undefined {
+  let validator: AjvJsonSchemaValidator | undefined;
   const faults = new Map<string, string | undefined>();
+  for (const { outputSchema } of known) faults.set(JSON.stringify(outputSchema), undefined);
   return (schema) => {
     if (!isRecord(schema)) return "it is not an object";
     if (!hasObjectProperties(schema)) return "one of its properties has no schema";
     const text = JSON.stringify(schema);
     if (faults.has(text)) return faults.get(text);
     try {
+      validator ??= new AjvJsonSchemaValidator(new Ajv(COMPILE_ONLY));
       validator.getValidator(schema);
       faults.set(text, undefined);
     } catch (error) {

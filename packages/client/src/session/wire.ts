@@ -30,3 +30,12 @@ export interface Wire {
 export function failedAnswer(id: RequestId, error: YardError): JSONRPCMessage {
   return { jsonrpc: "2.0", id, error: { code: -32603, message: error.message, data: error } };
 }
+
+/** The SDK throws on some garbage, such as JSON too deep to quote, and in a stream's handler that would end the host. */
+export function deliver(receive: Transport["onmessage"], message: JSONRPCMessage): void {
+  try {
+    receive?.(message);
+  } catch {
+    // It was no answer to anything, or the SDK would have used it.
+  }
+}

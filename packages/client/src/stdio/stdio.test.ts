@@ -160,6 +160,7 @@ describe("a server that misbehaves", () => {
       '{"jsonrpc":"2.0","id":999,"result":{}}\n',
       '{"jsonrpc":"2.0","method":7}\n',
     ];
+    ignored.push(`{"jsonrpc":"2.0","deep":${"[".repeat(50_000)}${"]".repeat(50_000)}}\n`);
     for (const line of ignored) expect(textOf(await write(line))).toBe("written");
     expect(textOf(await write("flood\n", 50_000))).toBe("written");
     expect(connection.strayLines()).toHaveLength(20);

@@ -9,7 +9,7 @@ import {
 import { quoted, tooLargeError } from "../errors.js";
 import { LineReader } from "../session/lines.js";
 import type { Target } from "../session/target.js";
-import { failedAnswer, type Wire, type WireHooks } from "../session/wire.js";
+import { deliver, failedAnswer, type Wire, type WireHooks } from "../session/wire.js";
 import { ServerProcess } from "./process.js";
 
 /** A server's stdin and stdout. Lines that are not protocol are set aside, and never end the connection. */
@@ -107,7 +107,7 @@ export class StdioWire implements Wire {
     }
     for (const message of messages as Record<string, unknown>[]) {
       if (!("method" in message) && message.id === this.#probe) this.#probe = undefined;
-      this.#transport?.onmessage?.(this.#checked(message));
+      deliver(this.#transport?.onmessage, this.#checked(message));
     }
   }
 
