@@ -1,0 +1,3 @@
+export { openPanel, type PanelOptions } from "./open-panel.js";
+export type { PanelInput } from "./terminal/keyboard.js";
+export type { PanelOutput } from "./terminal/screen.js";
