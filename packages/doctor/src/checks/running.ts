@@ -1,0 +1,92 @@
+import type { Connection, Yard } from "@mcpyard/client";
+import type { YardError } from "@mcpyard/core";
+import { commandFor } from "@mcpyard/trust";
+import type { Checkup, Finding, FindingKind } from "../report.js";
+import { checkSignIn } from "./sign-in.js";
+import { checkTools } from "./tools.js";
+
+export interface Thresholds {
+  /** A start that takes longer is reported. Default: 10 s. */
+  slowStartMs: number;
+  /** A server whose tools take more tokens is reported. Default: 10,000. */
+  manyTokens: number;
+}
+
+export interface Examination {
+  readonly checkup: Checkup;
+  readonly findings: Finding[];
+}
+
+const EVIDENCE_LINES = 12;
+
+const KINDS: Record<string, FindingKind> = {
+  VARIABLE_UNSET: "variable-unset",
+  COMMAND_NOT_FOUND: "command-not-found",
+};
+
+/** The hints of these errors repeat the server's output, which a finding has as its evidence. */
+const FIXES: Record<string, string> = {
+  SERVER_EXITED: "Run its command by hand, and check its args and env against its README.",
+  START_TIMEOUT: "Check that it speaks MCP. If it is only slow, raise MCPYARD_START_TIMEOUT_MS.",
+  TIMEOUT: "Check what it is waiting for. If it is only slow, raise MCPYARD_START_TIMEOUT_MS.",
+};
+
+/** Starts one approved server, lists its tools, and says how that went. */
+export async function examine(
+  yard: Yard,
+  connection: Connection,
+  { slowStartMs = 10_000, manyTokens = 10_000 }: Partial<Thresholds>,
+): Promise<Examination> {
+  const { name } = connection;
+  // It fails only if the entry was changed meanwhile. A server's own failure shows in its state.
+  await yard.listTools({ server: name, refresh: true }).catch(() => {});
+  const { state, error, details } = connection;
+  const [stderr, stray] = [connection.stderr(), connection.strayLines()];
+  // After a failure the catalogue is the cache's, which says nothing of today.
+  const tools = state === "connected" && !error ? checkTools(yard, connection, manyTokens) : undefined;
+  const signIn = await checkSignIn(yard, connection);
+
+  const findings = [...signIn.findings, ...(tools?.findings ?? [])];
+  if (error && state !== "needs-auth") findings.push(failure(connection, error, stderr));
+  if (details && details.startMs > slowStartMs) {
+    findings.push({
+      kind: "slow-start",
+      severity: "warning",
+      message: `took ${(details.startMs / 1000).toFixed(1)} s to start, and an agent may not wait that long`,
+      fix: "Install it instead of fetching it at each start, or use it through mcpyard gateway.",
+    });
+  }
+  if (stray.length > 0) {
+    findings.push({
+      kind: "stray-stdout",
+      severity: "warning",
+      message: "prints lines on stdout that are not MCP; mcpyard skips them, but other clients may fail",
+      evidence: stray.slice(-EVIDENCE_LINES),
+      fix: "Make it log to stderr.",
+    });
+  }
+  const { startMs, protocolVersion } = details ?? {};
+  return {
+    checkup: {
+      state,
+      startMs,
+      protocolVersion,
+      signIn: signIn.state,
+      tools: tools?.count,
+      tokens: tools?.tokens,
+      stderr,
+    },
+    findings,
+  };
+}
+
+function failure({ name, state }: Connection, { code, message, hint }: YardError, stderr: string): Finding {
+  return {
+    kind: KINDS[code] ?? (state === "connected" ? "listing-failed" : "start-failed"),
+    severity: "error",
+    // A finding names its server apart from its message.
+    message: message.replace(`"${name}" `, "").replace(`"${name}": `, ""),
+    evidence: stderr ? stderr.split(/\r?\n/).slice(-EVIDENCE_LINES) : undefined,
+    fix: FIXES[code] ?? hint ?? `Check its entry (${commandFor("get", name)}) and the server's own logs.`,
+  };
+}

@@ -1,0 +1,75 @@
+import { openYard, type Yard, type YardOptions } from "@mcpyard/client";
+import type { Problem } from "@mcpyard/config";
+import { resolveHost } from "@mcpyard/core";
+import { type ServerStatus, summarizeServer } from "@mcpyard/trust";
+import { checkEntry } from "./checks/entries.js";
+import { checkFiles } from "./checks/files.js";
+import { checkMissing } from "./checks/missing.js";
+import { checkModes } from "./checks/modes.js";
+import { type Examination, examine, type Thresholds } from "./checks/running.js";
+import type { Report } from "./report.js";
+
+export interface DoctorOptions extends Omit<YardOptions, "only" | "watch">, Partial<Thresholds> {
+  /** Examines only the entries of these names, and explains those that do not exist. Default: all. */
+  servers?: readonly string[];
+  /** Faults in other settings of the user config, such as the launcher's, to report with the rest. */
+  settingProblems?: readonly Problem[];
+  /** Told which servers are still awaited, at first and after each. */
+  onProgress?(awaited: readonly string[]): void;
+}
+
+const SEVERITIES = ["error", "warning", "info"];
+
+/** Reads every file, starts each approved server once, and reports what it finds. Nothing else is run. */
+export async function diagnose(options: DoctorOptions = {}): Promise<Report> {
+  const host = resolveHost(options);
+  const names = options.servers?.length ? [...new Set(options.servers)] : undefined;
+  const yard = await openYard({ ...options, only: names });
+  const list = yard.servers;
+  const examinations = await examineAll(yard, options).finally(() => yard.close());
+
+  const statuses = list.statuses.filter(({ entry }) => names?.includes(entry.name) ?? true);
+  const examinationOf = ({ state, entry }: ServerStatus) =>
+    state === "enabled" ? examinations.get(entry.name) : undefined;
+  const findings = [
+    ...checkFiles(list, options.settingProblems ?? []),
+    ...checkModes(list, host),
+    ...checkMissing(list, names, { ...options, ...host }),
+    ...statuses.flatMap((status) => {
+      const { name, source } = status.entry;
+      const found = [...checkEntry(status), ...(examinationOf(status)?.findings ?? [])];
+      return found.map((finding) => ({ server: name, source, line: status.entry.line(), ...finding }));
+    }),
+  ].sort((a, b) => SEVERITIES.indexOf(a.severity) - SEVERITIES.indexOf(b.severity));
+
+  return {
+    ok: findings.every(({ severity }) => severity !== "error"),
+    project: list.project.root,
+    files: list.files.map((file) => ({
+      ...file,
+      servers: list.statuses.filter(({ entry }) => entry.source === file.path).length,
+    })),
+    servers: statuses.map((status) => ({
+      ...summarizeServer(status),
+      checkup: examinationOf(status)?.checkup,
+    })),
+    findings,
+  };
+}
+
+async function examineAll(yard: Yard, options: DoctorOptions): Promise<Map<string, Examination>> {
+  const connections = yard.connections();
+  const examinations = new Map<string, Examination>();
+  const report = () =>
+    options.onProgress?.(connections.flatMap(({ name }) => (examinations.has(name) ? [] : name)));
+  report();
+  await Promise.all(
+    connections.map(async (connection) => {
+      examinations.set(connection.name, await examine(yard, connection, options));
+      report();
+      // Hundreds of servers should not all be running by the end.
+      void connection.disconnect();
+    }),
+  );
+  return examinations;
+}

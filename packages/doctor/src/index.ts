@@ -1,0 +1,2 @@
+export { type DoctorOptions, diagnose } from "./diagnose.js";
+export type { Checkup, FileReport, Finding, FindingKind, Report, ServerReport, Severity } from "./report.js";
