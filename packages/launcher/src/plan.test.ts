@@ -128,6 +128,13 @@ describe("secrets", () => {
     },
   );
 
+  test("an entry that needs our own token is told that agents do not inherit it", async () => {
+    const mcpServers = { far: { url: "http://localhost/", headers: { A: "${MCPYARD_TOKEN}" } } };
+    const { plan, warned } = await launch({ mcpServers, env: { MCPYARD_TOKEN: "canary" } });
+    expect(plan.env).not.toHaveProperty("MCPYARD_TOKEN");
+    expect(warned).toContain('"far" refers to MCPYARD_TOKEN');
+  });
+
   test("Codex forwards the variables that our servers need, by name, and no others", async () => {
     const env = { XDG_RUNTIME_DIR: "/run", https_proxy: "p", A: "1", B: "2", ASK_KEY: "3", UNRELATED: "4" };
     const mcpServers = { a: { command: "${A}" }, b: { url: "http://localhost/", headersHelper: "get $B" } };

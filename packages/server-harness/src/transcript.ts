@@ -1,4 +1,4 @@
-import { closeSync, openSync, writeFileSync } from "node:fs";
+import { closeSync, fstatSync, openSync, writeFileSync } from "node:fs";
 import { type FileHandle, open } from "node:fs/promises";
 import { YardError } from "@mcpyard/core";
 
@@ -35,6 +35,8 @@ export class Transcript {
   /** Until `end`, more may come. */
   begin(): void {
     this.#descriptor = openSync(this.#path, "a", 0o600);
+    // A write that failed on a full disk may have left a part of itself.
+    this.bytes = fstatSync(this.#descriptor).size;
     if (this.#lastBytes.at(-1) !== NEWLINE) this.append(Buffer.of(NEWLINE));
   }
 

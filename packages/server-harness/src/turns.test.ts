@@ -1,4 +1,4 @@
-import { statSync } from "node:fs";
+import { rmSync, statSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { isRunning } from "@mcpyard/testing";
 import { openHarness } from "@mcpyard/testing/harness";
@@ -129,6 +129,23 @@ test("a resume that starts afresh is stopped, and the next one still continues t
   );
   expect(JSON.parse((await send(script("describe"))).answer).resumed).toBe("talk-1");
 });
+
+test.runIf(process.platform === "linux")(
+  "a full disk fails the turn with that cause, and ends the agent",
+  async () => {
+    const { spawn, use } = await openHarness();
+    const { session } = await spawn(script({ answer: "hi" }), wait);
+    const file = join((await use("session_status", { session })).folder, "transcript.jsonl");
+    rmSync(file);
+    symlinkSync("/dev/full", file);
+    const result = await use("session_send", { session, prompt: script("hang"), ...wait });
+    expect(result).toMatchObject({
+      isError: true,
+      status: "exited",
+      error: expect.stringContaining("ENOSPC"),
+    });
+  },
+);
 
 test("a session that never had a conversation cannot be continued", async () => {
   const { spawn, use } = await openHarness();

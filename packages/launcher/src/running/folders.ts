@@ -13,7 +13,8 @@ export async function clearLeftovers(parent: string): Promise<void> {
 
 /** Puts a launch's files in place. Returns how to remove them. */
 export function writeFiles(folder: string, files: ReadonlyMap<string, string>): () => void {
-  void clearLeftovers(dirname(folder));
+  // Later, so that the agent starts first.
+  setImmediate(() => clearLeftovers(dirname(folder)));
   if (files.size > 0) mkdirSync(folder, { recursive: true, mode: 0o700 });
   for (const [name, text] of files) writeFileSync(join(folder, name), text, { mode: 0o600 });
   return () => rmSync(folder, { recursive: true, force: true });

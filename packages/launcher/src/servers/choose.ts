@@ -1,6 +1,6 @@
 import { formatProblem } from "@mcpyard/config";
 import { clientServerName } from "@mcpyard/config/clients";
-import { counted, shellQuote } from "@mcpyard/core";
+import { counted, inheritedEnv, shellQuote } from "@mcpyard/core";
 import type { McpSettings } from "../settings/schema.js";
 import type { OwnServer, Planning } from "./context.js";
 import { type DirectServer, directServer } from "./direct.js";
@@ -60,9 +60,9 @@ function reportUnavailable({ list, host, env, warn }: Planning): void {
       `${count} approval and will not start: ${pending.join(", ")}. See: mcpyard approve ${shellQuote(pending[0])}`,
     );
   }
-  for (const server of list.approved) {
-    const withheld = variablesOf(server).find((name) => name in host.env && !(name in env));
-    if (withheld)
-      warn(`"${server.name}" refers to ${withheld}, which agents never inherit; use another variable`);
+  const inherited = { ...inheritedEnv(host.env), ...env };
+  for (const withheld of Object.keys(host.env).filter((name) => host.env[name] && !(name in inherited))) {
+    for (const { name } of list.approved.filter((server) => variablesOf(server).includes(withheld)))
+      warn(`"${name}" refers to ${withheld}, which agents never inherit; use another variable`);
   }
 }

@@ -13,6 +13,28 @@ export function problemAt(
   return { severity, source, line: document.lineOf(path), message: `"${path.join(".")}" ${says}` };
 }
 
+/** A copy in which `"8"` and `8`, or `"true"` and `true`, have become whichever the schema wants. */
+export function withPlainTypes<T>(schema: z.ZodMiniType, value: T): T {
+  const copy = structuredClone(value);
+  for (const issue of z.safeParse(schema, copy).error?.issues ?? []) {
+    const key = issue.path.at(-1);
+    if (issue.code !== "invalid_type" || key === undefined) continue;
+    const parent = issue.path.slice(0, -1).reduce((inner, step) => inner[step] as Fields, copy as Fields);
+    parent[key] = converted(parent[key], issue.expected);
+  }
+  return copy;
+}
+
+type Fields = Record<PropertyKey, unknown>;
+
+function converted(value: unknown, expected: string): unknown {
+  if (expected === "string")
+    return typeof value === "number" || typeof value === "boolean" ? `${value}` : value;
+  if (typeof value !== "string") return value;
+  if (expected === "boolean" && /^(true|false)$/i.test(value)) return /^t/i.test(value);
+  return expected === "number" && /^\d+(\.0)?$/.test(value) ? Number(value) : value;
+}
+
 /** Wrong values are errors. An unknown key is a warning, unless it looks like a slip for a known one. */
 export function checkSetting(
   document: JsonDocument,

@@ -24,7 +24,7 @@ test("a file as people save it is read, and a profile can take an agent's own na
 test.each([
   ['{"id": "a", "provider": "claude"}', '"profiles.1.provider" must be one of claude-code, codex, opencode'],
   ['{"id": "a"}', '"profiles.1.provider" must be claude-code, codex or opencode'],
-  ['{"id": "a", "provider": "codex", "env": {"KEY": 5}}', '"profiles.1.env.KEY" must be text'],
+  ['{"id": "a", "provider": "codex", "env": {"KEY": []}}', '"profiles.1.env.KEY" must be text'],
   [
     '{"id": "a", "provider": "codex", "harness": {"enable": true}}',
     '"profiles.1.harness.enable" is not a setting. Did you mean "enabled"?',
@@ -35,6 +35,20 @@ test.each([
   expect(settings.problems).toMatchObject([{ severity: "error", message, line: 2 }]);
   expect(findProfile(settings, "good").provider).toBe("codex");
   expect(() => findProfile(settings, settings.profiles[1].id)).toThrow(message);
+});
+
+test("numbers and switches mean the same with or without quotes, and a tool's own JSON is left as it is", () => {
+  const { mcp, profiles, problems } = settingsOf(`\uFEFF{
+    "mcp": {
+      "harness": {"enabled": "false", "maxDepth": "2", "maxSessions": 12.0},
+      "passthrough": {"tools": [{"name": "a", "url": "u", "body": {"heat": 0.70, "text": "0.70"}},]}
+    },
+    "profiles": [{"id": "a", "provider": "codex", "model": 5.10, "args": ["-n", 3], "env": {"ON": true}}]
+  }`);
+  expect(problems).toEqual([]);
+  expect(mcp.harness).toEqual({ enabled: false, maxDepth: 2, maxSessions: 12 });
+  expect(mcp.passthrough.tools[0].body).toEqual({ heat: 0.7, text: "0.70" });
+  expect(profiles[0].profile).toMatchObject({ model: "5.10", args: ["-n", "3"], env: { ON: "true" } });
 });
 
 test("two profiles with one id are ambiguous, so neither runs", () => {

@@ -1,8 +1,9 @@
-import { formatProblem, type JsonDocument, type Problem, problemFrom, readUserConfig } from "@mcpyard/config";
+import { formatProblem, type JsonDocument, type Problem, problemFrom } from "@mcpyard/config";
 import { didYouMean, type HostOptions, isRecord, resolveHost, YardError, yardPaths } from "@mcpyard/core";
 import type { AgentAdapter } from "../adapters/adapter.js";
 import { allAdapters } from "../adapters/index.js";
-import { checkSetting, problemAt } from "./check.js";
+import { checkSetting, problemAt, withPlainTypes } from "./check.js";
+import { readSettingsDocument } from "./document.js";
 import { type McpSettings, mcpSettingsSchema, type Profile, profileSchema } from "./schema.js";
 
 export interface SettingsOptions extends HostOptions {
@@ -42,14 +43,14 @@ export function readSettings(options: SettingsOptions = {}): LauncherSettings {
   try {
     document = options.profiles
       ? { source: "options", value: {}, repeatedKeys: [], lineOf: () => undefined }
-      : readUserConfig(options);
+      : readSettingsDocument(options);
   } catch (error) {
     return unreadable(problemFrom(error, yardPaths(resolveHost(options)).configFile));
   }
   const { value: written = {}, source } = document;
   if (!isRecord(written))
     return unreadable({ severity: "error", source, line: 1, message: "must hold an object" });
-  const mcp = options.mcp ?? written.mcp ?? {};
+  const mcp = withPlainTypes(mcpSettingsSchema, options.mcp ?? written.mcp ?? {});
   const items: unknown = options.profiles ?? written.profiles ?? [];
   const problems = [...repeatedKeys(document), ...checkSetting(document, ["mcp"], mcpSettingsSchema, mcp)];
   if (!Array.isArray(items)) problems.push(problemAt(document, ["profiles"], "must be a list of profiles"));
@@ -57,8 +58,9 @@ export function readSettings(options: SettingsOptions = {}): LauncherSettings {
 
   const adapters = allAdapters(options.adapters);
   const profiles = new Map<string, ProfileStatus>();
-  for (const [index, item] of (Array.isArray(items) ? items : []).entries()) {
+  for (const [index, raw] of (Array.isArray(items) ? items : []).entries()) {
     const path = ["profiles", `${index}`];
+    const item = withPlainTypes(profileSchema, raw);
     const found = checkSetting(document, path, profileSchema, item);
     const fields = isRecord(item) ? item : {};
     const id = typeof fields.id === "string" ? fields.id : path.join(".");
