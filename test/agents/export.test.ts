@@ -4,7 +4,12 @@ import { afterAll, beforeAll, expect, test, vi } from "vitest";
 import { AGENTS, createLab, HEADLESS, prompts } from "./support/index.mjs";
 
 const everything = join(repoRoot, "node_modules/@modelcontextprotocol/server-everything/dist/index.js");
-const env = { PASSED_ON: "value-of-the-variable", WEB_TOKEN: "0123456789abcdef0123456789abcdef" };
+const env = {
+  PASSED_ON: "value-of-the-variable",
+  WEB_TOKEN: "0123456789abcdef0123456789abcdef",
+  // On a busy machine, Claude Code would start its turn without the slower servers.
+  CLAUDE_CODE_MCP_STARTUP_WAIT_MS: "60000",
+};
 const NAMES = ["direct", "web", "yard"];
 
 /** What lets each agent call the tools unasked. It is the user's choice, so an export leaves it out. */
@@ -48,7 +53,7 @@ afterAll(() => lab?.dispose());
 test.each(AGENTS)("%s calls exported stdio and HTTP servers, and the exported gateway", async (agent) => {
   for (const flags of [[], ["--gateway"]])
     expect(await lab.run(["export", agent, "--write", ...flags], { env })).toMatchObject({ code: 0 });
-  const own = { claude: "mcp__%__", codex: "mcp__%__", opencode: "%_" }[agent];
+  const own = agent === "opencode" ? "%_" : "mcp__%__";
   const tool = (server, name) => own.replace("%", server) + name;
   const getEnv = agent === "codex" ? "get_env" : "get-env";
   const input = prompts.call(

@@ -205,9 +205,9 @@ describe("the manifest", () => {
     });
   });
 
-  test("may have a byte-order mark and comments, and a name that is no safe folder", async () => {
+  test("may have a byte-order mark, comments, nulls and a name that is no safe folder", async () => {
     const box = sandbox();
-    const text = `\ufeff// note\r\n${JSON.stringify(manifestOf({ name: "../My Server" }))}`;
+    const text = `\ufeff// note\r\n${JSON.stringify(manifestOf({ name: "../My Server", description: null }))}`;
     const bytes = await zipOf([
       ["manifest.json", text],
       ["server.js", ""],

@@ -1,5 +1,5 @@
 import { parseDocument } from "@mcpyard/config";
-import { isRecord, printable, YardError } from "@mcpyard/core";
+import { isRecord, mapValues, printable, YardError } from "@mcpyard/core";
 import * as z from "zod/mini";
 
 const VERSIONS = ["0.1", "0.2", "0.3", "0.4"];
@@ -27,7 +27,7 @@ const settingSchema = z.object(
     title: z.optional(text),
     description: z.optional(text),
     required: flag,
-    default: z.nullish(
+    default: z.optional(
       z.union([scalar, z.array(scalar)], { error: "text, a number, true, false or a list" }),
     ),
     multiple: flag,
@@ -41,7 +41,6 @@ const settingSchema = z.object(
 const manifestSchema = z.object(
   {
     name: word,
-    display_name: z.optional(text),
     version: scalar,
     description: z.optional(text),
     author: z.catch(z.optional(z.object({ name: text })), undefined),
@@ -96,8 +95,17 @@ export function parseManifest(bytes: Uint8Array): Manifest {
     const reason = `"manifest_version" ${found}, and mcpyard reads ${VERSIONS.join(", ")}`;
     throw fail("MANIFEST_UNSUPPORTED", ["manifest_version"], reason);
   }
-  const parsed = z.safeParse(manifestSchema, raw);
+  const parsed = z.safeParse(manifestSchema, withoutNulls(raw));
   if (parsed.success) return parsed.data;
   const [{ path, message }] = parsed.error.issues as [z.core.$ZodIssue];
   throw fail("MANIFEST_INVALID", path.map(String), `"${path.join(".")}" must be ${message}`);
+}
+
+/** Generators write `null` for a key that is left out. */
+function withoutNulls(value: unknown): unknown {
+  if (!isRecord(value)) return value;
+  return mapValues(
+    Object.fromEntries(Object.entries(value).filter(([, item]) => item !== null)),
+    withoutNulls,
+  );
 }

@@ -105,6 +105,10 @@ describe("reading", () => {
     });
   });
 
+  test.each([90, "90"])("Codex's timeout of %j is in seconds", (tool_timeout_sec) => {
+    expect(fromClientEntry("codex", { command: "x", tool_timeout_sec }).definition.timeout).toBe(90_000);
+  });
+
   test("a prompt of VS Code's becomes a variable", () => {
     const result = fromClientEntry("vscode", { command: "x", env: { A: "${input:api-key}" } });
     expect([result.definition.env, paths(result)]).toEqual([{ A: "${API_KEY}" }, ["env.A"]]);

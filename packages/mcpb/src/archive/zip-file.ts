@@ -1,7 +1,7 @@
 import { closeSync, constants, fstatSync, openSync, readSync } from "node:fs";
-import { Readable } from "node:stream";
+import { PassThrough, Readable } from "node:stream";
 import { pipeline } from "node:stream/promises";
-import { crc32, inflateRawSync } from "node:zlib";
+import { crc32, createInflateRaw, inflateRawSync } from "node:zlib";
 import yauzl, { type Entry, type ZipFile } from "yauzl";
 import { MAX_SIGNATURE_BYTES, signatureLength } from "./signature.js";
 
@@ -114,11 +114,16 @@ export class Zip {
         async function* tally(chunks: AsyncIterable<Buffer>) {
           for await (const chunk of chunks) {
             [size, checksum] = [size + chunk.length, crc32(chunk, checksum)];
+            if (size > uncompressedSize) check(size, checksum);
             onChunk(chunk.length);
             yield chunk;
           }
         }
-        await pipeline(await zip.openReadStreamPromise(entry), tally, destination);
+        const stored = await zip.openReadStreamPromise(entry, { decodeFileData: false });
+        // yauzl's own inflater takes 16 kB at a time, each a trip to the thread pool.
+        const inflater =
+          entry.compressionMethod === 0 ? new PassThrough() : createInflateRaw({ chunkSize: CHUNK_BYTES });
+        await pipeline(stored, inflater, tally, destination);
         check(size, checksum);
       },
     };

@@ -190,3 +190,11 @@ test("the gateway is one entry, which Codex passes the servers' variables to", (
   );
   expect(text("codex", { gateway }).text).toMatch(/env_vars = \["XDG_CONFIG_HOME".*"TOKEN"\]/);
 });
+
+test("the gateway that Claude Code was given does not travel on as a server", async () => {
+  const { box, text, write } = setUp({});
+  box.write(box.userConfig, {});
+  await write("claude", { gateway: ["mcpyard"] });
+  expect(loadServers(box.host).approved).toHaveLength(1);
+  expect(text("cursor").servers).toEqual([]);
+});

@@ -30,7 +30,7 @@ export const codex: Format = {
       ours: "timeout",
       theirs: "tool_timeout_sec",
       write: (ms) => Number(ms) / 1000,
-      read: (seconds) => (typeof seconds === "number" ? Math.round(seconds * 1000) : seconds),
+      read: (seconds) => (Number(seconds) > 0 ? Math.round(Number(seconds) * 1000) : seconds),
     },
     { ours: "includeTools", theirs: "enabled_tools" },
     { ours: "excludeTools", theirs: "disabled_tools" },
