@@ -22,6 +22,8 @@ export interface WrapOptions {
   measure?: (character: string) => number;
 }
 
+const MAX_LIVE_LENGTH = 10_000;
+
 export const SEPARATOR: Span = { text: " · ", style: "dim" };
 
 export function span(text: string, style?: Style): Span {
@@ -95,6 +97,11 @@ export function wrap(text: string, width: number, { style, hang = 0, measure }: 
     } while (rest);
   }
   return rows;
+}
+
+/** The start of a foreign text that is wrapped anew for each frame, and so must not be of any length. */
+export function shortened(text: string): string {
+  return text.length > MAX_LIVE_LENGTH ? `${text.slice(0, MAX_LIVE_LENGTH).toWellFormed()}…` : text;
 }
 
 export function indented(rows: readonly Line[], by: number): Line[] {

@@ -2,7 +2,7 @@ import type { Connection } from "@mcpyard/client";
 import type { ServerStatus } from "@mcpyard/trust";
 import type { Key } from "../terminal/keyboard.js";
 import type { Size } from "../terminal/screen.js";
-import { type Line, span, wrap } from "../terminal/text.js";
+import { type Line, shortened, span, wrap } from "../terminal/text.js";
 import { backCommand, type Command, type PanelControl, type View } from "../view.js";
 import { type Fact, factRows, section } from "../widgets/facts.js";
 import { Pager } from "../widgets/pager.js";
@@ -38,7 +38,7 @@ export class DetailsView implements View {
     const { config = {}, warnings = [] } = detailsOf(this.#status);
     const { type, command, args, url, ...settings } = config;
     const isSet = (value: unknown) => value !== undefined && JSON.stringify(value) !== "{}";
-    const lines = (text: string | undefined) => (text ? wrap(text, width) : []);
+    const lines = (text: string | undefined) => (text ? wrap(shortened(text), width) : []);
     const notes = connection ? this.#panel.yard.toolNotes(connection.name) : [];
     const facts = [
       ...troubleFacts(this.#status, connection),

@@ -2,7 +2,7 @@ import type { Connection } from "@mcpyard/client";
 import { counted, explainError } from "@mcpyard/core";
 import type { Key } from "../terminal/keyboard.js";
 import type { Size } from "../terminal/screen.js";
-import { dotted, type Line, span, wrap } from "../terminal/text.js";
+import { dotted, type Line, shortened, span, wrap } from "../terminal/text.js";
 import { backCommand, type Command, type PanelControl, type View } from "../view.js";
 import { Picker } from "../widgets/picker.js";
 import { listWithPreview } from "../widgets/split.js";
@@ -11,7 +11,6 @@ import { ToolView } from "./tool.js";
 import { signatureOf, type Tool, toolSummary } from "./tool-text.js";
 
 const NO_TOOLS: readonly Tool[] = [];
-const MAX_PREVIEW_LENGTH = 4_000;
 
 /** One server's tools, as they change. */
 export class ToolsView implements View {
@@ -57,8 +56,8 @@ export class ToolsView implements View {
     if (!catalogue.tools?.length)
       return [[span(catalogue.tools ? "It offers no tools." : "Waiting for its tools…", "dim")]];
     return listWithPreview(this.#picker, size, (tool) => [
-      ...wrap(signatureOf(tool).slice(0, MAX_PREVIEW_LENGTH), width, { style: "cyan", hang: 2 }),
-      ...wrap(tool.description?.slice(0, MAX_PREVIEW_LENGTH).trim() ?? "", width),
+      ...wrap(shortened(signatureOf(tool)), width, { style: "cyan", hang: 2 }),
+      ...wrap(shortened(tool.description ?? "").trim(), width),
     ]);
   }
 

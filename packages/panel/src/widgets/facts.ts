@@ -1,4 +1,4 @@
-import { indented, type Line, type Style, span, wrap } from "../terminal/text.js";
+import { indented, type Line, type Style, shortened, span, wrap } from "../terminal/text.js";
 
 /** As wide as the labels of a review from `@mcpyard/trust`. */
 export const LABEL_WIDTH = 10;
@@ -9,7 +9,7 @@ export type Fact = readonly [label: string, text: string | false | undefined, st
 export function factRows(facts: readonly Fact[], width: number): Line[] {
   return facts.flatMap(([label, text, style]) => {
     if (!text) return [];
-    const [first = [], ...rest] = wrap(text, width - LABEL_WIDTH, { style });
+    const [first = [], ...rest] = wrap(shortened(text), width - LABEL_WIDTH, { style });
     return [[span(label.padEnd(LABEL_WIDTH), "dim"), ...first], ...indented(rest, LABEL_WIDTH)];
   });
 }
