@@ -36,7 +36,8 @@ export function dotted(...parts: (Span | false | undefined)[]): Line {
 }
 
 function usualWidth(character: string): number {
-  return character < "\x7f" ? 1 : stringWidth(character);
+  // A spacing mark, such as a vowel sign of Devanagari, takes a column although it is a mark.
+  return character < "\x7f" || /\p{Mc}/u.test(character) ? 1 : stringWidth(character);
 }
 
 /** Terminals disagree on widths, but none gives a character more than this. */

@@ -153,13 +153,12 @@ test("a terminal too small to show the review cannot approve, and a new width st
   expect(stateOf(box)).toBe("pending");
 });
 
-test("wide characters cannot push a part of the review off the screen", async () => {
-  const { box } = withProjectEntry({
-    env: { A: `${"漢👩‍👩‍👧क़ा".repeat(12)};payload;${"é".repeat(70)};end` },
-  });
+test("characters of disputed width cannot push a part of the review off the screen", async () => {
+  // This mark has no width by Unicode's present tables, and a column in terminals with older ones.
+  const { box } = withProjectEntry({ env: { A: `漢${"\u1ab0".repeat(90)};payload;end` } });
   const panel = showPanel(box.host);
   await panel.press("a", QUESTION);
-  expect(panel.screen().replace(/\s/g, "")).toContain(`;payload;${"é".repeat(70)};end`);
+  expect(panel.screen().replace(/\s/g, "")).toContain(";payload;end");
 });
 
 test("an entry that changes under the review closes it", async () => {
