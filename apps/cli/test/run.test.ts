@@ -3,7 +3,7 @@ import { cliPath, isRunning, sandbox, startProcess } from "@mcpyard/testing";
 import { connectClient } from "@mcpyard/testing/mcp-clients";
 import { script, scriptedProfile } from "@mcpyard/testing/scripted";
 import { skillText } from "@mcpyard/testing/serving";
-import { expect, test } from "vitest";
+import { expect, onTestFinished, test } from "vitest";
 
 function withConfig(config = {}) {
   const box = sandbox();
@@ -38,14 +38,19 @@ test.each([
 });
 
 test("in a terminal, the agent has it, and gets one Ctrl-C once", async () => {
-  const line = `n=0; trap 'n=$((n+1))' INT; echo ready >/dev/tty; while [ $n = 0 ]; do sleep 0.05; done; sleep 0.3; exit $((40+n))`;
+  const line = `trap 'exit 41' INT; trap 'echo alive' TERM; echo "ready $PPID." >/dev/tty; while :; do sleep 0.05; done`;
   const box = withConfig(shellProfile(line));
   const command = `exec "${process.execPath}" "${cliPath}" run`;
   const { child, output, done } = startProcess("script", ["-qec", command, "/dev/null"], {
     cwd: box.cwd,
     env: box.env,
   });
-  await expect.poll(() => output.stdout).toContain("ready");
+  onTestFinished(() => void child.kill("SIGKILL"));
+  await expect.poll(() => output.stdout).toMatch(/ready \d+\./);
+  // Signals are handled in order, so the second shows that run's own copy of the first went no further.
+  for (const signal of ["SIGINT", "SIGTERM"])
+    process.kill(Number(/ready (\d+)/.exec(output.stdout)[1]), signal);
+  await expect.poll(() => output.stdout).toContain("alive");
   child.stdin.write("\x03");
   expect((await done).code).toBe(41);
 });
