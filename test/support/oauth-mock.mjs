@@ -180,3 +180,14 @@ export async function startOAuthMock(settings = {}) {
 
   return mock;
 }
+
+/** The address that a running `mcpyard login` asks the person to open. */
+export function shownUrl({ child, output, done }) {
+  return new Promise((resolve, reject) => {
+    child.stderr.on("data", () => {
+      const url = /^ {2}(http\S+)\n/m.exec(output.stderr)?.[1];
+      if (url) resolve(url);
+    });
+    done.then(({ stderr }) => reject(new Error(`login ended early: ${stderr}`)));
+  });
+}

@@ -65,6 +65,25 @@ test("a 401 causes one refresh for parallel calls, and each is sent again", asyn
   expect(mock.refreshes()).toHaveLength(1);
 });
 
+test("a dead token that another process left behind is refreshed too", async () => {
+  const { call, mock, another } = await signedIn();
+  mock.access.clear();
+  await call(another());
+  mock.access.clear();
+  passTime(1);
+  expect(await call()).toBe("hello done");
+  expect(mock.refreshes()).toHaveLength(2);
+});
+
+test("tokens that are out of reach, as in a locked keychain, are reported and not given up", async () => {
+  const { auth, call, box, another } = await signedIn();
+  const stored = box.read(CREDENTIALS);
+  rmSync(box.path(CREDENTIALS));
+  expect((await failure(call(another()))).hint).toContain("keychain");
+  box.write(CREDENTIALS, stored);
+  expect([await call(another()), auth.identity()]).toEqual(["hello done", expect.any(String)]);
+});
+
 test("a server that accepts no token does not cause a refresh for every call", async () => {
   const { call, mock } = await signedIn();
   mock.intercept = ({ path }) => path === "/a/mcp" && new Response(null, { status: 401 });

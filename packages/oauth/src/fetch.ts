@@ -4,11 +4,11 @@ import type { Context } from "./context.js";
 import { loginHint, quote, signInRequired } from "./errors.js";
 import type { Challenge } from "./protocol/challenge.js";
 import type { Session } from "./session.js";
-import { annotateAccount } from "./store/accounts.js";
+import { annotateAccount, readGrant } from "./store/accounts.js";
 import type { ActiveSignIn } from "./store/sign-ins.js";
 import { isSecure } from "./urls.js";
 
-/** Adds the token to requests for the server's origin, and sends a refused request once more with a new one. */
+/** Adds the token to requests for the server's origin, and sends a refused request again with a new one. */
 export function createFetch(context: Context, session: Session): typeof fetch {
   const { origin, href } = context.url;
   const mayCarryToken = isSecure(context.url);
@@ -23,7 +23,8 @@ export function createFetch(context: Context, session: Session): typeof fetch {
 
     const pending = mayCarryToken ? session.current() : undefined;
     let signIn = pending instanceof Promise ? await untilAborted(pending, init?.signal) : pending;
-    for (let isRetry = false; ; isRetry = true) {
+    const startedAt = Date.now();
+    for (let retries = 0; ; retries++) {
       if (signIn) headers.set("authorization", `Bearer ${signIn.tokens.access}`);
       const response = await context.fetch(url, { ...init, headers });
       const { status } = response;
@@ -38,10 +39,11 @@ export function createFetch(context: Context, session: Session): typeof fetch {
         const hint = "Use its https address: credentials are never sent unencrypted to another machine.";
         throw signInRequired(context, "asks for sign-in over plain http", hint);
       }
-      if (isRetry && status === 401) session.rest();
-      const next = isRetry
-        ? undefined
-        : await untilAborted(nextToTry(signIn, status, challenge), init?.signal);
+      // A token that another process left in the store may be dead as well, while a refresh still works.
+      const wasFresh = (signIn?.tokens.obtainedAt ?? 0) >= startedAt;
+      const isLast = retries >= (wasFresh ? 1 : 2);
+      if (isLast && status === 401) session.rest();
+      const next = !isLast && (await untilAborted(nextToTry(signIn, status, challenge), init?.signal));
       if (!next) throw await turnedAway(context, signIn, status, challenge);
       if (Symbol.asyncIterator in Object(init?.body)) {
         throw new YardError("AUTH_RETRY", `${context.label} refused a streamed request; send it again`);
@@ -88,6 +90,10 @@ async function turnedAway(
   });
   if (status === 403) return signInRequired(context, lack);
   if (signIn) return signInRequired(context, "no longer accepts the sign-in");
+  if (readGrant(context).id) {
+    const hint = `Unlock the keychain, if it is locked. Otherwise:\n${loginHint(context)}`;
+    return signInRequired(context, "has a sign-in that cannot be read from here", hint);
+  }
   const fixedToken = isBearer ? "" : "\nIf it takes a fixed token instead, give it an Authorization header.";
   return signInRequired(context, "needs sign-in", loginHint(context) + fixedToken);
 }

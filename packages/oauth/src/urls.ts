@@ -30,6 +30,7 @@ export function secureUrl(text: string | URL, role: string, { allowLoopback = tr
   const refuse = (reason: string) =>
     new YardError("URL_UNSAFE", `The ${role} ${showUrl(text)} was refused: ${reason}`);
   if (!url || !isSecure(url)) throw refuse("sign-in needs https, or http on this machine");
+  if (url.username || url.password) throw refuse("it holds a user name or password");
   if (!allowLoopback && isLoopback(url)) throw refuse("a remote server may not point at this machine");
   return url;
 }

@@ -125,6 +125,7 @@ test.each([
   [{ authorization_endpoint: "file:///nowhere" }, "URL_UNSAFE"],
   [{ authorization_endpoint: "javascript:alert(1)" }, "URL_UNSAFE"],
   [{ authorization_endpoint: "http://auth.example.test/authorize" }, "URL_UNSAFE"],
+  [{ authorization_endpoint: "https://trusted.example.test@auth.example.test/" }, "URL_UNSAFE"],
   [{ code_challenge_methods_supported: undefined }, "AUTH_UNSUPPORTED"],
   [{ code_challenge_methods_supported: ["plain"] }, "AUTH_UNSUPPORTED"],
 ])("nothing is shown or opened for %j", async (serverMetadata, code) => {

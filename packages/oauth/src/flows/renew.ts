@@ -64,7 +64,7 @@ async function afterFailure(context: Context, signIn: ActiveSignIn, cause: unkno
     if (errorCode(cause)?.startsWith("CLIENT_SECRET")) throw cause;
     throw new YardError("REFRESH_FAILED", `The token could not be refreshed. ${errorMessage(cause)}`, {
       cause,
-      hint: "You are still signed in. Try again shortly; if it lasts, sign out and in again.",
+      hint: "You are still signed in. Try again shortly; if it lasts, sign in again.",
     });
   }
   if (context.options.grant === "client_credentials") throw cause;

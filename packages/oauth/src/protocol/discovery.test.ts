@@ -17,6 +17,15 @@ test.each([
   expect(mock.callsTo("/authorize")[0].fields.resource).toBe(mock.url);
 });
 
+test("the challenge is found behind a redirect that drops a final slash", async () => {
+  const { signIn, mock, another } = await setUpAuth({
+    resourceMetadataAt: "/elsewhere.json",
+    challengeScope: "read",
+  });
+  mock.intercept = ({ path }) => path === "/a/mcp/" && Response.redirect(mock.url, 307);
+  expect((await signIn({}, another({}, `${mock.url}/`))).scopes).toEqual(["read"]);
+});
+
 test("an issuer with a path is looked for in the specified order", async () => {
   const { signIn, mock } = await setUpAuth({ serverMetadataAt: "/tenant/.well-known/openid-configuration" });
   mock.issuer += "/tenant";

@@ -15,12 +15,18 @@ const PROBES: RequestInit[] = [
 /** Knocks at the server. Resolves to its challenge, or to `undefined` if it lets us in. */
 export async function probe(context: Context, signal?: AbortSignal): Promise<Challenge | undefined> {
   for (const init of PROBES) {
-    const response = await send(context, context.url, { ...init, signal }, async (answer) => {
-      await answer.body?.cancel();
-      return answer;
-    });
+    const knock = (url: URL) =>
+      send(context, url, { ...init, signal }, async (answer) => {
+        await answer.body?.cancel();
+        return answer;
+      });
+    let response = await knock(context.url);
+    // Many servers redirect to add or drop a final slash.
+    const location = response.headers.get("location");
+    const moved = location && URL.parse(location, context.url.href);
+    if (moved && moved.origin === context.url.origin) response = await knock(moved);
     if (response.status === 401) return readChallenge(response);
-    if (response.status !== 404 && response.status !== 405) break;
+    if (response.ok) break;
   }
   return undefined;
 }

@@ -77,6 +77,7 @@ export async function requestTokens(
     access: answer.access_token,
     refresh: answer.refresh_token,
     scopes: answer.scope ? splitScopes(answer.scope) : requestedScopes,
+    obtainedAt: Date.now(),
     ...(lifetime > 0 && {
       expiresAt: sentAt + lifetime,
       refreshAt: sentAt + lifetime - Math.min(lifetime / 4, MAX_HEAD_START_MS),

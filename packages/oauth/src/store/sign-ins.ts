@@ -24,6 +24,7 @@ const tokensSchema = z.object({
   refresh: z.optional(z.string()),
   /** As granted, which may be fewer than were requested. */
   scopes: z.array(z.string()),
+  obtainedAt: z.number(),
   expiresAt: z.optional(z.number()),
   refreshAt: z.optional(z.number()),
 });
