@@ -30,16 +30,8 @@ describe("published and SDK servers", () => {
     symlinkSync(join(repoRoot, "node_modules"), box.path("node_modules"));
     box.write("package.json", { private: true });
     const env = { npm_config_offline: "true", npm_config_update_notifier: "false" };
-    await box.run([
-      "mcp",
-      "add",
-      "fs",
-      "--",
-      "npx",
-      "-y",
-      "@modelcontextprotocol/server-filesystem",
-      box.path("~/shared"),
-    ]);
+    const add = "mcp add fs -- npx -y @modelcontextprotocol/server-filesystem".split(" ");
+    await box.run([...add, box.path("~/shared")]);
     expect(await box.run(["call", "fs", "read_text_file", `path=${file}`], { env })).toMatchObject({
       stdout: content,
       stderr: "",

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { parseArguments } from "./arguments.js";
+import { jsonArguments, parseArguments } from "./arguments.js";
 
 const schema = {
   type: "object",
@@ -67,4 +67,8 @@ test.each([
 
 test("__proto__ is an argument like any other", () => {
   expect(JSON.stringify(parse("__proto__=x"))).toBe('{"__proto__":"x"}');
+});
+
+test.each(["", "[1]", '// a=b\n{"text": "x"}'])("%j on stdin is never taken for a pair", (text) => {
+  expect(() => jsonArguments(text)).toThrow("JSON");
 });

@@ -11,18 +11,23 @@ export function splitPair(word: string): [key: string, value: string] {
   );
 }
 
-/** Checks the words before any server starts. The result types their values by a tool's input schema. */
-export function parseArguments(words: readonly string[]): (schema: object) => Record<string, unknown> {
-  const [first = ""] = words;
-  if (words.length === 1 && first.trimStart().startsWith("{")) {
-    let args: unknown;
-    try {
-      args = parseJson(first.trim());
-    } catch (error) {
-      throw usageError(`The arguments are not valid JSON: ${errorMessage(error)}`);
-    }
-    return () => args as Record<string, unknown>;
+type TypedBy = (schema: object) => Record<string, unknown>;
+
+/** One JSON object, which is sent as it is. */
+export function jsonArguments(text: string): TypedBy {
+  try {
+    const args = parseJson(text.trim());
+    if (isRecord(args)) return () => args;
+  } catch (error) {
+    throw usageError(`The arguments are not valid JSON: ${errorMessage(error)}`);
   }
+  throw usageError("The arguments must be a JSON object");
+}
+
+/** Checks the words before any server starts. The result types their values by a tool's input schema. */
+export function parseArguments(words: readonly string[]): TypedBy {
+  const [first = ""] = words;
+  if (words.length === 1 && first.trimStart().startsWith("{")) return jsonArguments(first);
   const given = new Map<string, string[]>();
   for (const [key, value] of words.map(splitPair)) given.set(key, [...(given.get(key) ?? []), value]);
   return (schema) => {

@@ -4,7 +4,7 @@ import type { Command } from "commander";
 import type { Cli } from "../../cli.js";
 import { addExamples } from "../../command.js";
 import { printJson } from "../../terminal/output.js";
-import { parseArguments } from "./arguments.js";
+import { jsonArguments, parseArguments } from "./arguments.js";
 import { printContent } from "./content.js";
 import { withRequest, withYard } from "./with-yard.js";
 
@@ -16,7 +16,7 @@ export function define(command: Command, cli: Cli): void {
     .option("--json", "print the whole result as JSON")
     .action(async (server: string, tool: string, words: string[], flags: { json?: boolean }) => {
       const isPiped = words.length === 1 && words[0] === "-";
-      const typedBy = parseArguments(isPiped ? [await text(process.stdin)] : words);
+      const typedBy = isPiped ? jsonArguments(await text(process.stdin)) : parseArguments(words);
       await withYard(cli, server, async (yard) => {
         const connection = yard.connection(server);
         const result = await withRequest(connection, `Calling ${tool}`, async (options) => {

@@ -69,16 +69,6 @@ export function printListing<Item extends { server: string }>(
   });
 }
 
-/** The first line of a description that has any text. */
-export function firstLine(text = ""): string {
-  return /\S[^\r\n]{0,400}/.exec(text)?.[0] ?? "";
-}
-
-/** `path [head] [tail]`. */
-export function argumentNames(names: string[], required: readonly string[]): string {
-  return names.map((name) => (required.includes(name) ? name : `[${name}]`)).join(" ");
-}
-
 function nothingFound(yard: Yard, noun: string): string {
   return yard.servers.statuses.length > 0
     ? `No ${noun}.`

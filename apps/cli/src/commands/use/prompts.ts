@@ -6,15 +6,9 @@ import type { Cli } from "../../cli.js";
 import { addExamples } from "../../command.js";
 import { printJson } from "../../terminal/output.js";
 import { splitPair } from "./arguments.js";
+import { argumentNames, firstLine } from "./cells.js";
 import { printContent } from "./content.js";
-import {
-  addListingOptions,
-  argumentNames,
-  firstLine,
-  type Listing,
-  type ListingFlags,
-  printListing,
-} from "./listing.js";
+import { addListingOptions, type Listing, type ListingFlags, printListing } from "./listing.js";
 import { withRequest, withYard } from "./with-yard.js";
 
 const listing: Listing<YardPrompt> = {

@@ -2,7 +2,8 @@ import type { YardResource, YardResourceTemplate } from "@mcpyard/client";
 import type { Command } from "commander";
 import type { Cli } from "../../cli.js";
 import { addExamples } from "../../command.js";
-import { addListingOptions, firstLine, type Listing, type ListingFlags, printListing } from "./listing.js";
+import { firstLine } from "./cells.js";
+import { addListingOptions, type Listing, type ListingFlags, printListing } from "./listing.js";
 
 const listing: Listing<YardResource | YardResourceTemplate> = {
   noun: "resources",

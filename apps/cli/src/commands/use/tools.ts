@@ -4,14 +4,8 @@ import type { Command } from "commander";
 import type { Cli } from "../../cli.js";
 import { addExamples } from "../../command.js";
 import { note } from "../../terminal/output.js";
-import {
-  addListingOptions,
-  argumentNames,
-  firstLine,
-  type Listing,
-  type ListingFlags,
-  printListing,
-} from "./listing.js";
+import { argumentNames, firstLine } from "./cells.js";
+import { addListingOptions, type Listing, type ListingFlags, printListing } from "./listing.js";
 
 export function define(command: Command, cli: Cli): void {
   addListingOptions(command).action((server: string | undefined, flags: ListingFlags) =>
