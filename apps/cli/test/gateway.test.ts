@@ -75,16 +75,22 @@ describe("server-everything behaves as it does for a direct client", () => {
       );
     const tools = ours((await client.listTools()).tools);
     const prompts = ours((await client.listPrompts()).prompts);
-    const seen = { tools, prompts, progress: [] };
+    const seen = { tools, prompts };
     for (const { name } of tools) {
       const params = { name: prefix + name, arguments: ARGUMENTS[name] ?? {} };
-      const onprogress = (progress) => progress.total && seen.progress.push(progress);
-      seen[name] = await request("tools/call", params, { onprogress });
+      seen[name] = await request("tools/call", params);
       if (name.startsWith("toggle")) seen[`${name} off`] = await request("tools/call", params);
     }
     seen["get-env"] = JSON.parse(textOf(seen["get-env"])).HOME;
-    // SDK 1.x drops a last notification that arrives together with the result.
-    seen.progress = seen.progress.slice(0, 2);
+    const stop = new AbortController();
+    const progress = [];
+    const onprogress = (step) => progress.push(step) === 2 && stop.abort();
+    const endless = {
+      name: `${prefix}trigger-long-running-operation`,
+      arguments: { duration: 30, steps: 3_000 },
+    };
+    seen.cancelled = "code" in (await request("tools/call", endless, { signal: stop.signal, onprogress }));
+    seen.progress = progress.slice(0, 2);
     for (const { name } of prompts)
       seen[name] = await request("prompts/get", { name: prefix + name, arguments: PROMPT_ARGUMENTS });
     await vi.waitUntil(
@@ -144,6 +150,7 @@ describe("server-everything behaves as it does for a direct client", () => {
   test("the survey itself covers what it should", () => {
     expect(direct.tools.length).toBeGreaterThanOrEqual(16);
     expect([direct.progress.length, direct.completions[0].completion.values.length > 0]).toEqual([2, true]);
+    expect(direct.cancelled).toBe(true);
     expect(textOf(direct["trigger-elicitation-request"])).toContain("declined");
     expect(direct[direct.resources.at(-1).uri].contents[0].blob).toBe(gzipSync("hello").toString("base64"));
   });
@@ -166,15 +173,8 @@ describe("server-everything behaves as it does for a direct client", () => {
       .poll(() => notifications.map(({ params }) => params?.uri))
       .toContain(direct.resources[0].uri);
 
-    const stop = new AbortController();
-    const options = { signal: stop.signal, onprogress: () => stop.abort() };
-    await expect(
-      call("ev__trigger-long-running-operation", { duration: 30, steps: 3_000 }, options),
-    ).rejects.toThrow();
     answer = () => ({ action: "accept", content: { name: "Ann" } });
-    await expect
-      .poll(async () => JSON.stringify(await call("ev__trigger-elicitation-request")))
-      .toContain("Name: Ann");
+    expect(JSON.stringify(await call("ev__trigger-elicitation-request"))).toContain("Name: Ann");
   });
 });
 

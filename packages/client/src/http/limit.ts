@@ -10,9 +10,11 @@ export interface Limit {
 
 /** The same response, except that no message in it can be larger than the limit. */
 export function limitMessages(response: Response, limit: Limit): Response {
-  if (!response.body) return response;
-  const isStream = /^text\/event-stream/i.test(response.headers.get("content-type") ?? "");
   const { status, statusText, headers } = response;
+  const isKnownToFit =
+    Number(headers.get("content-length") ?? Infinity) <= limit.maxBytes && !headers.has("content-encoding");
+  if (isKnownToFit || !response.body) return response;
+  const isStream = /^text\/event-stream/i.test(headers.get("content-type") ?? "");
   const body = response.body.pipeThrough(isStream ? eachEvent(limit) : wholeBody(limit));
   return new Response(body, { status, statusText, headers });
 }

@@ -1,4 +1,4 @@
-import { setImmediate, setTimeout as sleep } from "node:timers/promises";
+import { setTimeout as sleep } from "node:timers/promises";
 import { YardError } from "@mcpyard/core";
 import { type ElicitResult, type InputRequiredResult, isSpecType } from "@modelcontextprotocol/client";
 import { quoted } from "../errors.js";
@@ -29,10 +29,7 @@ export class Input {
 
   /** Answers a question from before protocol 2026-07-28, which does not say what call it is for. */
   async answerLoose(question: Question, signal: AbortSignal): Promise<ElicitResult> {
-    const candidates = [...this.#running];
-    // A call whose answer came just ahead of the question has yet to be counted out.
-    await setImmediate();
-    const calls = candidates.flatMap((call) => (this.#running.has(call) ? call.options : []));
+    const calls = [...this.#running].map(({ options }) => options);
     const callers = new Set(calls.map((call) => call.caller));
     if (callers.size <= 1)
       return this.#ask(

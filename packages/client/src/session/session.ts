@@ -27,6 +27,7 @@ import type { Wire, WireHooks } from "./wire.js";
 
 const MAX_INPUT_ROUNDS = 32;
 const LISTEN_WAIT_MS = 1_000;
+const CANCEL_WAIT_MS = 1_000;
 
 // Naming the schema also spares each request a failed parse, by which the SDK would look for one.
 const RESULTS = {
@@ -68,6 +69,7 @@ export class Session {
   readonly #hooks: SessionHooks;
   readonly #listening: Promise<void>;
   readonly #mirrorsArguments = new WeakMap<Tool, boolean>();
+  #cancelling: Promise<void> | undefined;
 
   private constructor(client: Client, wire: Wire, target: Target, input: Input, hooks: SessionHooks) {
     this.#client = client;
@@ -152,6 +154,8 @@ export class Session {
     const { server } = this.#target;
     const timeout = Math.min(call.timeoutMs ?? server.definition.timeout ?? CALL_TIMEOUT_MS, MAX_DELAY_MS);
     const options = { signal: call.signal, onprogress: call.onProgress, timeout, allowInputRequired: true };
+    // Behind a cancellation, so that this call's own questions are not taken for that one's.
+    if (this.#cancelling) await this.#cancelling;
     const untrack = this.#input.track(call);
     try {
       const params = call.meta ? { ...request.params, _meta: call.meta } : request.params;
@@ -170,7 +174,7 @@ export class Session {
       const error = call.signal?.aborted ? cancelledError() : explain(thrown, this.#target, this.#wire);
       // An older server may still ask for input for this call, until it has read the cancellation.
       const wasGivenUp = (error.code === "CANCELLED" || error.code === "TIMEOUT") && !this.isModern;
-      if (wasGivenUp) this.#client.ping().then(untrack, untrack);
+      if (wasGivenUp) this.#onceCancelled(untrack);
       else untrack();
       if (error.code !== "TIMEOUT") throw error;
       throw new YardError("TIMEOUT", `${quoted(server.name)} did not answer within ${timeout / 1000} s`, {
@@ -186,6 +190,14 @@ export class Session {
   async close(): Promise<void> {
     // Running calls fail at once, while a process still has its time to exit.
     await Promise.all([this.#wire.close(), this.#wire.kind === "stdio" && this.#client.close()]);
+  }
+
+  /** A server that has answered a ping has read all that came before it. */
+  #onceCancelled(then: () => void): void {
+    const cancelling = atMost(CANCEL_WAIT_MS, this.#client.ping().then(then, then)).then(() => {
+      if (this.#cancelling === cancelling) this.#cancelling = undefined;
+    });
+    this.#cancelling = cancelling;
   }
 
   #send({ method, tool }: SessionRequest, params: object, options: RequestOptions): Promise<object> {
