@@ -130,11 +130,19 @@ export class Connection extends EventEmitter<ConnectionEvents> {
     return this.#life.output?.strayLines() ?? [];
   }
 
-  /** Reads its cached catalogue, if it has one. `openYard` and `list` do this themselves. */
-  restore(): Promise<void> {
+  /**
+   * Reads its cached catalogue, and again if someone has signed in or out since, so that no listing shows
+   * another account's. `openYard` and listings do this themselves.
+   */
+  async restore(): Promise<void> {
     // An entry that cannot be resolved says so when it is started.
-    this.#restored ??= this.#selectCache().catch(() => {});
-    return this.#restored;
+    const select = () => this.#selectCache().catch(() => {});
+    if (this.#restored && (await this.#store.accountHasChanged())) {
+      this.#life.stopIfUnused();
+      if (this.state === "idle") this.#restored = select();
+    }
+    this.#restored ??= select();
+    await this.#restored;
   }
 
   /** Starts it if it is idle, and resolves once it has listed its tools, or the other `kind`. */

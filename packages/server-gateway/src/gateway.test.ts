@@ -1,9 +1,12 @@
+import { signIn } from "@mcpyard/client/auth";
 import { serveHttp } from "@mcpyard/http";
 import { createServer, defineTool } from "@mcpyard/server-kit";
 import { sandbox } from "@mcpyard/testing";
 import { gatewayOf, onHttp, relayedTools } from "@mcpyard/testing/gateways";
 import { CLIENT_KINDS, connectClient } from "@mcpyard/testing/mcp-clients";
 import { rpc } from "@mcpyard/testing/mcp-requests";
+import { atTheBrowser } from "@mcpyard/testing/oauth-mock";
+import { oauthMock } from "@mcpyard/testing/oauth-setup";
 import { stub, textOf } from "@mcpyard/testing/upstreams";
 import { mockHttp, toolNamed } from "@mcpyard/testing/yards";
 import { describe, expect, test } from "vitest";
@@ -270,6 +273,16 @@ describe("what it lists", () => {
     expect([(await client.listTools()).tools, textOf(await call("get.weather")), box.exists("pids")]).toEqual(
       [mock.tools, "called get.weather", false],
     );
+  });
+
+  test("as a bridge to a server that needs a sign-in, its tools come once someone has signed in", async () => {
+    const [box, mock] = [sandbox(), await oauthMock()];
+    const gateway = await gatewayOf(box, { s: { url: mock.url } }, { only: ["s"], prefix: false });
+    const client = await connectClient(OLD, gateway);
+    expect(textOf(await client.call("hello"))).toContain("mcpyard login s");
+    await signIn(gateway.yard.connection("s").server, { ...box.host, ...atTheBrowser });
+    await expect.poll(() => heardOfTools(client)).toBe(true);
+    expect(textOf(await client.call("hello"))).toBe("hello done");
   });
 
   test("a list too large for one message comes in pages", async () => {

@@ -45,9 +45,11 @@ test("what was listed for a sign-in is not shown after it", async () => {
   await login();
   await yard.listTools();
   await yard.close();
-  expect((await yardOf(box)).connection("s").catalogue.tools).toHaveLength(2);
+  const [idle, connected] = [await yardOf(box), await yardOf(box)];
+  await connected.connection("s").connect();
+  expect([(await idle.listTools()).length, idle.connection("s").state]).toEqual([2, "idle"]);
   await signOut(connection.server, box.host);
-  expect(await (await yardOf(box)).listTools()).toEqual([]);
+  for (const one of [idle, connected, await yardOf(box)]) expect(await one.listTools()).toEqual([]);
 });
 
 test.each([
