@@ -52,11 +52,7 @@ export async function planInstall(
   options: PlanOptions,
 ) {
   const { host } = store;
-  const slug =
-    manifest.name
-      .replace(/[^\w-]+/g, "-")
-      .replace(/^-+|-+$/g, "")
-      .slice(0, 64) || "bundle";
+  const slug = slugOf(manifest.name);
   const { scope = "local", name = slug } = options;
   if (scope !== "local" && scope !== "user")
     throw new YardError("SCOPE_INVALID", "A bundle can be installed only in local or user scope");
@@ -74,16 +70,7 @@ export async function planInstall(
   );
   if (problems.length > 0 && !options.ignoreCompatibility) throw incompatible(problems);
   const entryPoint = pathInBundle(manifest.server.entry_point);
-  const isRun = [...(own ? [] : [declared.command]), ...declared.args].map(pathInBundle).includes(entryPoint);
-  // An entry point with no extension may be a module's name, or a program on PATH.
-  if (
-    isRun &&
-    /[./]/.test(entryPoint) &&
-    !/^\.?$/.test(entryPoint) &&
-    !has(entryPoint) &&
-    !contents.folders.has(entryPoint)
-  )
-    throw new YardError("BUNDLE_INVALID", `The bundle lacks its entry point, ${printable(entryPoint)}`);
+  assertEntryPoint(entryPoint, own ? declared.args : [declared.command, ...declared.args], contents);
 
   const previous = await findPrevious(manifest, store, { name, scope, force: options.force });
   const chosen = await chooseSettings(manifest, previous.settings, folders, { ...options, ...host });
@@ -103,4 +90,20 @@ export async function planInstall(
     executables: [own ?? [], manifest.server.type === "binary" ? entryPoint : []].flat().map(throughLink),
     plan: { name, scope, manifest, folder, definition, upgradeFrom: previous.version, warnings },
   };
+}
+
+/** A name that is safe as a server's and as a folder's. */
+function slugOf(name: string): string {
+  return name.slice(0, 64).match(/\w+/g)?.join("-") ?? "bundle";
+}
+
+/** Only if the command line names it. One with no dot or slash may be a module, or a program on `PATH`. */
+function assertEntryPoint(
+  entryPoint: string,
+  words: readonly string[],
+  { files, links, folders }: Contents,
+): void {
+  if (!/[./]\w/.test(entryPoint) || !words.map(pathInBundle).includes(entryPoint)) return;
+  if ([files, links, folders].some((paths) => paths.has(entryPoint))) return;
+  throw new YardError("BUNDLE_INVALID", `The bundle lacks its entry point, ${printable(entryPoint)}`);
 }

@@ -32,7 +32,7 @@ export function hideSecrets(
     const [key = "", ...inner] = path.split(".");
     // Two servers' API_KEY must not become one variable.
     const words = inner.length === 0 ? [key] : key === "args" ? ["secret", ...inner] : inner;
-    const isDistinct = variableName(...words).includes(variableName(server));
+    const isDistinct = `_${variableName(...words)}_`.includes(`_${variableName(server)}_`);
     const name =
       key === "env" && keepEnvNames ? inner.join(".") : variableName(isDistinct ? "" : server, ...words);
     return shown.replaceAll(`:-${MASK}}`, "}").replaceAll(MASK, () => {

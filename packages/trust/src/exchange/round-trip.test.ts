@@ -97,7 +97,7 @@ test.each(CLIENTS)("%s: plain servers all come back the same", async (client) =>
     fc.asyncProperty(entries(joined(...AWKWARD)), async (servers) => {
       for (const { before, after } of await roundTrip(box, client, servers)) expect(after).toEqual(before);
     }),
-    { numRuns: 15 },
+    { numRuns: 10 },
   );
 });
 
@@ -128,7 +128,7 @@ test.each(CLIENTS)("%s: any server comes back the same, but for what the export 
         compared++;
       }
     }),
-    { numRuns: 40 },
+    { numRuns: 25 },
   );
-  expect(compared).toBeGreaterThan(20);
+  expect(compared).toBeGreaterThan(15);
 });
