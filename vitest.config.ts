@@ -1,7 +1,7 @@
 import { defineConfig } from "vitest/config";
 
 /** Suites that install or start something heavy. Each has its own `npm run test:<name>`. */
-const separateSuites = ["conformance", "browser", "agents", "install", "deploy", "terminal"];
+const separateSuites = ["conformance", "browser", "agents", "install", "deploy", "terminal", "drills"];
 
 export default defineConfig({
   ssr: { resolve: { conditions: ["@mcpyard/source", "node"] } },

@@ -1,41 +1,79 @@
 import { describeTarget, formatProblem } from "@mcpyard/config";
-import { commandFor, loadServers, type ServerList, type ServerStatus, summarizeServer } from "@mcpyard/trust";
+import { counted } from "@mcpyard/core";
+import {
+  commandFor,
+  loadServers,
+  type ServerList,
+  type ServerState,
+  type ServerStatus,
+  summarizeServer,
+} from "@mcpyard/trust";
 import type { Command } from "commander";
 import type { Cli } from "../../cli.js";
 import { addExamples } from "../../command.js";
-import { note, printJson } from "../../terminal/output.js";
+import { note, printJson, reportError } from "../../terminal/output.js";
 import { type Cell, printTable } from "../../terminal/table.js";
-import { STATE_STYLES } from "./state-style.js";
+import type { Health } from "./check.js";
 
 const MAX_WARNINGS = 3;
 
-export function define(command: Command, cli: Cli): void {
-  command.option("--json", "print JSON").action(async (flags: { json?: boolean }) => {
-    const list = loadServers(cli);
-    const { statuses } = list;
-    if (flags.json) printJson(statuses.map(summarizeServer));
-    else if (statuses.length > 0)
-      printTable(["NAME", "SCOPE", "TRANSPORT", "STATE", "TARGET"], statuses.map(row));
-    else if (list.problems.length === 0)
-      note("No servers yet. Add one with: mcpyard add NAME -- COMMAND [ARGS…]");
-    reportTrouble(list, cli);
-    const pending = statuses.find(({ state }) => state === "pending");
-    if (pending && !flags.json)
-      note(`\nReview a pending server with: ${commandFor("approve", pending.entry.name)}`);
-  });
-  addExamples(command, "list", "list --json");
+const STATE_CELLS: Record<ServerState, Cell> = {
+  enabled: { text: "enabled", style: "green" },
+  pending: { text: "pending approval", style: "yellow" },
+  rejected: { text: "rejected", style: "red" },
+  invalid: { text: "invalid", style: "red" },
+  disabled: { text: "disabled", style: "dim" },
+  shadowed: { text: "shadowed", style: "dim" },
+};
+
+interface Listed {
+  status: ServerStatus;
+  health: Health | undefined;
 }
 
-function row({ state, entry }: ServerStatus): Cell[] {
+export function define(command: Command, cli: Cli): void {
+  command
+    .option("--check", "also connect to each enabled server")
+    .option("--json", "print JSON")
+    .action(async (flags: { check?: boolean; json?: boolean }) => {
+      const list = loadServers(cli);
+      const checked = flags.check ? await (await import("./check.js")).checkServers(cli) : undefined;
+      const servers = list.statuses.map((status) => ({
+        status,
+        health: status.state === "enabled" ? checked?.get(status.entry.name) : undefined,
+      }));
+      if (flags.json) printJson(servers.map(summary));
+      else if (servers.length > 0)
+        printTable(["NAME", "SCOPE", "TRANSPORT", "STATE", "TARGET"], servers.map(row));
+      else if (list.problems.length === 0)
+        note("No servers yet. Add one with: mcpyard add NAME -- COMMAND [ARGS…]");
+      reportTrouble(list, cli);
+      for (const { health } of servers) {
+        if (!health?.error) continue;
+        reportError(health.error);
+        process.exitCode = 1;
+      }
+      const pending = list.statuses.find(({ state }) => state === "pending");
+      if (pending && !flags.json)
+        note(`\nReview a pending server with: ${commandFor("approve", pending.entry.name)}`);
+    });
+  addExamples(command, "list", "list --check --json");
+}
+
+function summary({ status, health }: Listed) {
+  return { ...summarizeServer(status), ...health, error: health?.error?.message };
+}
+
+function row({ status: { state, entry }, health }: Listed): Cell[] {
   const { name, scope, definition, problem } = entry;
-  const stateCell = { text: state === "pending" ? "pending approval" : state, style: STATE_STYLES[state] };
-  return [
-    name,
-    scope,
-    definition?.type ?? "-",
-    stateCell,
-    problem ? problem.message : describeTarget(definition),
-  ];
+  const target = problem ? problem.message : describeTarget(definition);
+  return [name, scope, definition?.type ?? "-", health ? healthCell(health) : STATE_CELLS[state], target];
+}
+
+function healthCell({ connection, tools = 0, error }: Health): Cell {
+  return error
+    ? { text: connection, style: "red" }
+    : { text: `connected, ${counted(tools, "tool")}`, style: "green" };
 }
 
 function reportTrouble({ problems, statuses }: ServerList, { logger }: Cli): void {
