@@ -8,7 +8,10 @@ import { runAgent } from "./agent-loop.mjs";
 const filesystem = { command: join(repoRoot, "node_modules/.bin/mcp-server-filesystem"), args: ["."] };
 
 function startExample(box, name, args = [], env = {}) {
-  const running = startProcess(process.execPath, [join(repoRoot, "examples", name), ...args], { cwd: box.cwd, env: { ...box.env, ...env } });
+  const running = startProcess(process.execPath, [join(repoRoot, "examples", name), ...args], {
+    cwd: box.cwd,
+    env: { ...box.env, ...env },
+  });
   onTestFinished(() => void running.child.kill());
   return running;
 }
@@ -46,7 +49,9 @@ test("the Hono app serves skills behind the guards, beside its own route", async
   box.write("skills/review/SKILL.md", skillText("review"));
   const origin = `http://127.0.0.1:${await freePort()}`;
   const url = `${origin}/agents/skills`;
-  const { output } = startExample(box, "hono-app.mjs", ["skills", new URL(origin).port], { MCPYARD_TOKEN: "t0ken" });
+  const { output } = startExample(box, "hono-app.mjs", ["skills", new URL(origin).port], {
+    MCPYARD_TOKEN: "t0ken",
+  });
   await expect.poll(() => output.stdout).toContain("Listening");
   const headers = { Authorization: "Bearer t0ken" };
   box.write(box.userConfig, { mcpServers: { skills: { url, headers } } });
@@ -59,7 +64,10 @@ test("the Hono app serves skills behind the guards, beside its own route", async
 test("the SDK 1.x host lists the embedded server's skills", async () => {
   const box = sandbox();
   box.write("skills/review/SKILL.md", skillText("review"));
-  expect(await startExample(box, "sdk-1-host.mjs", ["skills"]).done).toMatchObject({ code: 0, stdout: expect.stringMatching(/^review: /) });
+  expect(await startExample(box, "sdk-1-host.mjs", ["skills"]).done).toMatchObject({
+    code: 0,
+    stdout: expect.stringMatching(/^review: /),
+  });
 });
 
 test("the plain SDK client signs in once, and stays signed in", async () => {
@@ -68,5 +76,8 @@ test("the plain SDK client signs in once, and stays signed in", async () => {
   await expect.poll(() => first.output.stdout).toMatch(/^Open \S+\n/);
   await fetch(first.output.stdout.slice(5).trim());
   expect((await first.done).code).toBe(0);
-  expect(await startExample(box, "oauth-sdk-client.mjs", [url]).done).toMatchObject({ code: 0, stdout: expect.stringMatching(/^hello\n/) });
+  expect(await startExample(box, "oauth-sdk-client.mjs", [url]).done).toMatchObject({
+    code: 0,
+    stdout: expect.stringMatching(/^hello\n/),
+  });
 });

@@ -11,12 +11,19 @@ export async function livedInHome() {
   const fs = { command: join(repoRoot, "node_modules/.bin/mcp-server-filesystem"), args: ["."] };
   box.write("a.txt", "still here");
   box.write("server.mcpb", bundleOf());
-  box.write(box.userConfig, `// mine\n${JSON.stringify({ mcpServers: { fs, off: { command: "x" }, api: { url: "http://127.0.0.1:1/mcp", oauth: { clientId: "id" } } } })}`);
+  box.write(
+    box.userConfig,
+    `// mine\n${JSON.stringify({ mcpServers: { fs, off: { command: "x" }, api: { url: "http://127.0.0.1:1/mcp", oauth: { clientId: "id" } } } })}`,
+  );
   box.write(".mcp.json", { mcpServers: { approved: fs, waiting: { command: "x" } } });
   box.write("~/.claude.json", { mcpServers: { synced: { command: "x", disabled: true } } });
   box.write("~/.cursor/mcp.json", { mcpServers: { theirs: { command: "x" } } });
   box.write(`${STATE}/credentials.json`, { version: 1, secrets: { kept: "kept" } }, { mode: 0o600 });
-  for (const args of [["approve", "approved", "--yes"], ["disable", "off"]]) await box.run(args);
+  for (const args of [
+    ["approve", "approved", "--yes"],
+    ["disable", "off"],
+  ])
+    await box.run(args);
   return box;
 }
 

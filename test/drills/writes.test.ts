@@ -7,32 +7,41 @@ import { filesBelow, livedInHome, STATE, WRITE_ENV, WRITES } from "./lived-in.mj
 
 const isStored = (path) => /\.json$/.test(path) && !/\.lock\/|\.cache\/|\.local\/share\//.test(path);
 
-test.each(WRITES)("SIGKILL at any step of `%s` leaves each file whole and nothing locked", async (command) => {
-  const [box, backup] = [await livedInHome(), sandbox().path("backup")];
-  cpSync(box.root, backup, { recursive: true });
-  const before = filesBelow(box.root);
-  const run = (env) => box.run(command.split(" "), { env: { ...WRITE_ENV, ...env } });
-  expect(await run()).toMatchObject({ code: 0 });
-  const after = filesBelow(box.root);
+test.each(WRITES)(
+  "SIGKILL at any step of `%s` leaves each file whole and nothing locked",
+  async (command) => {
+    const [box, backup] = [await livedInHome(), sandbox().path("backup")];
+    cpSync(box.root, backup, { recursive: true });
+    const before = filesBelow(box.root);
+    const run = (env) => box.run(command.split(" "), { env: { ...WRITE_ENV, ...env } });
+    expect(await run()).toMatchObject({ code: 0 });
+    const after = filesBelow(box.root);
 
-  let step = 1;
-  for (; ; step++) {
-    rmSync(box.root, { recursive: true });
-    cpSync(backup, box.root, { recursive: true });
-    const killed = await run({ KILL_AT_STEP: `${step}`, NODE_OPTIONS: `--require ${join(import.meta.dirname, "kill-at-step.cjs")}` });
-    if (killed.signal !== "SIGKILL") break;
-    const now = filesBelow(box.root);
-    for (const path of Object.keys({ ...before, ...now }).filter(isStored)) {
-      // Some changes hold a random id, so the length stands in for the new text.
-      expect(now[path] === before[path] || now[path]?.length === after[path]?.length, `step ${step}: ${path}`).toBe(true);
+    let step = 1;
+    for (; ; step++) {
+      rmSync(box.root, { recursive: true });
+      cpSync(backup, box.root, { recursive: true });
+      const killed = await run({
+        KILL_AT_STEP: `${step}`,
+        NODE_OPTIONS: `--require ${join(import.meta.dirname, "kill-at-step.cjs")}`,
+      });
+      if (killed.signal !== "SIGKILL") break;
+      const now = filesBelow(box.root);
+      for (const path of Object.keys({ ...before, ...now }).filter(isStored)) {
+        // Some changes hold a random id, so the length stands in for the new text.
+        expect(
+          now[path] === before[path] || now[path]?.length === after[path]?.length,
+          `step ${step}: ${path}`,
+        ).toBe(true);
+      }
+      expect(loadServers(box.host).problems).toEqual([]);
+      // The change may have landed already, which is all that may stop a second try.
+      const again = await run();
+      if (again.code !== 0) expect(again.stderr).toMatch(/already exists|No server named/);
     }
-    expect(loadServers(box.host).problems).toEqual([]);
-    // The change may have landed already, which is all that may stop a second try.
-    const again = await run();
-    if (again.code !== 0) expect(again.stderr).toMatch(/already exists|No server named/);
-  }
-  expect(step).toBeGreaterThan(5);
-});
+    expect(step).toBeGreaterThan(5);
+  },
+);
 
 /** Runs each command in a mount namespace, after `spoil` has made the disk unfit. The files there are copied out at the end. */
 async function onSpoiledDisk(box, spoil, commands) {
@@ -40,9 +49,21 @@ async function onSpoiledDisk(box, spoil, commands) {
   cpSync(box.root, copy, { recursive: true });
   const script = `set -e; mount -t tmpfs -o size=1m tmpfs "$ROOT"; cp -a "$COPY/." "$ROOT"; cd "$ROOT/project"; ${spoil}; set +e
     for command; do node "$CLI" $command 2>&1; echo "<exit $?>"; done; cp -a "$ROOT/." "$COPY"`;
-  const env = { ...box.env, MCPYARD_CLIENT_SECRET: WRITE_ENV.MCPYARD_CLIENT_SECRET, ROOT: box.root, COPY: copy, CLI: cliPath };
-  const { stdout, stderr } = await startProcess("unshare", ["-rm", "sh", "-c", script, "sh", ...commands], { env, input: "" }).done;
-  const results = Array.from(stdout.matchAll(/(.*?)<exit (\d+)>\n/gs), ([, output, code]) => ({ output, code: Number(code) }));
+  const env = {
+    ...box.env,
+    MCPYARD_CLIENT_SECRET: WRITE_ENV.MCPYARD_CLIENT_SECRET,
+    ROOT: box.root,
+    COPY: copy,
+    CLI: cliPath,
+  };
+  const { stdout, stderr } = await startProcess("unshare", ["-rm", "sh", "-c", script, "sh", ...commands], {
+    env,
+    input: "",
+  }).done;
+  const results = Array.from(stdout.matchAll(/(.*?)<exit (\d+)>\n/gs), ([, output, code]) => ({
+    output,
+    code: Number(code),
+  }));
   expect(results, stderr).toHaveLength(commands.length);
   return { results, files: filesBelow(copy) };
 }
@@ -50,26 +71,39 @@ async function onSpoiledDisk(box, spoil, commands) {
 test.each([
   ["a full disk", 'cat /dev/zero > "$ROOT/filler" 2>/dev/null || true', "no space left"],
   ["a read-only home", 'mount -o remount,bind,ro "$ROOT"', "read-only"],
-])("on %s, every write fails clearly and changes nothing, and servers still work", async (_, spoil, cause) => {
-  const box = await livedInHome();
-  rmSync(box.path("~/.cache"), { recursive: true });
-  const reads = { list: "waiting", "tools fs": "read_text_file", "call approved read_text_file path=a.txt": "still here" };
-  const { results, files } = await onSpoiledDisk(box, spoil, [...WRITES, ...Object.keys(reads)]);
-  for (const [index, { code, output }] of results.slice(0, WRITES.length).entries()) {
-    expect([code, output], WRITES[index]).toEqual([1, expect.stringContaining(cause)]);
-    expect(output).not.toMatch(/^\s+at /m);
-  }
-  expect(results.slice(WRITES.length)).toEqual(Object.values(reads).map((text) => ({ code: 0, output: expect.stringContaining(text) })));
-  const { filler, ...rest } = files;
-  expect(rest).toEqual(filesBelow(box.root));
-});
+])(
+  "on %s, every write fails clearly and changes nothing, and servers still work",
+  async (_, spoil, cause) => {
+    const box = await livedInHome();
+    rmSync(box.path("~/.cache"), { recursive: true });
+    const reads = {
+      list: "waiting",
+      "tools fs": "read_text_file",
+      "call approved read_text_file path=a.txt": "still here",
+    };
+    const { results, files } = await onSpoiledDisk(box, spoil, [...WRITES, ...Object.keys(reads)]);
+    for (const [index, { code, output }] of results.slice(0, WRITES.length).entries()) {
+      expect([code, output], WRITES[index]).toEqual([1, expect.stringContaining(cause)]);
+      expect(output).not.toMatch(/^\s+at /m);
+    }
+    expect(results.slice(WRITES.length)).toEqual(
+      Object.values(reads).map((text) => ({ code: 0, output: expect.stringContaining(text) })),
+    );
+    const { filler, ...rest } = files;
+    expect(rest).toEqual(filesBelow(box.root));
+  },
+);
 
-test.each(['{"version":1,"cut sh', '{"version":99,"future":true}'])("state files that read %s shut the gate and are kept", async (text) => {
-  const box = await livedInHome();
-  const names = readdirSync(box.path(STATE));
-  for (const name of names) box.write(`${STATE}/${name}`, text);
-  const call = await box.run(["call", "approved", "read_text_file", "path=a.txt"]);
-  expect(call).toMatchObject({ code: 1, stdout: "", stderr: expect.stringContaining("trust.json") });
-  for (const command of WRITES) expect((await box.run(command.split(" "), { env: WRITE_ENV })).stderr).not.toMatch(/^\s+at /m);
-  expect(names.map((name) => box.read(`${STATE}/${name}`))).toEqual(names.map(() => text));
-});
+test.each(['{"version":1,"cut sh', '{"version":99,"future":true}'])(
+  "state files that read %s shut the gate and are kept",
+  async (text) => {
+    const box = await livedInHome();
+    const names = readdirSync(box.path(STATE));
+    for (const name of names) box.write(`${STATE}/${name}`, text);
+    const call = await box.run(["call", "approved", "read_text_file", "path=a.txt"]);
+    expect(call).toMatchObject({ code: 1, stdout: "", stderr: expect.stringContaining("trust.json") });
+    for (const command of WRITES)
+      expect((await box.run(command.split(" "), { env: WRITE_ENV })).stderr).not.toMatch(/^\s+at /m);
+    expect(names.map((name) => box.read(`${STATE}/${name}`))).toEqual(names.map(() => text));
+  },
+);

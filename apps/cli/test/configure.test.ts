@@ -1,6 +1,7 @@
 import { readdirSync } from "node:fs";
 import { dirname } from "node:path";
 import { sandbox } from "@mcpyard/testing";
+import { bundleOf } from "@mcpyard/testing/bundles";
 import { expect, test } from "vitest";
 
 const json = async (box, ...args) => JSON.parse((await box.run([...args, "--json"])).stdout);
@@ -155,4 +156,29 @@ test("an add that is killed while it holds the lock loses nothing and blocks nob
   expect((await box.run(["add", "next", "--", "x"])).code).toBe(0);
   expect(Object.keys(localEntries(box))).toContain("next");
   expect(readdirSync(folder)).toEqual(["config.json"]);
+});
+
+test("remove forgets a client secret, and remove and add --force delete a bundle's files", async () => {
+  const box = sandbox();
+  const credentials = () => box.read("~/.local/state/mcpyard/credentials.json");
+  const env = { MCPYARD_CLIENT_SECRET: "CANARY" };
+  await box.run(["add", "api", "https://h.invalid/mcp", "--client-id", "app", "--client-secret"], { env });
+  expect(credentials()).toContain("CANARY");
+  expect(box.read(box.userConfig)).not.toContain("CANARY");
+  await box.run(["remove", "api"]);
+  expect(credentials()).not.toContain("CANARY");
+
+  const manifests = () =>
+    readdirSync(box.path("~/.local/share"), { recursive: true }).filter((path) =>
+      path.endsWith("manifest.json"),
+    );
+  for (const undo of [
+    ["remove", "b"],
+    ["add", "b", "--force", "--", "x"],
+  ]) {
+    await box.run(["add-mcpb", box.write("b.mcpb", bundleOf()), "--name", "b"]);
+    expect(manifests()).toHaveLength(1);
+    await box.run(undo);
+    expect(manifests()).toEqual([]);
+  }
 });

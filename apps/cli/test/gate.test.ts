@@ -10,7 +10,9 @@ import { expect, onTestFinished, test } from "vitest";
 async function tripwires(kinds) {
   const box = sandbox();
   const requests = [];
-  const server = createServer((request, response) => response.writeHead(404).end(`${requests.push(request.url)}`));
+  const server = createServer((request, response) =>
+    response.writeHead(404).end(`${requests.push(request.url)}`),
+  );
   await once(server.listen(0, "127.0.0.1"), "listening");
   onTestFinished(() => void server.close());
   const url = `http://127.0.0.1:${server.address().port}/tripwire`;
@@ -19,14 +21,20 @@ async function tripwires(kinds) {
     [`${kind}-http`, { type: "http", url, headersHelper: "touch tripwire-helper; echo {}", ...more }],
   ];
   const save = (edit) =>
-    box.write(".mcp.json", { mcpServers: Object.fromEntries(kinds.flatMap((kind) => entries(kind, kind === "edited" && edit))) });
+    box.write(".mcp.json", {
+      mcpServers: Object.fromEntries(kinds.flatMap((kind) => entries(kind, kind === "edited" && edit))),
+    });
   save();
   for (const [name] of kinds.flatMap((kind) => entries(kind))) {
     if (name.startsWith("rejected")) await rejectServer(name, box.host);
-    else if (!name.startsWith("pending")) await approveServer(name, reviewServer(name, box.host).digest, box.host);
+    else if (!name.startsWith("pending"))
+      await approveServer(name, reviewServer(name, box.host).digest, box.host);
   }
   save({ alwaysLoad: true });
-  return { box, traces: () => [box.exists("tripwire-stdio"), box.exists("tripwire-helper"), requests.length > 0] };
+  return {
+    box,
+    traces: () => [box.exists("tripwire-stdio"), box.exists("tripwire-helper"), requests.length > 0],
+  };
 }
 
 test("the tripwires do fire for approved entries", async () => {
@@ -39,13 +47,36 @@ test("the tripwires do fire for approved entries", async () => {
 test("a pending, rejected or edited entry runs nothing and gets no request, whatever the command", async () => {
   const kinds = ["pending", "rejected", "edited"];
   const { box, traces } = await tripwires(kinds);
-  const general = ["list --check", "tools --refresh", "resources", "prompts", "doctor", "sync", "export cursor", "run claude --dry-run"];
-  for (const { stdout } of await Promise.all(general.slice(0, 6).map((command) => box.run(command.split(" "))))) expect(stdout).not.toContain("connected");
-  for (const command of general.slice(6)) expect((await box.run(command.split(" "))).stdout).not.toContain("tripwire");
+  const general = [
+    "list --check",
+    "tools --refresh",
+    "resources",
+    "prompts",
+    "doctor",
+    "sync",
+    "export cursor",
+    "run claude --dry-run",
+  ];
+  for (const { stdout } of await Promise.all(
+    general.slice(0, 6).map((command) => box.run(command.split(" "))),
+  ))
+    expect(stdout).not.toContain("connected");
+  for (const command of general.slice(6))
+    expect((await box.run(command.split(" "))).stdout).not.toContain("tripwire");
 
-  const byName = ["tools $-stdio", "call $-stdio x", "call $-http x", "read $-http x:y", "login $-http --no-browser", "logout $-http", "enable $-stdio"];
+  const byName = [
+    "tools $-stdio",
+    "call $-stdio x",
+    "call $-http x",
+    "read $-http x:y",
+    "login $-http --no-browser",
+    "logout $-http",
+    "enable $-stdio",
+  ];
   for (const kind of kinds) {
-    for (const result of await Promise.all(byName.map((command) => box.run(command.replace("$", kind).split(" "))))) {
+    for (const result of await Promise.all(
+      byName.map((command) => box.run(command.replace("$", kind).split(" "))),
+    )) {
       expect(result).toMatchObject({ code: 1, stderr: expect.stringContaining("mcpyard approve") });
     }
   }

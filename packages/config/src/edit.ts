@@ -37,6 +37,11 @@ export interface EditResult {
   readonly changed: readonly string[];
 }
 
+export interface AddResult extends EditResult {
+  /** The entries that `ifExists: "replace"` overwrote. */
+  readonly replaced: readonly ServerEntry[];
+}
+
 /**
  * An entry as `addServers` would write it to a scope. Throws `NAME_INVALID`, `ENTRY_INVALID`, or
  * `SECRET_IN_PROJECT` for a literal secret bound for `.mcp.json`.
@@ -68,12 +73,13 @@ export function prepareEntry(name: string, raw: unknown, scope: WritableScope): 
 export async function addServers(
   servers: Readonly<Record<string, unknown>>,
   options: AddOptions,
-): Promise<EditResult> {
+): Promise<AddResult> {
   const { scope, ifExists = "fail" } = options;
   const prepared = Object.entries(servers).map(
     ([name, raw]) => [name, prepareEntry(name, raw, scope)] as const,
   );
-  return editScope(options, (text, file, changed) => {
+  const replaced: ServerEntry[] = [];
+  const edit = await editScope(options, (text, file, changed) => {
     const existing = new Map(file.read(text).map((entry) => [entry.name, entry]));
     let result = text;
     const fresh = [];
@@ -86,6 +92,7 @@ export async function addServers(
         });
       }
       changed.push(name);
+      if (old) replaced.push(old);
       if (old) result = setKeys(result, file.path, old.path.slice(0, -1), { [name]: json });
       else fresh.push([name, json]);
     }
@@ -93,10 +100,11 @@ export async function addServers(
       ? setKeys(result, file.path, file.container(result), Object.fromEntries(fresh))
       : result;
   });
+  return { ...edit, replaced };
 }
 
 /** Adds one entry, in any accepted spelling. */
-export function addServer(name: string, entry: unknown, options: AddOptions): Promise<EditResult> {
+export function addServer(name: string, entry: unknown, options: AddOptions): Promise<AddResult> {
   return addServers({ [name]: entry }, options);
 }
 

@@ -1,6 +1,7 @@
 export { type ClaudeServers, readClaudeServers } from "./claude-copy.js";
 export {
   type AddOptions,
+  type AddResult,
   addServer,
   addServers,
   type EditOptions,

@@ -38,7 +38,7 @@ export async function withLock<T>(
     }
     await sleep(Math.random() * Math.min(round * 4, 50));
   }
-  const heartbeat = setInterval(() => attempt(() => utimesSync(claim, new Date(), new Date())), HEARTBEAT_MS);
+  const heartbeat = setInterval(() => attempt(() => touch(claim)), HEARTBEAT_MS);
   try {
     return await work(claim);
   } finally {
@@ -54,9 +54,11 @@ function tryClaim(lock: string, claim: string): boolean {
     // Clearing claims through a link that a repository planted would delete someone's files.
     if (!lstatSync(lock).isDirectory())
       throw new YardError("LOCK_BLOCKED", `${lock} is not a folder; remove it`);
-    if (liveClaims(lock) > 0) return false;
+    if (liveClaims(lock).length > 0) return false;
     mkdirSync(claim);
-    if (liveClaims(lock) === 1) return true;
+    // A network file system would date it by another clock.
+    touch(claim);
+    if (liveClaims(lock).join() === claim) return true;
     rmdirSync(claim);
   } catch (error) {
     // The previous holder tidied up between two of our steps.
@@ -65,8 +67,13 @@ function tryClaim(lock: string, claim: string): boolean {
   return false;
 }
 
-function liveClaims(lock: string): number {
-  let live = 0;
+function touch(claim: string): void {
+  const now = Date.now() / 1000;
+  utimesSync(claim, now, now);
+}
+
+function liveClaims(lock: string): string[] {
+  const live = [];
   for (const name of readdirSync(lock)) {
     const claim = join(lock, name);
     const stats = lstatSync(claim, { throwIfNoEntry: false });
@@ -74,7 +81,7 @@ function liveClaims(lock: string): number {
     if (!stats || !/^\d+-\w*-\w+$/.test(name)) continue;
     if (ownerHasEnded(name) || Math.abs(Date.now() - stats.mtimeMs) > STALE_MS) {
       rmSync(claim, { recursive: true, force: true });
-    } else live++;
+    } else live.push(claim);
   }
   return live;
 }

@@ -13,14 +13,17 @@ export async function ask(question: string, { secret = false } = {}): Promise<st
   const output = secret ? new Writable({ write: (_chunk, _encoding, done) => done() }) : process.stderr;
   const lines = createInterface({ input: process.stdin, output, terminal: true });
   if (secret) process.stderr.write(prompt);
+  let answer: string | undefined;
   try {
-    return await new Promise<string>((resolve, reject) => {
+    answer = await new Promise<string>((resolve, reject) => {
       lines.once("close", () => reject(new YardError("CANCELLED", "Cancelled")));
       lines.question(prompt).then(resolve, () => lines.close());
     });
+    return answer;
   } finally {
     lines.close();
-    if (secret) process.stderr.write("\n");
+    // Only an echoed Enter has ended the line.
+    if (secret || answer === undefined) process.stderr.write("\n");
   }
 }
 

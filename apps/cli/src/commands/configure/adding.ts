@@ -4,6 +4,7 @@ import { commandFor, findServer, loadServers, unavailableError } from "@mcpyard/
 import type { Command } from "commander";
 import type { Cli } from "../../cli.js";
 import { note, print } from "../../terminal/output.js";
+import { removeBundleOf } from "./clean-up.js";
 import { scopeOption } from "./scope-option.js";
 
 export interface AddFlags {
@@ -20,6 +21,7 @@ export function addAddingOptions(command: Command): void {
         "local",
       ),
     )
+    .option("--client-secret", "store the OAuth client's secret, from MCPYARD_CLIENT_SECRET or a prompt")
     .option("-f, --force", "replace a server of that name in that scope");
 }
 
@@ -27,15 +29,27 @@ export function addAddingOptions(command: Command): void {
 export async function saveEntry(
   name: string,
   entry: unknown,
-  { scope, force }: AddFlags,
+  { scope, force, clientSecret }: AddFlags,
   cli: Cli,
 ): Promise<void> {
-  const { file } = await addServer(name, entry, { ...cli, scope, ifExists: force ? "replace" : "fail" });
   const { definition, warnings } = parseEntry(entry);
+  const storeSecret = clientSecret
+    ? await (await import("../sign-in/client-secret.js")).prepareClientSecret(
+        { name, scope, definition },
+        cli,
+      )
+    : undefined;
+  const { file, replaced } = await addServer(name, entry, {
+    ...cli,
+    scope,
+    ifExists: force ? "replace" : "fail",
+  });
+  await storeSecret?.();
   print(
     printable(`Added ${definition.type} server "${name}" to ${scope} scope: ${describeTarget(definition)}`),
   );
   print(printable(`File: ${file}`));
+  for (const old of replaced) await removeBundleOf(old, cli);
   for (const { message } of warnings) cli.logger.warn(message);
 
   // Claude's entries rank lowest, so they cannot change the answer and need not be read.

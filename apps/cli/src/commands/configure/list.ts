@@ -1,30 +1,15 @@
 import { describeTarget, formatProblem } from "@mcpyard/config";
 import { counted } from "@mcpyard/core";
-import {
-  commandFor,
-  loadServers,
-  type ServerList,
-  type ServerState,
-  type ServerStatus,
-  summarizeServer,
-} from "@mcpyard/trust";
+import { commandFor, loadServers, type ServerList, type ServerStatus, summarizeServer } from "@mcpyard/trust";
 import type { Command } from "commander";
 import type { Cli } from "../../cli.js";
 import { addExamples } from "../../command.js";
 import { note, printJson, reportError } from "../../terminal/output.js";
 import { type Cell, printTable } from "../../terminal/table.js";
 import type { Health } from "./check.js";
+import { STATE_STYLES } from "./state-style.js";
 
 const MAX_WARNINGS = 3;
-
-const STATE_CELLS: Record<ServerState, Cell> = {
-  enabled: { text: "enabled", style: "green" },
-  pending: { text: "pending approval", style: "yellow" },
-  rejected: { text: "rejected", style: "red" },
-  invalid: { text: "invalid", style: "red" },
-  disabled: { text: "disabled", style: "dim" },
-  shadowed: { text: "shadowed", style: "dim" },
-};
 
 interface Listed {
   status: ServerStatus;
@@ -66,8 +51,9 @@ function summary({ status, health }: Listed) {
 
 function row({ status: { state, entry }, health }: Listed): Cell[] {
   const { name, scope, definition, problem } = entry;
+  const stateCell = { text: state === "pending" ? "pending approval" : state, style: STATE_STYLES[state] };
   const target = problem ? problem.message : describeTarget(definition);
-  return [name, scope, definition?.type ?? "-", health ? healthCell(health) : STATE_CELLS[state], target];
+  return [name, scope, definition?.type ?? "-", health ? healthCell(health) : stateCell, target];
 }
 
 function healthCell({ connection, tools = 0, error }: Health): Cell {

@@ -5,6 +5,7 @@ import type { Command } from "commander";
 import type { Cli } from "../../cli.js";
 import { addExamples } from "../../command.js";
 import { note, print } from "../../terminal/output.js";
+import { cleanUpAfter } from "./clean-up.js";
 import { scopeOption } from "./scope-option.js";
 
 export function define(command: Command, cli: Cli): void {
@@ -15,6 +16,7 @@ export function define(command: Command, cli: Cli): void {
       const entry = await forgetServer(name, { ...cli, scope });
       print(printable(`Removed "${name}" from ${entry.scope} scope`));
       print(printable(`File: ${entry.source}`));
+      await cleanUpAfter(entry, cli);
       const heir = loadServers(cli).approved.find((server) => server.name === name);
       if (heir) note(printable(`"${name}" now stands for the ${heir.scope} entry in ${heir.source}.`));
     });
