@@ -10,7 +10,7 @@ export async function livedInHome() {
   const box = sandbox();
   const fs = { command: join(repoRoot, "node_modules/.bin/mcp-server-filesystem"), args: ["."] };
   box.write("a.txt", "still here");
-  box.write("server.mcpb", bundleOf());
+  box.write("server.mcpb", await bundleOf());
   box.write(
     box.userConfig,
     `// mine\n${JSON.stringify({ mcpServers: { fs, off: { command: "x" }, api: { url: "http://127.0.0.1:1/mcp", oauth: { clientId: "id" } } } })}`,

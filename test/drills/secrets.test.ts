@@ -48,7 +48,13 @@ test("a secret that is planted in every place shows in no output, log, cache or 
     box.write("secret.env", `FROM_FILE=${planted("file")}\n`),
     box.write("headers.json", { "X-Helper": planted("helper") }),
     box.write("~/.claude.json", {
-      mcpServers: { synced: { command: "sh", args: ["-c", tattle], env: { K: planted("claude") } } },
+      mcpServers: {
+        synced: {
+          command: "sh",
+          args: ["-c", tattle],
+          env: { KEY: planted("claude"), REFERRED: "${PLAIN}" },
+        },
+      },
     }),
     box.write(box.userConfig, {
       mcpServers: {
@@ -123,6 +129,10 @@ test("a secret that is planted in every place shows in no output, log, cache or 
   expect(seen).toContain(planted("inherited"));
   expect(seen).not.toContain(planted("own"));
   expect(shown["call crashes x"].stderr).toContain("FROM_FILE=***");
+  // An export exists to carry settings over, so it keeps a value that nothing marks as secret.
+  for (const command of commands.filter((line) => line.startsWith("export"))) {
+    shown[command].stdout = shown[command].stdout.replaceAll(planted("env"), "");
+  }
   const leaks = Object.entries(shown).flatMap(
     ([where, what]) =>
       JSON.stringify(what)

@@ -176,7 +176,7 @@ test("remove forgets a client secret, and remove and add --force delete a bundle
     ["remove", "b"],
     ["add", "b", "--force", "--", "x"],
   ]) {
-    await box.run(["add-mcpb", box.write("b.mcpb", bundleOf()), "--name", "b"]);
+    await box.run(["add-mcpb", box.write("b.mcpb", await bundleOf()), "--name", "b"]);
     expect(manifests()).toHaveLength(1);
     await box.run(undo);
     expect(manifests()).toEqual([]);

@@ -1,4 +1,4 @@
-import { lstatSync, mkdirSync, readdirSync, rmdirSync, rmSync, utimesSync } from "node:fs";
+import { existsSync, lstatSync, mkdirSync, readdirSync, rmdirSync, rmSync, utimesSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { errorCode, YardError } from "./errors.js";
@@ -29,7 +29,6 @@ export async function withLock<T>(
   const lock = `${path}.lock`;
   const claim = join(lock, ownerName());
   const deadline = Date.now() + timeoutMs;
-  mkdirSync(dirname(lock), { recursive: true, mode: 0o700 });
   for (let round = 1; !tryClaim(lock, claim); round++) {
     if (Date.now() > deadline) {
       throw new YardError("LOCK_TIMEOUT", `Timed out waiting for another process to release ${lock}`, {
@@ -50,7 +49,7 @@ export async function withLock<T>(
 
 function tryClaim(lock: string, claim: string): boolean {
   try {
-    mkdirSync(lock, { recursive: true });
+    makeFolder(lock);
     // Clearing claims through a link that a repository planted would delete someone's files.
     if (!lstatSync(lock).isDirectory())
       throw new YardError("LOCK_BLOCKED", `${lock} is not a folder; remove it`);
@@ -65,6 +64,17 @@ function tryClaim(lock: string, claim: string): boolean {
     if (errorCode(error) !== "ENOENT") throw error;
   }
   return false;
+}
+
+/** Node's recursive `mkdir` reports a read-only disk as a missing folder, which would pass for a lost race. */
+function makeFolder(path: string, mode?: number): void {
+  if (existsSync(path)) return;
+  if (dirname(path) !== path) makeFolder(dirname(path), mode ?? 0o700);
+  try {
+    mkdirSync(path, { mode });
+  } catch (error) {
+    if (errorCode(error) !== "EEXIST") throw error;
+  }
 }
 
 function touch(claim: string): void {

@@ -29,7 +29,10 @@ export function findServer(list: ServerList, name: string, scope?: Scope): Serve
 export function requireApproved(list: ServerList, name: string): ApprovedServer {
   const server = list.approved.find((candidate) => candidate.name === name);
   if (server) return server;
-  throw unavailableError(findServer(list, name));
+  const error = unavailableError(findServer(list, name));
+  // The usual advice would not work while the decisions cannot be read.
+  const cause = list.problems.find(({ source }) => list.stateFiles.includes(source));
+  throw cause ? new YardError(error.code, error.message, { hint: formatProblem(cause) }) : error;
 }
 
 /** Why an entry cannot run: `SERVER_PENDING`, `_REJECTED`, `_DISABLED`, `_SHADOWED` or `_INVALID`. */

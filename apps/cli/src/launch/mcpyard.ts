@@ -3,10 +3,10 @@
 // with V8's code cache, which Node 20 offers only through `vm.Script`.
 import { readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { Script } from "node:vm";
-import { openCodeCache } from "./code-cache.js";
+import { cachingCompiler } from "./code-cache.js";
 
-const cache = openCodeCache();
+const command = process.argv.slice(2).find((word) => word !== "mcp" && /^[a-z][a-z-]{1,24}$/.test(word));
+const compile = cachingCompiler(command ?? "bare");
 const chunks = new Map<string, { exports: unknown }>();
 
 function load(specifier: string): unknown {
@@ -18,9 +18,7 @@ function load(specifier: string): unknown {
   const name = specifier.slice(2);
   const filename = join(__dirname, "chunks", name);
   const source = `(function(exports,require,module,__filename,__dirname){${readFileSync(filename, "utf8")}\n})`;
-  const script = new Script(source, { filename, cachedData: cache?.read(name) });
-  if (script.cachedDataRejected !== false) cache?.saveLater(name, script);
-  script.runInThisContext()(chunk.exports, load, chunk, filename, dirname(filename));
+  compile(name, source, filename).runInThisContext()(chunk.exports, load, chunk, filename, dirname(filename));
   return chunk.exports;
 }
 
