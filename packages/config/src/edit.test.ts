@@ -2,7 +2,7 @@ import { statSync, symlinkSync } from "node:fs";
 import { sandbox } from "@mcpyard/testing";
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { addServer, loadConfig, parseDocument, removeServer } from "./index.js";
+import { addServer, addServers, loadConfig, parseDocument, removeServer } from "./index.js";
 import { removeKey, setKeys } from "./jsonc/edit.js";
 
 const inProject = (box) => ({ ...box.host, scope: "project" });
@@ -65,6 +65,16 @@ test("a name that is taken is refused, or replaced on request", async () => {
   await addServer("a", { command: "y" }, { ...options, ifExists: "replace" });
   expect(loadConfig(box.host).entries).toMatchObject([{ scope: "local", definition: { command: "y" } }]);
   expect(statSync(box.userConfig).mode & 0o777).toBe(0o600);
+});
+
+test("thousands of entries are replaced in one pass", async () => {
+  const box = sandbox();
+  const many = (command) =>
+    Object.fromEntries(Array.from({ length: 5_000 }, (_, index) => [`s${index}`, { command }]));
+  await addServers(many("old"), { ...box.host, scope: "user" });
+  const before = box.read(box.userConfig);
+  await addServers(many("new"), { ...box.host, scope: "user", ifExists: "replace" });
+  expect(box.read(box.userConfig)).toBe(before.replaceAll("old", "new"));
 });
 
 test("a project entry is always written with its type", async () => {

@@ -3,6 +3,7 @@ import {
   type HostOptions,
   printable,
   resolveHost,
+  setOwn,
   updateFile,
   YardError,
   yardPaths,
@@ -81,8 +82,9 @@ export async function addServers(
   const replaced: ServerEntry[] = [];
   const edit = await editScope(options, (text, file, changed) => {
     const existing = new Map(file.read(text).map((entry) => [entry.name, entry]));
-    let result = text;
-    const fresh = [];
+    const forNew = file.container(text);
+    // One edit for each object that changes, since each edit parses the file.
+    const byContainer = new Map<string, Record<string, unknown>>();
     for (const [name, json] of prepared) {
       const old = existing.get(name);
       if (old && ifExists === "skip") continue;
@@ -93,12 +95,15 @@ export async function addServers(
       }
       changed.push(name);
       if (old) replaced.push(old);
-      if (old) result = setKeys(result, file.path, old.path.slice(0, -1), { [name]: json });
-      else fresh.push([name, json]);
+      const container = JSON.stringify(old?.path.slice(0, -1) ?? forNew);
+      const values = byContainer.get(container) ?? {};
+      setOwn<unknown>(values, name, json);
+      byContainer.set(container, values);
     }
-    return fresh.length > 0
-      ? setKeys(result, file.path, file.container(result), Object.fromEntries(fresh))
-      : result;
+    return [...byContainer].reduce(
+      (result, [container, values]) => setKeys(result, file.path, JSON.parse(container), values),
+      text,
+    );
   });
   return { ...edit, replaced };
 }

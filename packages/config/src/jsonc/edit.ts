@@ -55,18 +55,16 @@ function setMembers(
   const members = membersOf(object);
   const present = new Set(members.map(({ key }) => key));
   const added = Object.entries(values).filter(([key]) => !present.has(key));
-  // From the end backwards, so that earlier offsets stay true.
-  let result = added.length > 0 ? append(text, object, added, layout) : text;
-  for (const { key, property, value } of members.toReversed()) {
+  // Appending changes only what follows the last member, so the members' offsets stay true.
+  const longer = added.length > 0 ? append(text, object, added, layout) : text;
+  let [result, copied] = ["", 0];
+  for (const { key, property, value } of members) {
     if (!Object.hasOwn(values, key)) continue;
-    result = splice(
-      result,
-      value.offset,
-      end(value),
-      format(values[key], indentAt(text, property.offset), layout),
-    );
+    const before = longer.slice(copied, value.offset);
+    result += before + format(values[key], indentAt(before, property.offset - copied), layout);
+    copied = end(value);
   }
-  return result;
+  return result + longer.slice(copied);
 }
 
 function append(text: string, object: Node, added: [string, unknown][], layout: Layout): string {

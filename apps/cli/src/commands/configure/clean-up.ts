@@ -10,6 +10,6 @@ export async function cleanUpAfter(entry: ServerEntry, cli: Cli): Promise<void> 
 }
 
 export async function removeBundleOf(entry: ServerEntry, cli: Cli): Promise<void> {
-  const { removeBundle } = await import("@mcpyard/mcpb");
+  const { removeBundle } = await import("@mcpyard/mcpb/remove");
   for (const folder of await removeBundle(entry, cli)) note(`Deleted the bundle in ${folder}`);
 }
