@@ -24,6 +24,9 @@ export function proxyAwareFetch(host: Pick<Host, "env">): Fetch {
 
 async function createAgent(route: typeof DIRECT): Promise<unknown> {
   const { default: Agent } = await import("undici/lib/dispatcher/env-http-proxy-agent.js");
+  // The package's entry would add this method, with which an agent opens a tunnel for https.
+  const { default: Dispatcher } = await import("undici/lib/dispatcher/dispatcher.js");
+  Dispatcher.prototype.connect ??= (await import("undici/lib/api/api-connect.js")).default;
   // Node's own `fetch` gives up after five quiet minutes, which is less than a call may take.
   return new Agent({ ...route, proxyTunnel: false, headersTimeout: 0, bodyTimeout: 0 });
 }
