@@ -89,8 +89,7 @@ test("a pending entry is not signed in to or out of", async () => {
   expect(mock.calls).toEqual([]);
 });
 
-// Fails until proxyAwareFetch can open a tunnel: the part of undici that it loads lacks `connect`.
-test.fails("discovery goes through the proxy", async () => {
+test("discovery goes through the proxy", async () => {
   const asked = [];
   const proxy = createServer().on("connect", ({ url }, socket) => {
     asked.push(url);

@@ -1,3 +1,10 @@
+export {
+  escapeTemplate,
+  fillTemplate,
+  parseTemplate,
+  type Reference,
+  type Template,
+} from "@mcpyard/core";
 export { type ClaudeServers, readClaudeServers } from "./claude-copy.js";
 export {
   type AddOptions,
@@ -41,10 +48,3 @@ export { isClaudeLocal } from "./sources/claude.js";
 export { readUserConfig } from "./sources/user-config.js";
 export { definitionReferences, mapTemplates, namesInCommand } from "./variables/references.js";
 export { type Resolvable, type ResolvedServer, resolveServer, secretKey } from "./variables/resolve.js";
-export {
-  escapeTemplate,
-  fillTemplate,
-  parseTemplate,
-  type Reference,
-  type Template,
-} from "./variables/template.js";

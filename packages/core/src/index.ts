@@ -18,6 +18,15 @@ export { ownerHasEnded, ownerName } from "./process-id.js";
 export { readTextFile } from "./read-file.js";
 export { type StateFile, type StateFormat, stateFile } from "./state-file.js";
 export { didYouMean } from "./suggest.js";
+export {
+  BUILTINS,
+  escapeTemplate,
+  fillTemplate,
+  parseTemplate,
+  type Reference,
+  referencesIn,
+  type Template,
+} from "./template.js";
 export { counted, printable, printableLines, shellQuote } from "./text.js";
 export { replaceFile, updateFile, type WriteOptions } from "./update-file.js";
 export { VERSION } from "./version.js";

@@ -1,7 +1,5 @@
-import { type Env, ownValue } from "@mcpyard/core";
+import { type Env, fillTemplate, ownValue, parseTemplate, type Template } from "@mcpyard/core";
 import { type CheckedTool, invalidTool } from "./definition.js";
-
-const VARIABLE = /\$\{(?:(?:env:)?(\w+)(?::-([^{}]*))?\})?/g;
 
 /** A tool's headers with their variables filled in, and the values that no error may repeat. */
 export function expandHeaders(
@@ -11,13 +9,20 @@ export function expandHeaders(
   const secrets: string[] = [];
   const headers = Object.entries(tool.headers).map(([header, template]): [string, string] => {
     const invalid = (problem: string) => invalidTool(tool, `headers.${header}: ${problem}`);
-    const value = template.replace(VARIABLE, (_, name?: string, fallback?: string) => {
-      if (!name) throw invalid("write a variable as ${VAR} or ${VAR:-default}");
-      const found = ownValue(env, name)?.trim() || fallback;
-      if (found === undefined) throw invalid(`${name} is not set`);
-      secrets.push(found);
-      return found;
-    });
+    const parts = parseTemplate(template);
+    if (parts.some((part) => typeof part === "string" && part.includes("${"))) {
+      throw invalid("write a variable as ${VAR} or ${VAR:-default}");
+    }
+    const fill = (part: Template[number]) =>
+      fillTemplate(
+        [part],
+        ({ kind, name }) => (kind === "env" && ownValue(env, name)?.trim()) || undefined,
+        ({ kind, name, written }) => {
+          throw invalid(`${kind === "env" ? name : written} is not set`);
+        },
+      );
+    const value = parts.map(fill).join("");
+    secrets.push(...parts.filter((part) => typeof part !== "string").map(fill));
     if (/[^\t\x20-\x7e]/.test(value)) throw invalid("the value must be one line of ASCII");
     secrets.push(value.replace(/^(Bearer|Basic|Token) +/i, ""));
     return [header.toLowerCase(), value];

@@ -1,4 +1,4 @@
-import { BUILTINS, escapeTemplate } from "../variables/template.js";
+import { BUILTINS, escapeTemplate } from "@mcpyard/core";
 
 /** A placeholder in a client's text. A `foreign` one, such as a prompt, means nothing to us. */
 export interface Placeholder {

@@ -1,6 +1,6 @@
 import { basename, sep } from "node:path";
 import type { Env } from "@mcpyard/core";
-import { parseTemplate, type Reference, type Template } from "../variables/template.js";
+import { parseTemplate, type Reference, type Template } from "@mcpyard/core";
 import { Untranslatable, type Writing } from "./format.js";
 import { type Syntax, splitText } from "./syntax.js";
 

@@ -1,6 +1,5 @@
-import { shellQuote } from "@mcpyard/core";
+import { parseTemplate, type Reference, shellQuote } from "@mcpyard/core";
 import type { ServerDefinition } from "../entry/schema.js";
-import { parseTemplate, type Reference } from "../variables/template.js";
 import { isSecretName, REFERENCE_MARK, replaceSecrets, type SecretHandler } from "./patterns.js";
 import { rewriteSecrets, type ValueRewriter } from "./walk.js";
 

@@ -1,6 +1,5 @@
-import { mapValues } from "@mcpyard/core";
+import { mapValues, parseTemplate, type Reference, referencesIn } from "@mcpyard/core";
 import type { ServerDefinition } from "../entry/schema.js";
-import { parseTemplate, type Reference, referencesIn } from "./template.js";
 
 /**
  * A copy with each value that takes variables transformed. `headersHelper` is not one: its shell

@@ -1,10 +1,13 @@
 import { basename, resolve, sep } from "node:path";
 import {
   expandHome,
+  fillTemplate,
   type Host,
   type HostOptions,
   inheritedEnv,
   ownValue,
+  parseTemplate,
+  type Reference,
   readTextFile,
   resolveHost,
   YardError,
@@ -15,7 +18,6 @@ import type { RemoteDefinition, ServerDefinition } from "../entry/schema.js";
 import { literalSecrets } from "../secrets/mask.js";
 import { createRedactor, type Redactor } from "../secrets/redactor.js";
 import { definitionReferences, mapTemplates, namesInCommand } from "./references.js";
-import { fillTemplate, parseTemplate, type Reference } from "./template.js";
 
 /** What resolving needs to know. An `ApprovedServer` is one. */
 export interface Resolvable {

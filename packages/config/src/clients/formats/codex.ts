@@ -1,7 +1,6 @@
 import { join } from "node:path";
-import { isRecord, xdgFolder } from "@mcpyard/core";
+import { isRecord, parseTemplate, type Reference, referencesIn, xdgFolder } from "@mcpyard/core";
 import type { RemoteDefinition, StdioDefinition } from "../../entry/schema.js";
-import { parseTemplate, type Reference, referencesIn } from "../../variables/template.js";
 import {
   type Draft,
   enabledField,

@@ -1,6 +1,6 @@
 import { join } from "node:path";
+import { BUILTINS } from "@mcpyard/core";
 import { applicationSettingsFolder } from "../../sources/claude.js";
-import { BUILTINS } from "../../variables/template.js";
 import { type Format, same, scopeList, withoutType } from "../format.js";
 import { editorSyntax } from "../syntax.js";
 
