@@ -3,7 +3,7 @@ import { createSandbox } from "./sandbox.mjs";
 
 export { installTools } from "./install-tools.mjs";
 export { cliPath, createSandbox, repoRoot, startProcess } from "./sandbox.mjs";
-export { freePort, isRunning, loopbackOnly } from "./system.mjs";
+export { freePort, hasPrograms, isRunning, loopbackOnly } from "./system.mjs";
 
 /** A throwaway home and repository that last until the current test ends. */
 export function sandbox() {

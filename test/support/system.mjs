@@ -1,7 +1,8 @@
 import { spawnSync } from "node:child_process";
 import { once } from "node:events";
-import { readFileSync } from "node:fs";
+import { existsSync, readFileSync } from "node:fs";
 import { createServer } from "node:net";
+import { delimiter, join } from "node:path";
 
 /** Whether a process runs. One that has ended and only awaits its parent does not. */
 export function isRunning(pid) {
@@ -27,4 +28,14 @@ export async function freePort() {
 export function loopbackOnly(command, args) {
   const namespaces = process.getuid() === 0 ? "-n" : "-rn";
   return ["unshare", [namespaces, "sh", "-c", 'ip link set lo up && exec "$@"', "sh", command, ...args]];
+}
+
+/**
+ * For `test.runIf`, so that `npm test` passes with Node alone. CI sets MCPYARD_TEST_NO_SKIPS, and a
+ * missing program then fails its test.
+ */
+export function hasPrograms(...names) {
+  const isFound = (name) =>
+    process.env.PATH.split(delimiter).some((folder) => existsSync(join(folder, name)));
+  return Boolean(process.env.MCPYARD_TEST_NO_SKIPS) || (process.platform === "linux" && names.every(isFound));
 }

@@ -2,7 +2,7 @@ import { execFileSync } from "node:child_process";
 import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import { packExtension, signMcpbFile } from "@anthropic-ai/mcpb";
-import { cliPath, repoRoot, sandbox, startProcess } from "@mcpyard/testing";
+import { cliPath, hasPrograms, repoRoot, sandbox, startProcess } from "@mcpyard/testing";
 import { bundleOf, manifestOf } from "@mcpyard/testing/bundles";
 import { build } from "rolldown";
 import { expect, test } from "vitest";
@@ -28,50 +28,53 @@ const pythonBundle = (server) =>
   bundleOf(manifestOf({ user_config, server }), [["bin/server", PYTHON_SERVER, { mode: 0o100644 }]]);
 const env = { KEY: "${user_config.key}" };
 
-test("a published server in an officially packed bundle answers, unsigned and then signed", async () => {
-  const box = sandbox();
-  await build({
-    input: join(repoRoot, "node_modules/@modelcontextprotocol/server-filesystem/dist/index.js"),
-    platform: "node",
-    logLevel: "silent",
-    output: { file: box.path("source/server.mjs") },
-  });
-  const dirs = {
-    type: "directory",
-    title: "Folders",
-    description: "To serve",
-    multiple: true,
-    required: true,
-  };
-  const launch = { args: ["${__dirname}/server.mjs", "${user_config.dirs}"] };
-  box.write(
-    "source/manifest.json",
-    manifestOf({ user_config: { dirs }, launch, server: { entry_point: "server.mjs" } }),
-  );
-  const [file, note] = [box.path("demo.mcpb"), box.write("~/notes/a.txt", "from the bundle")];
-  expect(await packExtension({ extensionPath: box.path("source"), outputPath: file, silent: true })).toBe(
-    true,
-  );
-  const call = async () => (await box.run(["call", "demo", "read_text_file", `path=${note}`])).stdout;
+test.runIf(hasPrograms("openssl"))(
+  "a published server in an officially packed bundle answers, unsigned and then signed",
+  async () => {
+    const box = sandbox();
+    await build({
+      input: join(repoRoot, "node_modules/@modelcontextprotocol/server-filesystem/dist/index.js"),
+      platform: "node",
+      logLevel: "silent",
+      output: { file: box.path("source/server.mjs") },
+    });
+    const dirs = {
+      type: "directory",
+      title: "Folders",
+      description: "To serve",
+      multiple: true,
+      required: true,
+    };
+    const launch = { args: ["${__dirname}/server.mjs", "${user_config.dirs}"] };
+    box.write(
+      "source/manifest.json",
+      manifestOf({ user_config: { dirs }, launch, server: { entry_point: "server.mjs" } }),
+    );
+    const [file, note] = [box.path("demo.mcpb"), box.write("~/notes/a.txt", "from the bundle")];
+    expect(await packExtension({ extensionPath: box.path("source"), outputPath: file, silent: true })).toBe(
+      true,
+    );
+    const call = async () => (await box.run(["call", "demo", "read_text_file", `path=${note}`])).stdout;
 
-  expect(await box.run(["add-mcpb", file, "--set", "dirs=~/notes"])).toMatchObject({
-    code: 0,
-    stderr: expect.stringMatching(/Signature none.*Runs +node \S+server.mjs \S+notes/s),
-  });
-  expect(await call()).toContain("from the bundle");
+    expect(await box.run(["add-mcpb", file, "--set", "dirs=~/notes"])).toMatchObject({
+      code: 0,
+      stderr: expect.stringMatching(/Signature none.*Runs +node \S+server.mjs \S+notes/s),
+    });
+    expect(await call()).toContain("from the bundle");
 
-  const certificate = "req -x509 -newkey rsa:2048 -nodes -subj /CN=test -keyout key.pem -out cert.pem";
-  execFileSync("openssl", certificate.split(" "), { cwd: box.cwd, stdio: "ignore" });
-  signMcpbFile(file, box.path("cert.pem"), box.path("key.pem"));
-  expect(await box.run(["add-mcpb", file])).toMatchObject({
-    code: 0,
-    stdout: expect.stringContaining("Upgraded"),
-    stderr: expect.stringContaining("present, but not checked"),
-  });
-  expect(await call()).toContain("from the bundle");
-});
+    const certificate = "req -x509 -newkey rsa:2048 -nodes -subj /CN=test -keyout key.pem -out cert.pem";
+    execFileSync("openssl", certificate.split(" "), { cwd: box.cwd, stdio: "ignore" });
+    signMcpbFile(file, box.path("cert.pem"), box.path("key.pem"));
+    expect(await box.run(["add-mcpb", file])).toMatchObject({
+      code: 0,
+      stdout: expect.stringContaining("Upgraded"),
+      stderr: expect.stringContaining("present, but not checked"),
+    });
+    expect(await call()).toContain("from the bundle");
+  },
+);
 
-test.each([
+test.runIf(hasPrograms("python3")).each([
   ["python", { command: "python", args: ["bin/server"], env }],
   ["binary", { command: "bin/server", env }],
 ])("a %s bundle with no execute bits starts, and gets its stored secret", async (type, mcp_config) => {
@@ -82,20 +85,23 @@ test.each([
   expect((await box.run(["call", "demo", "key"])).stdout.trim()).toBe("marker-1");
 });
 
-test("a missing setting is asked for on a terminal, unseen, and refused elsewhere", async () => {
-  const box = sandbox();
-  box.write("b.mcpb", await pythonBundle());
-  expect(await box.run(["add-mcpb", "b.mcpb"])).toMatchObject({
-    code: 1,
-    stderr: expect.stringContaining("--set key="),
-  });
-  const command = `'${process.execPath}' '${cliPath}' add-mcpb b.mcpb`;
-  const terminal = startProcess("script", ["-qefc", command, "/dev/null"], box.host);
-  await expect.poll(() => terminal.output.stdout).toContain("API key:");
-  terminal.child.stdin.write("marker-2\n");
-  expect(await terminal.done).toMatchObject({ code: 0, stdout: expect.not.stringContaining("marker") });
-  expect(box.read("~/.local/state/mcpyard/credentials.json")).toContain("marker-2");
-});
+test.runIf(hasPrograms("script"))(
+  "a missing setting is asked for on a terminal, unseen, and refused elsewhere",
+  async () => {
+    const box = sandbox();
+    box.write("b.mcpb", await pythonBundle());
+    expect(await box.run(["add-mcpb", "b.mcpb"])).toMatchObject({
+      code: 1,
+      stderr: expect.stringContaining("--set key="),
+    });
+    const command = `'${process.execPath}' '${cliPath}' add-mcpb b.mcpb`;
+    const terminal = startProcess("script", ["-qefc", command, "/dev/null"], box.host);
+    await expect.poll(() => terminal.output.stdout).toContain("API key:");
+    terminal.child.stdin.write("marker-2\n");
+    expect(await terminal.done).toMatchObject({ code: 0, stdout: expect.not.stringContaining("marker") });
+    expect(box.read("~/.local/state/mcpyard/credentials.json")).toContain("marker-2");
+  },
+);
 
 test("a dry run installs nothing, and shows the manifest's text inertly", async () => {
   const box = sandbox();

@@ -1,4 +1,4 @@
-import { cliPath, sandbox, startProcess } from "@mcpyard/testing";
+import { cliPath, hasPrograms, sandbox, startProcess } from "@mcpyard/testing";
 import { expect, test } from "vitest";
 import { createCli } from "../src/cli.js";
 import { suggest } from "../src/commands/exchange/completing/suggest.js";
@@ -25,36 +25,39 @@ const CASES = [
   ["add-mcpb some\t", ["add-mcpb", "something.mcpb"]],
 ];
 
-test.each(Object.keys(SHELLS))("%s completes in a real terminal, and names stay text", async (name) => {
-  const box = sandbox();
-  const entry = { command: "touch", args: ["pwned"] };
-  box.write(".mcp.json", { mcpServers: { [HOSTILE]: entry, "my files": entry, "corp:api": entry } });
-  box.write("something.mcpb", "");
-  box.write("~/log", "");
-  // Without it, fish starts a long job that makes completions from man pages.
-  box.write("~/.local/share/fish/generated_completions/none", "");
-  const real = `exec '${process.execPath}' '${cliPath}' "$@"`;
-  const record = `{ printf '%s\\t' "$@"; echo; } >> ~/log`;
-  box.write("~/bin/mcpyard", `#!/bin/sh\n[ "$1" = completion ] && ${real}\n${record}\n`, { mode: 0o755 });
-  const env = { ...box.env, TERM: "xterm", PATH: `${box.path("~/bin")}:${box.env.PATH}` };
-  const shell = startProcess("script", ["-qfc", SHELLS[name].start, "/dev/null"], { cwd: box.cwd, env });
-  const calls = () => box.read("~/log").split("\t\n").slice(0, -1);
-  try {
-    for (const [index, line] of [
-      `${SHELLS[name].setUp}; mcpyard ready`,
-      ...CASES.map(([typed]) => `mcpyard ${typed}`),
-    ].entries()) {
-      shell.child.stdin.write(`${line}\n`);
-      await expect.poll(calls).toHaveLength(index + 1);
+test.each(Object.keys(SHELLS).filter((name) => hasPrograms("script", name)))(
+  "%s completes in a real terminal, and names stay text",
+  async (name) => {
+    const box = sandbox();
+    const entry = { command: "touch", args: ["pwned"] };
+    box.write(".mcp.json", { mcpServers: { [HOSTILE]: entry, "my files": entry, "corp:api": entry } });
+    box.write("something.mcpb", "");
+    box.write("~/log", "");
+    // Without it, fish starts a long job that makes completions from man pages.
+    box.write("~/.local/share/fish/generated_completions/none", "");
+    const real = `exec '${process.execPath}' '${cliPath}' "$@"`;
+    const record = `{ printf '%s\\t' "$@"; echo; } >> ~/log`;
+    box.write("~/bin/mcpyard", `#!/bin/sh\n[ "$1" = completion ] && ${real}\n${record}\n`, { mode: 0o755 });
+    const env = { ...box.env, TERM: "xterm", PATH: `${box.path("~/bin")}:${box.env.PATH}` };
+    const shell = startProcess("script", ["-qfc", SHELLS[name].start, "/dev/null"], { cwd: box.cwd, env });
+    const calls = () => box.read("~/log").split("\t\n").slice(0, -1);
+    try {
+      for (const [index, line] of [
+        `${SHELLS[name].setUp}; mcpyard ready`,
+        ...CASES.map(([typed]) => `mcpyard ${typed}`),
+      ].entries()) {
+        shell.child.stdin.write(`${line}\n`);
+        await expect.poll(calls).toHaveLength(index + 1);
+      }
+    } finally {
+      shell.child.stdin.end("\x15exit\n");
+      setTimeout(() => shell.child.kill(), 5_000).unref();
+      await shell.done;
     }
-  } finally {
-    shell.child.stdin.end("\x15exit\n");
-    setTimeout(() => shell.child.kill(), 5_000).unref();
-    await shell.done;
-  }
-  expect(calls().slice(1)).toEqual(CASES.map(([, args]) => args.join("\t")));
-  expect(box.exists("pwned")).toBe(false);
-});
+    expect(calls().slice(1)).toEqual(CASES.map(([, args]) => args.join("\t")));
+    expect(box.exists("pwned")).toBe(false);
+  },
+);
 
 const valuesAfter = async (words, current, box) =>
   (await suggest(words, current, { ...createCli(), ...box?.host })).map(({ value }) => value);

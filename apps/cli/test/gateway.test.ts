@@ -1,7 +1,7 @@
 import { execFileSync } from "node:child_process";
 import { gzipSync } from "node:zlib";
 import { requestReconnect } from "@mcpyard/client";
-import { cliPath, createSandbox, isRunning, sandbox } from "@mcpyard/testing";
+import { cliPath, createSandbox, hasPrograms, isRunning, sandbox } from "@mcpyard/testing";
 import { relayedTools } from "@mcpyard/testing/gateways";
 import { CLIENT_KINDS, connectClient } from "@mcpyard/testing/mcp-clients";
 import { onStdio, startOnHttp } from "@mcpyard/testing/serving";
@@ -19,27 +19,30 @@ function serversOf(pid) {
   return rows.filter((row) => Number.parseInt(row, 10) === pid && !row.includes("/bin/sh -c"));
 }
 
-test("ten cached servers are listed with none started, and twenty calls at once start one", async () => {
-  const box = sandbox();
-  const names = Array.from({ length: 10 }, (_, index) => `fs${index}`);
-  for (const name of names) box.write(`${name}/a.txt`, `in ${name}`);
-  box.write(box.userConfig, {
-    mcpServers: Object.fromEntries(names.map((name) => [name, filesystem(box.path(name))])),
-  });
-  const known = JSON.parse((await box.run(["tools", "--json"])).stdout);
+test.runIf(hasPrograms("ps"))(
+  "ten cached servers are listed with none started, and twenty calls at once start one",
+  async () => {
+    const box = sandbox();
+    const names = Array.from({ length: 10 }, (_, index) => `fs${index}`);
+    for (const name of names) box.write(`${name}/a.txt`, `in ${name}`);
+    box.write(box.userConfig, {
+      mcpServers: Object.fromEntries(names.map((name) => [name, filesystem(box.path(name))])),
+    });
+    const known = JSON.parse((await box.run(["tools", "--json"])).stdout);
 
-  const client = await connectClient(OLD, onStdio(box, ["gateway"]));
-  const { pid } = client.client.transport;
-  expect(await relayedTools(client)).toEqual(known.map(({ server, tool }) => `${server}__${tool}`));
-  await Promise.all([client.client.listResources(), client.client.listPrompts()]);
-  expect([known.length > 100, serversOf(pid)]).toEqual([true, []]);
+    const client = await connectClient(OLD, onStdio(box, ["gateway"]));
+    const { pid } = client.client.transport;
+    expect(await relayedTools(client)).toEqual(known.map(({ server, tool }) => `${server}__${tool}`));
+    await Promise.all([client.client.listResources(), client.client.listPrompts()]);
+    expect([known.length > 100, serversOf(pid)]).toEqual([true, []]);
 
-  const calls = Array.from({ length: 20 }, () =>
-    client.call("fs7__read_text_file", { path: box.path("fs7/a.txt") }),
-  );
-  expect((await Promise.all(calls)).map(textOf)).toEqual(Array(20).fill("in fs7"));
-  expect(serversOf(pid)).toEqual([expect.stringContaining("fs7")]);
-});
+    const calls = Array.from({ length: 20 }, () =>
+      client.call("fs7__read_text_file", { path: box.path("fs7/a.txt") }),
+    );
+    expect((await Promise.all(calls)).map(textOf)).toEqual(Array(20).fill("in fs7"));
+    expect(serversOf(pid)).toEqual([expect.stringContaining("fs7")]);
+  },
+);
 
 describe("server-everything behaves as it does for a direct client", () => {
   const capabilities = { elicitation: { form: {}, url: {} }, roots: {} };

@@ -1,6 +1,6 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import { cliPath, createSandbox, loopbackOnly, repoRoot, startProcess } from "@mcpyard/testing";
+import { cliPath, createSandbox, hasPrograms, loopbackOnly, repoRoot, startProcess } from "@mcpyard/testing";
 import { handshake, message, openStream, rpc } from "@mcpyard/testing/mcp-requests";
 import { announcedUrl, startOnHttp } from "@mcpyard/testing/serving";
 import { afterAll, expect, onTestFinished, test } from "vitest";
@@ -46,7 +46,7 @@ test("the token file is trimmed, and wins over the variable", async () => {
   expect(second).toMatchObject({ code: 1, stderr: expect.stringContaining("the port is in use") });
 });
 
-test.runIf(process.platform === "linux")(
+test.runIf(hasPrograms("unshare", "ip"))(
   "an address beyond loopback needs --allow-remote, and a token or --no-auth",
   async () => {
     function start(...flags) {

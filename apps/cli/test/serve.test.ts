@@ -3,7 +3,7 @@ import { once } from "node:events";
 import { createServer } from "node:http";
 import { text } from "node:stream/consumers";
 import { promisify } from "node:util";
-import { createSandbox, freePort, sandbox } from "@mcpyard/testing";
+import { createSandbox, freePort, hasPrograms, sandbox } from "@mcpyard/testing";
 import { CLIENT_KINDS, connectClient } from "@mcpyard/testing/mcp-clients";
 import { rpc } from "@mcpyard/testing/mcp-requests";
 import { announcedUrl, onStdio, skillText, startOnHttp } from "@mcpyard/testing/serving";
@@ -86,7 +86,7 @@ test("our own client needs only the URL", async () => {
   expect([code, JSON.parse(stdout).uri]).toEqual([0, "skill://greet/SKILL.md"]);
 });
 
-test("curl with a foreign Origin gets 403", async () => {
+test.runIf(hasPrograms("curl"))("curl with a foreign Origin gets 403", async () => {
   const request = [
     "-X",
     "POST",

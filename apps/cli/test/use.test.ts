@@ -4,7 +4,7 @@ import { createServer } from "node:http";
 import { createServer as createSecureServer } from "node:https";
 import { join } from "node:path";
 import { shellQuote } from "@mcpyard/core";
-import { cliPath, isRunning, repoRoot, sandbox, startProcess } from "@mcpyard/testing";
+import { cliPath, hasPrograms, isRunning, repoRoot, sandbox, startProcess } from "@mcpyard/testing";
 import { everything, pidsIn, sdkServer, startEverything, stub } from "@mcpyard/testing/upstreams";
 import { listenForTest, mockHttp, yardOf } from "@mcpyard/testing/yards";
 import { describe, expect, onTestFinished, test } from "vitest";
@@ -150,32 +150,36 @@ test.each(["pending", "rejected", "edited"])(
   },
 );
 
-test("an https server is reached through a proxy's tunnel, and only with a trusted certificate", async () => {
-  const [box, mock, tunnels] = [sandbox(), await mockHttp(), []];
-  const request = "req -x509 -nodes -newkey rsa:2048 -subj /CN=mcp.test -addext subjectAltName=DNS:mcp.test";
-  execFileSync("openssl", `${request} -keyout key.pem -out cert.pem`.split(" "), {
-    cwd: box.cwd,
-    stdio: "ignore",
-  });
-  const secure = createSecureServer({ key: box.read("key.pem"), cert: box.read("cert.pem") }, mock.handle);
-  const proxy = createServer().on("connect", ({ url }, socket) => {
-    tunnels.push(url);
-    socket.write("HTTP/1.1 200 OK\r\n\r\n");
-    secure.emit("connection", socket);
-  });
-  const HTTPS_PROXY = await listenForTest(proxy);
-  withServers({ s: { type: "http", url: "https://mcp.test/mcp" } }, box);
-  const call = (env?) => box.run(["call", "s", "echo"], { env: { HTTPS_PROXY, ...env } });
-  expect([await call(), mock.requests]).toMatchObject([
-    { code: 1, stderr: expect.stringContaining("certificate") },
-    [],
-  ]);
-  expect(await call({ NODE_EXTRA_CA_CERTS: box.path("cert.pem") })).toMatchObject({
-    code: 0,
-    stdout: "called echo",
-  });
-  expect(new Set(tunnels)).toEqual(new Set(["mcp.test:443"]));
-});
+test.runIf(hasPrograms("openssl"))(
+  "an https server is reached through a proxy's tunnel, and only with a trusted certificate",
+  async () => {
+    const [box, mock, tunnels] = [sandbox(), await mockHttp(), []];
+    const request =
+      "req -x509 -nodes -newkey rsa:2048 -subj /CN=mcp.test -addext subjectAltName=DNS:mcp.test";
+    execFileSync("openssl", `${request} -keyout key.pem -out cert.pem`.split(" "), {
+      cwd: box.cwd,
+      stdio: "ignore",
+    });
+    const secure = createSecureServer({ key: box.read("key.pem"), cert: box.read("cert.pem") }, mock.handle);
+    const proxy = createServer().on("connect", ({ url }, socket) => {
+      tunnels.push(url);
+      socket.write("HTTP/1.1 200 OK\r\n\r\n");
+      secure.emit("connection", socket);
+    });
+    const HTTPS_PROXY = await listenForTest(proxy);
+    withServers({ s: { type: "http", url: "https://mcp.test/mcp" } }, box);
+    const call = (env?) => box.run(["call", "s", "echo"], { env: { HTTPS_PROXY, ...env } });
+    expect([await call(), mock.requests]).toMatchObject([
+      { code: 1, stderr: expect.stringContaining("certificate") },
+      [],
+    ]);
+    expect(await call({ NODE_EXTRA_CA_CERTS: box.path("cert.pem") })).toMatchObject({
+      code: 0,
+      stdout: "called echo",
+    });
+    expect(new Set(tunnels)).toEqual(new Set(["mcp.test:443"]));
+  },
+);
 
 describe("tools", () => {
   test("it asks only the servers with no catalogue, and then loads no SDK", async () => {
