@@ -262,6 +262,19 @@ describe("what it lists", () => {
     ]).toEqual([tools, 1]);
   });
 
+  test("not an excluded server, which is never started", async () => {
+    const [box, kept, left, warnings] = [sandbox(), await mockHttp(), await mockHttp(), []];
+    const logger = { debug() {}, info() {}, error() {}, warn: (text) => warnings.push(text) };
+    const servers = { kept: kept.entry, left: left.entry };
+    const client = await connectClient(
+      OLD,
+      await gatewayOf(box, servers, { exclude: ["left", "lfet"], logger }),
+    );
+    expect(await relayedTools(client)).toEqual(["kept__echo"]);
+    await expect(client.call("left__echo")).rejects.toThrow("No tool");
+    expect([left.requests, warnings]).toEqual([[], ['There is no server named "lfet" to exclude']]);
+  });
+
   test("as a bridge, one server's own names and nothing else", async () => {
     const [box, mock] = [sandbox(), await mockHttp([toolNamed("get.weather")])];
     const gateway = await gatewayOf(

@@ -21,6 +21,7 @@ export interface Gateway extends YardServer {
 /** Every approved, enabled server as one. Only servers with no cached catalogue are started. */
 export async function createGateway(options: GatewayOptions = {}): Promise<Gateway> {
   const { only, prefix = true, defer, watch = true, maxNameLength = 50, listingWaitMs = 10_000 } = options;
+  const excluded = new Set(options.exclude);
   if (!prefix && only?.length !== 1)
     throw new YardError("OPTION_INVALID", "--no-prefix needs exactly one --only NAME");
   if (!prefix && defer)
@@ -32,7 +33,8 @@ export async function createGateway(options: GatewayOptions = {}): Promise<Gatew
     watch,
     namePrefix: "",
     maxNameLength,
-    only: (server) => (only?.includes(server.name) ?? true) && !runsGateway(server),
+    only: (server) =>
+      (only?.includes(server.name) ?? true) && !excluded.has(server.name) && !runsGateway(server),
     checkServer(info) {
       if (info?.version === version)
         throw new YardError("SERVER_IS_GATEWAY", "It is this same gateway, so it is left out");
@@ -40,6 +42,11 @@ export async function createGateway(options: GatewayOptions = {}): Promise<Gatew
   });
   const version: string = markedVersion(host, yard.servers.project.key, options);
   await requireKnown(yard, only ?? []);
+  // No error, since removing a server must not break the gateways that leave it out.
+  for (const name of excluded) {
+    if (!yard.servers.statuses.some(({ entry }) => entry.name === name))
+      host.logger.warn(`There is no server named "${name}" to exclude`);
+  }
 
   const upstream: Upstream = {
     yard,

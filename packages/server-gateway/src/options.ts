@@ -9,6 +9,8 @@ type Inherited = Omit<
 export interface GatewayOptions extends Inherited, Omit<AgentToolOptions, "ask"> {
   /** Serves only these servers. Default: every approved one. */
   only?: readonly string[];
+  /** Leaves these servers out, even if `only` names them. */
+  exclude?: readonly string[];
   /** False makes a plain bridge to the one server in `only`: its own names, and no agent tools. */
   prefix?: boolean;
   /** Default: 50, which leaves room within 64 for an agent's own prefix, such as `mcp__mcpyard__`. */

@@ -6,6 +6,7 @@ import { addServingOptions, asUsageError, type ServingFlags, serve } from "../se
 
 interface Flags extends ServingFlags {
   only?: string[];
+  exclude?: string[];
   prefix: boolean;
   defer?: boolean;
   permissionMode: PermissionMode;
@@ -17,6 +18,7 @@ interface Flags extends ServingFlags {
 export function define(command: Command, cli: Cli): void {
   command
     .option("--only <name>", "serve only this server (repeatable)", collect)
+    .option("--exclude <name>", "leave this server out (repeatable)", collect)
     .option("--no-prefix", "with one --only: a plain bridge, with the server's own names and no added tools")
     .option("--defer", "list only alwaysLoad tools; the agent searches for the others")
     .addOption(
@@ -36,8 +38,8 @@ export function define(command: Command, cli: Cli): void {
       wholeNumber("--idle-timeout", 1, 2_000_000),
     );
   addServingOptions(command).action(async (flags: Flags) => {
-    const { only, prefix, defer, permissionMode, maxNameLength, autoReconnect, idleTimeout } = flags;
-    const chosen = { only, prefix, defer, permissionMode, maxNameLength, autoReconnect };
+    const { only, exclude, prefix, defer, permissionMode, maxNameLength, autoReconnect, idleTimeout } = flags;
+    const chosen = { only, exclude, prefix, defer, permissionMode, maxNameLength, autoReconnect };
     const idleTimeoutMs = idleTimeout && idleTimeout * 1_000;
     await serve(await asUsageError(() => createGateway({ ...cli, ...chosen, idleTimeoutMs })), flags, cli);
   });
