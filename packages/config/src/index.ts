@@ -28,6 +28,7 @@ export {
 } from "./entry/definition.js";
 export { type InvalidEntry, SCOPES, type Scope, type ServerEntry, type ValidEntry } from "./entry/entry.js";
 export { parseEntryText } from "./entry/from-text.js";
+export { runsGateway } from "./entry/gateway.js";
 export {
   type OAuthSettings,
   type RemoteDefinition,
@@ -37,7 +38,7 @@ export {
   stdioSchema,
   type Transport,
 } from "./entry/schema.js";
-export { type JsonDocument, type JsonPath, parseDocument } from "./jsonc/document.js";
+export { type JsonDocument, type JsonPath, type ParseOptions, parseDocument } from "./jsonc/document.js";
 export { type Config, type ConfigFile, type ConfigOptions, type HostSource, loadConfig } from "./load.js";
 export { formatProblem, type Problem, problemFrom } from "./problem.js";
 export { findProject, type Project } from "./project.js";

@@ -275,3 +275,8 @@ describe("scopes", () => {
     }
   });
 });
+
+test("a number that a float would change is kept as written, unless numbers are asked for", () => {
+  expect(parseDocument("[0.70, 2]", "x").value).toEqual(["0.70", 2]);
+  expect(parseDocument("[0.70, 2]", "x", { keepNumbers: true }).value).toEqual([0.7, 2]);
+});

@@ -1,3 +1,4 @@
+export { untilAborted } from "./abort.js";
 export { errorCode, errorMessage, explainError, YardError, type YardErrorOptions } from "./errors.js";
 export { sha256 } from "./hash.js";
 export {

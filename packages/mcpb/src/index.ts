@@ -2,5 +2,4 @@ export type { Progress, UnpackOptions } from "./archive/unpack.js";
 export { planBundle } from "./install.js";
 export type { Manifest, Setting } from "./manifest.js";
 export type { BundlePlan, PlanOptions } from "./plan.js";
-export { removeBundle } from "./remove.js";
 export type { Question } from "./settings.js";

@@ -4,7 +4,8 @@ import { addServer, loadConfig, removeServer, resolveServer } from "@mcpyard/con
 import { sandbox } from "@mcpyard/testing";
 import { bundleOf, manifestOf, zipOf } from "@mcpyard/testing/bundles";
 import { describe, expect, test } from "vitest";
-import { planBundle, removeBundle } from "./index.js";
+import { planBundle } from "./index.js";
+import { removeBundle } from "./remove.js";
 
 const CREDENTIALS = "~/.local/state/mcpyard/credentials.json";
 const configurable = (more) =>

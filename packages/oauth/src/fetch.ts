@@ -1,5 +1,4 @@
-import { YardError } from "@mcpyard/core";
-import { untilAborted } from "./abort.js";
+import { untilAborted, YardError } from "@mcpyard/core";
 import type { Context } from "./context.js";
 import { loginHint, quote, signInRequired } from "./errors.js";
 import type { Challenge } from "./protocol/challenge.js";

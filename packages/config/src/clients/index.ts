@@ -11,6 +11,7 @@ export type { Loss } from "./format.js";
 export { CLIENTS, type ClientName } from "./formats/index.js";
 export { fromClientEntry, type OurEntry } from "./from-client.js";
 export { type HiddenSecret, hideSecrets } from "./hide-secrets.js";
+export { FOLDER_VARIABLES, OWN_SERVER_VARIABLES } from "./own-variables.js";
 export { type ClientEntry, toClientEntry } from "./to-client.js";
 export { inlineToml } from "./toml.js";
 export type { Surroundings } from "./write-text.js";

@@ -20,8 +20,20 @@ export interface JsonDocument {
   lineOf(path: JsonPath): number | undefined;
 }
 
+export interface ParseOptions {
+  /**
+   * Read every number as a number. By default one that a float would change, such as `1.10` or a long
+   * id, becomes the text that was written, which suits arguments and variables.
+   */
+  keepNumbers?: boolean;
+}
+
 /** Parses JSON as people save it: comments, trailing commas, a byte-order mark, or nothing at all. */
-export function parseDocument(text: string, source: string): JsonDocument {
+export function parseDocument(
+  text: string,
+  source: string,
+  { keepNumbers }: ParseOptions = {},
+): JsonDocument {
   const root: unknown[] = [];
   const parents: { container: Record<string, unknown> | unknown[]; key: string }[] = [];
   let current: (typeof parents)[number] = { container: root, key: "" };
@@ -53,8 +65,8 @@ export function parseDocument(text: string, source: string): JsonDocument {
       current.key = name;
     },
     literal(value, offset, length) {
-      // A long id or a version such as 1.10 would change on its way through a float.
-      const written = typeof value === "number" ? text.slice(offset, offset + length) : undefined;
+      const written =
+        typeof value === "number" && !keepNumbers ? text.slice(offset, offset + length) : undefined;
       place(written === undefined || written === `${value}` ? value : written);
     },
   });

@@ -1,12 +1,12 @@
 import { type Host, type HostOptions, isRecord, readTextFile, resolveHost, yardPaths } from "@mcpyard/core";
-import { type JsonDocument, type JsonPath, parseDocument } from "../jsonc/document.js";
+import { type JsonDocument, type JsonPath, type ParseOptions, parseDocument } from "../jsonc/document.js";
 import { folderOfKey, type Project } from "../project.js";
 import { joinMaps, type Layer, readMap, valueAt } from "./server-map.js";
 
 /** The user config, for its settings. A missing file is an empty one; a broken one throws. */
-export function readUserConfig(options: HostOptions = {}): JsonDocument {
+export function readUserConfig(options: HostOptions & ParseOptions = {}): JsonDocument {
   const file = yardPaths(resolveHost(options)).configFile;
-  return parseDocument(readTextFile(file) ?? "", file);
+  return parseDocument(readTextFile(file) ?? "", file, options);
 }
 
 /** The keys of a file's `projects` that name one of `folders`, in any spelling. */

@@ -1,6 +1,5 @@
-import { explainError, YardError } from "@mcpyard/core";
+import { explainError, untilAborted, YardError } from "@mcpyard/core";
 import * as oauth from "oauth4webapi";
-import { untilAborted } from "../abort.js";
 import type { Context } from "../context.js";
 import { Refusal } from "../errors.js";
 import { obtainClient, type Plan } from "../protocol/client.js";

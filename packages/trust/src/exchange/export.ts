@@ -1,4 +1,4 @@
-import { findProject, type Project } from "@mcpyard/config";
+import { findProject, type Project, runsGateway } from "@mcpyard/config";
 import {
   type ClientName,
   type ClientPlace,
@@ -8,7 +8,7 @@ import {
 } from "@mcpyard/config/clients";
 import { type Host, type HostOptions, resolveHost, YardError } from "@mcpyard/core";
 import { type ApprovedServer, assertApproved } from "../approved-server.js";
-import { GATEWAY_NAME, gatewayDefinition, isGatewayEntry } from "./gateway.js";
+import { GATEWAY_NAME, gatewayDefinition } from "./gateway.js";
 import type { Outcome } from "./outcome.js";
 import { tieToProject } from "./relocate.js";
 import { type Destination, type Translated, translate } from "./translate.js";
@@ -102,7 +102,7 @@ function translateAll(
   // A server keeps its own name before another is renamed to it.
   const taken = new Set(servers.map(({ name }) => name));
   // Sync from Claude brings back the gateway entry that an export put there.
-  const wanted = servers.filter(({ scope, definition }) => scope !== "claude" || !isGatewayEntry(definition));
+  const wanted = servers.filter(({ scope, definition }) => scope !== "claude" || !runsGateway(definition));
   return wanted.map((server): Placed => {
     const { name: ownName, source, projectRoot } = server;
     const belongs = server.scope === "project" || server.scope === "local" ? server.scope : "user";

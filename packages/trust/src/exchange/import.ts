@@ -11,6 +11,7 @@ import {
   prepareEntry,
   problemFrom,
   readClaudeServers,
+  runsGateway,
   type WritableScope,
 } from "@mcpyard/config";
 import {
@@ -35,7 +36,6 @@ import {
   YardError,
 } from "@mcpyard/core";
 import { switchStore } from "../stores.js";
-import { isGatewayEntry } from "./gateway.js";
 import { NAME_TAKEN, type Outcome } from "./outcome.js";
 
 export interface ImportOptions extends HostOptions {
@@ -148,7 +148,7 @@ function convert(server: FoundServer, scope: WritableScope) {
   const losses = [...server.losses];
   let { definition } = server;
   if (!definition) return { losses };
-  if (isGatewayEntry(definition)) return { losses: [{ path: "", reason: "it is mcpyard's own gateway" }] };
+  if (runsGateway(definition)) return { losses: [{ path: "", reason: "it is mcpyard's own gateway" }] };
   if (scope === "project" && literalSecrets(definition).length > 0) {
     const safe = hideSecrets(server.name, definition);
     definition = safe.definition;

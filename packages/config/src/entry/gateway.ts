@@ -1,0 +1,17 @@
+import type { ServerDefinition } from "./schema.js";
+
+const PROGRAM = /(^|[/\\])mcpyard(@[^/\\]*|\.(c?js|cmd|exe))?$/i;
+
+/**
+ * Whether an entry runs `mcpyard gateway` on the user's own config, directly or through `npx` or a
+ * shell. Imported or served by a gateway, it would make the gateway start itself.
+ */
+export function runsGateway(definition: ServerDefinition): boolean {
+  if (definition.type !== "stdio") return false;
+  const words = [definition.command, ...definition.args].flatMap((arg) => arg.split(/["'\s]+/));
+  if (words.includes("--strict-mcp-config")) return false;
+  const operands = words.filter(
+    (word, index) => /^(?!-|mcp$)./.test(word) && words[index - 1] !== "--mcp-config",
+  );
+  return operands.some((word, index) => word === "gateway" && PROGRAM.test(operands[index - 1] ?? ""));
+}
