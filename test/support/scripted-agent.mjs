@@ -29,7 +29,7 @@ const STEPS = {
   clock: () => STEPS.answer(`${performance.timeOrigin + performance.now()}`),
   exit: (code) => process.stdout.write("", () => process.exit(code)),
   stubborn: () => process.on("SIGTERM", () => {}),
-  /** Starts a child in its group and one outside, both deaf to SIGTERM, and saves all three ids. */
+  /** Starts a child in its group, one outside and an orphan outside, all deaf to SIGTERM, and saves all four ids. */
   async family(file) {
     const start = (detached) =>
       spawn("/bin/sh", ["-c", "trap '' TERM; echo; exec sleep 600"], {
@@ -38,7 +38,14 @@ const STEPS = {
       });
     const children = [start(false), start(true)];
     await Promise.all(children.map((child) => once(child.stdout, "data")));
-    writeFileSync(`${file}.draft`, JSON.stringify([process.pid, ...children.map(({ pid }) => pid)]));
+    const shell = spawn("/bin/sh", ["-c", "trap '' TERM; sleep 600 >/dev/null 2>&1 & echo $!"], {
+      detached: true,
+    });
+    const [orphan] = await Promise.all([text(shell.stdout), once(shell, "exit")]);
+    writeFileSync(
+      `${file}.draft`,
+      JSON.stringify([process.pid, ...children.map(({ pid }) => pid), Number(orphan)]),
+    );
     renameSync(`${file}.draft`, file);
   },
   touch: (file) => writeFileSync(file, ""),

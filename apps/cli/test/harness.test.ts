@@ -137,12 +137,12 @@ test("after SIGKILL no agent or grandchild survives, and the next start clears o
       return { pids: JSON.parse(box.read(`pids-${index}`)), folder: dirname(folder) };
     }),
   );
-  expect(doomed.pids.filter(isRunning)).toHaveLength(3);
+  expect(doomed.pids.filter(isRunning)).toHaveLength(4);
   harnesses[0].child.kill("SIGKILL");
   await expect.poll(() => doomed.pids.filter(isRunning), { timeout: 5_000, interval: 200 }).toEqual([]);
   expect(box.exists(doomed.folder)).toBe(true);
 
   expect((await box.run(["harness"])).code).toBe(0);
   expect(readdirSync(dirname(live.folder))).toEqual([basename(live.folder)]);
-  expect(live.pids.filter(isRunning)).toHaveLength(3);
+  expect(live.pids.filter(isRunning)).toHaveLength(4);
 });

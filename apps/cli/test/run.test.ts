@@ -1,5 +1,5 @@
 import { readdirSync } from "node:fs";
-import { cliPath, isRunning, sandbox, startProcess } from "@mcpyard/testing";
+import { cliPath, hasPrograms, isRunning, sandbox, startProcess } from "@mcpyard/testing";
 import { connectClient } from "@mcpyard/testing/mcp-clients";
 import { script, scriptedProfile } from "@mcpyard/testing/scripted";
 import { skillText } from "@mcpyard/testing/serving";
@@ -37,7 +37,7 @@ test.each([
   await expect.poll(() => isRunning(/c-(\d+)/.exec(output.stdout)[1])).toBe(false);
 });
 
-test("in a terminal, the agent has it, and gets one Ctrl-C once", async () => {
+test.runIf(hasPrograms("script"))("in a terminal, the agent has it, and gets one Ctrl-C once", async () => {
   const line = `trap 'exit 41' INT; trap 'echo alive' TERM; echo "ready $PPID." >/dev/tty; while :; do sleep 0.05; done`;
   const box = withConfig(shellProfile(line));
   const command = `exec "${process.execPath}" "${cliPath}" run`;

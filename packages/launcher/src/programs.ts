@@ -1,11 +1,7 @@
 import { type Env, YardError } from "@mcpyard/core";
-import which from "which";
+import { findProgram } from "@mcpyard/core/process";
 import { findProfile, type LauncherSettings } from "./settings/read.js";
 import type { Profile } from "./settings/schema.js";
-
-function findProgram(command: string, env: Env): string | undefined {
-  return which.sync(command, { path: env.PATH ?? env.Path, nothrow: true }) ?? undefined;
-}
 
 /** The first configured profile, or else that of the first agent that is installed. */
 export function defaultProfile(settings: LauncherSettings, env: Env): Profile {

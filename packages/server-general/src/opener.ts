@@ -1,5 +1,6 @@
 import { spawn } from "node:child_process";
 import { type Host, inheritedEnv, YardError } from "@mcpyard/core";
+import { withoutMarks } from "@mcpyard/core/process";
 
 /** Some openers stay until the viewer closes. One that has not failed by now has worked. */
 const WAIT_MS = 1_500;
@@ -17,7 +18,7 @@ export function runOpener(
 ): Promise<void> {
   return new Promise((resolve, reject) => {
     // Not in the working folder, where Windows would look for the program first.
-    const options = { cwd: host.home, env: inheritedEnv(host.env), detached: true };
+    const options = { cwd: host.home, env: withoutMarks(inheritedEnv(host.env)), detached: true };
     const child = spawn(command, [...args, target], { ...options, stdio: "ignore" });
     const timer = setTimeout(resolve, WAIT_MS);
     const finish = (problem?: string, cause?: Error) => {

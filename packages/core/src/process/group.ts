@@ -1,7 +1,10 @@
 import { type ChildProcess, type SpawnOptions, spawnSync } from "node:child_process";
+import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import spawn from "cross-spawn";
 import { descendantsOf } from "./descendants.js";
+import { markedWith, newMark } from "./marks.js";
+import { installedFirst } from "./programs.js";
 import { endWithThisProcess } from "./watchdog.js";
 
 export interface Exit {
@@ -9,6 +12,14 @@ export interface Exit {
   signal: NodeJS.Signals | null;
   /** Why the program could not be started. */
   error?: NodeJS.ErrnoException;
+}
+
+export interface GroupOptions extends SpawnOptions {
+  /**
+   * Also ends descendants that detached and lost their parent, by a variable that they inherit.
+   * Off by default, since an `ssh-agent` or a browser starts in just that way. Not on Windows.
+   */
+  endDaemons?: boolean;
 }
 
 export interface StopOptions {
@@ -28,16 +39,24 @@ export interface ProcessGroup {
 }
 
 const WINDOWS = process.platform === "win32";
+const SEARCH_AFTER_MS = 10;
 
 /** Starts a program in its own process group. On Windows, shims such as `npx.cmd` are found and quoted. */
 export function spawnGroup(
   command: string,
   args: readonly string[],
-  options: SpawnOptions = {},
+  { endDaemons, ...options }: GroupOptions = {},
 ): ProcessGroup {
-  const child = spawn(command, args, { windowsHide: true, ...options, detached: !WINDOWS });
+  const { mark, env: marking } = endDaemons && !WINDOWS ? newMark() : {};
+  const env = marking ? { ...(options.env ?? process.env), ...marking } : options.env;
+  const child = spawn(installedFirst(command, env), args, {
+    windowsHide: true,
+    ...options,
+    env,
+    detached: !WINDOWS,
+  });
   const { pid } = child;
-  const release = pid && !WINDOWS ? endWithThisProcess(pid) : undefined;
+  const release = pid && !WINDOWS ? endWithThisProcess(pid, mark) : undefined;
   // A child that exits early breaks the pipe; `exited` tells that story.
   child.stdin?.on("error", () => {});
   const exited = new Promise<Exit>((resolve) => {
@@ -52,8 +71,9 @@ export function spawnGroup(
     const strays = WINDOWS || !running() ? [] : descendantsOf(pid);
     child.stdin?.end();
     await Promise.race([exited, sleep(graceMs, undefined, { ref: false })]);
-    if (!WINDOWS) await terminate([-pid, ...strays.flatMap((stray) => [-stray, stray])], killAfterMs);
-    else if (running()) spawnSync("taskkill", ["/pid", `${pid}`, "/T", "/F"], { windowsHide: true });
+    if (!WINDOWS) await terminate([-pid, ...withGroups(strays)], killAfterMs);
+    else if (running()) killWindowsTree(pid);
+    if (mark) await endMarked(mark, killAfterMs);
     await exited;
     release?.();
   }
@@ -62,6 +82,23 @@ export function spawnGroup(
   const stop = (stopOptions: StopOptions = {}) => (stopping ??= end(stopOptions));
   void exited.then(() => stop());
   return { child, exited, stop };
+}
+
+const withGroups = (pids: number[]) => pids.flatMap((pid) => [-pid, pid]);
+
+async function endMarked(mark: string, killAfterMs: number): Promise<void> {
+  // Later, so that whoever awaits the exit hears of it first.
+  await sleep(SEARCH_AFTER_MS);
+  const daemons = await markedWith(mark);
+  if (daemons.length === 0) return;
+  await terminate(withGroups(daemons.flatMap((pid) => [pid, ...descendantsOf(pid)])), killAfterMs);
+  // They may have started others meanwhile.
+  await terminate(withGroups(await markedWith(mark)), 0);
+}
+
+function killWindowsTree(pid: number): void {
+  const taskkill = join(process.env.SystemRoot ?? "C:\\Windows", "System32", "taskkill.exe");
+  spawnSync(taskkill, ["/pid", `${pid}`, "/T", "/F"], { windowsHide: true });
 }
 
 async function terminate(targets: number[], killAfterMs: number): Promise<void> {

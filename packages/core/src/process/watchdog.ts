@@ -1,23 +1,26 @@
 import { spawn } from "node:child_process";
 import type { Socket } from "node:net";
+import { MARKED, shellOptions } from "./marks.js";
 
 // No handler runs in a process that gets SIGKILL, so a small shell outlives us. Each line that it
-// reads lists the running groups; when the pipe closes, it ends them and their descendants.
-const SCRIPT = `
+// reads lists the running groups, as ID or ID:MARK; when the pipe closes, it ends them and their descendants.
+const SCRIPT = `${MARKED}
 tree() { echo "$1"; for child in $(cat /proc/"$1"/task/*/children || pgrep -P "$1"); do tree "$child"; done; }
+strays() { for group in $groups; do case $group in *:*) marked "\${group#*:}";; esac; done; }
 while read -r line; do groups=$line; done
 [ -n "$groups" ] || exit 0
-doomed=$(for group in $groups; do tree "$group"; done)
+doomed=$(for group in $groups; do tree "\${group%:*}"; done; for pid in $(strays); do tree "$pid"; done)
 for pid in $doomed; do kill -s TERM -- "-$pid" "$pid"; done
 sleep 1
-for pid in $doomed; do kill -s KILL -- "-$pid" "$pid"; done
+for pid in $doomed $(strays); do kill -s KILL -- "-$pid" "$pid"; done
 `;
 
-const groups = new Set<number>();
+const groups = new Set<string>();
 let pipe: Socket | undefined;
 
 /** Ends a process group when this process ends, however that happens. Returns how to cancel that. */
-export function endWithThisProcess(group: number): () => void {
+export function endWithThisProcess(pid: number, mark?: string): () => void {
+  const group = mark ? `${pid}:${mark}` : `${pid}`;
   groups.add(group);
   report();
   return () => {
@@ -35,8 +38,7 @@ function report(): void {
 
 function startWatchdog(): Socket | undefined {
   const watchdog = spawn("/bin/sh", ["-c", SCRIPT, "mcpyard-watchdog"], {
-    cwd: "/",
-    env: { PATH: `/usr/bin:/bin:${process.env.PATH}` },
+    ...shellOptions(),
     detached: true,
     stdio: ["pipe", "ignore", "ignore"],
   });

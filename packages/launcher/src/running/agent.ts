@@ -1,7 +1,7 @@
 import type { ChildProcess, StdioOptions } from "node:child_process";
 import { isatty } from "node:tty";
 import type { HostOptions } from "@mcpyard/core";
-import { type Exit, spawnGroup } from "@mcpyard/core/process";
+import { type Exit, installedFirst, spawnGroup } from "@mcpyard/core/process";
 import spawn from "cross-spawn";
 import { invocationOf } from "../invocation.js";
 import type { LaunchPlan } from "../plan.js";
@@ -30,7 +30,7 @@ export function startAgent(plan: LaunchPlan, { stdio = "inherit", logger }: Agen
   // A group of its own would cost the agent the terminal.
   const sharesTerminal = stdio === "inherit" && [0, 1, 2].some((descriptor) => isatty(descriptor));
   const { child, exited } = sharesTerminal
-    ? watch(spawn(plan.command, args, options))
+    ? watch(spawn(installedFirst(plan.command, options.env), args, options))
     : spawnGroup(plan.command, args, options);
   return {
     child,

@@ -42,7 +42,11 @@ export async function startTurn(plan: LaunchPlan, options: TurnOptions): Promise
   const { prompt, resume, mode, onOutput } = options;
   const { args, env, files, warnings } = invocationOf(plan, { turn: { resume }, mode });
   const removeFiles = writeFiles(plan.folder, files);
-  const group = spawnGroup(plan.command, args, { cwd: plan.cwd, env: { ...plan.env, ...env } });
+  const group = spawnGroup(plan.command, args, {
+    cwd: plan.cwd,
+    env: { ...plan.env, ...env },
+    endDaemons: true,
+  });
   if (group.child.pid === undefined) {
     removeFiles();
     throw startError(plan, (await group.exited).error as Error);
