@@ -70,7 +70,7 @@ describe("which servers are injected", () => {
     const mcpServers = { "mcpyard-skills": { url: "http://127.0.0.1:7777/mcp" }, fs };
     const { server, warned } = await launch({ mcpServers });
     expect(server("mcpyard-skills").entry).toMatchObject({ type: "stdio", command: "mcpyard" });
-    expect(server("yard").entry.args).toEqual(["gateway", "--only=fs"]);
+    expect(server("yard").entry.args).toEqual(["gateway", "--exclude=mcpyard-skills"]);
     expect(warned).toMatch(/"mcpyard-skills" .* reserved .* mcp.skills.enabled/);
   });
 

@@ -67,11 +67,16 @@ export const IN_TREE: Record<InTreeKind, (needs: Needs) => Omit<OwnServer, "name
     const { mcp, configured, list, sources } = needs;
     if (configured.length === 0) return;
     const behind = configured.map(({ name }) => name);
-    const seesMore = configured.length < list.approved.length || sources.syncFromClaude === false;
-    const only = seesMore ? behind.map((name) => `--only=${name}`) : [];
+    const kept = new Set(behind);
+    const dropped = list.approved.filter(({ name }) => !kept.has(name));
+    // No flag turns the sync off, so a host that did so gets a fixed list.
+    const choice =
+      sources.syncFromClaude === false
+        ? behind.map((name) => `--only=${name}`)
+        : dropped.map(({ name }) => `--exclude=${name}`);
     const defer = mcp.gateway?.defer;
     return {
-      args: ["gateway", ...only, ...(defer ? ["--defer"] : []), ...sourceArgs(needs)],
+      args: ["gateway", ...choice, ...(defer ? ["--defer"] : []), ...sourceArgs(needs)],
       tools: {
         readOnly: [
           "ListMcpResources",

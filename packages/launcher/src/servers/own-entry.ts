@@ -1,20 +1,17 @@
 import { dirname } from "node:path";
 import { escapeTemplate, type StdioDefinition } from "@mcpyard/config";
-import { toClientEntry } from "@mcpyard/config/clients";
+import { OWN_SERVER_VARIABLES, toClientEntry } from "@mcpyard/config/clients";
 import { mapValues, resolveHost, YardError, yardPaths } from "@mcpyard/core";
 import type { OwnServer, Planning } from "./context.js";
 
 /** As long as the gateway lets a call take. */
 const CALL_TIMEOUT_MS = 600_000;
 
-/** Where our files are, how to reach the network, the keychain and the desktop, and our own settings. */
-const USUAL_VARIABLES =
-  /^(XDG_\w+|MCPYARD_\w+|(https?|all|no)_proxy|NODE_EXTRA_CA_CERTS|SSL_CERT_(FILE|DIR)|CLAUDE_CONFIG_DIR|DBUS_SESSION_BUS_ADDRESS|(WAYLAND_)?DISPLAY|XAUTHORITY|BROWSER|TMPDIR)$/i;
-
 /** The names to pass on through an agent that strips its servers' environment. */
 export function forwardedVariables({ env }: Planning, more: readonly string[] = []): string[] {
-  const needed = new Set(more);
-  return Object.keys(env).filter((name) => needed.has(name) || USUAL_VARIABLES.test(name));
+  const needed = new Set([...OWN_SERVER_VARIABLES, ...more]);
+  // `xdg-open` also reads those that name the desktop and its applications.
+  return Object.keys(env).filter((name) => needed.has(name) || name.startsWith("XDG_"));
 }
 
 /** The entry that starts one of our servers, in the agent's format. */

@@ -1,6 +1,5 @@
 import { type JsonDocument, readUserConfig } from "@mcpyard/config";
-import { type HostOptions, readTextFile } from "@mcpyard/core";
-import { parse } from "jsonc-parser";
+import type { HostOptions } from "@mcpyard/core";
 import type { McpSettings, Profile } from "./schema.js";
 
 /** The settings before they are checked, so any part may be missing or of another type. */
@@ -8,13 +7,13 @@ type Unchecked = { mcp?: McpSettings; profiles?: (Profile | null)[] } | null | u
 
 /**
  * The user config. Its reader keeps a number such as 0.70 as text, which suits arguments and variables
- * but would change a passthrough tool's body or schema. So those alone are read again as plain JSON.
+ * but would change a passthrough tool's body or schema. So those alone are read again, with numbers kept.
  */
 export function readSettingsDocument(options: HostOptions): JsonDocument {
   const document = readUserConfig(options);
   const blocks = passthroughBlocks(document.value as Unchecked);
   if (!blocks.some((block) => block?.tools)) return document;
-  const plain = passthroughBlocks(parse((readTextFile(document.source) ?? "").trimStart()));
+  const plain = passthroughBlocks(readUserConfig({ ...options, keepNumbers: true }).value as Unchecked);
   for (const [index, block] of blocks.entries()) if (block?.tools) block.tools = plain[index]?.tools;
   return document;
 }
