@@ -76,6 +76,13 @@ test("what runs depends on the system", () => {
   expect(checkTarget("a.js", box.host, "linux")).toBe(source);
   expect(() => checkTarget("a.js", box.host, "win32")).toThrow("would run it");
   expect(() => checkTarget("A.app", box.host, "darwin")).toThrow("would run it");
+  box.write("Plain/Contents/MacOS/main", "");
+  box.write("alias", "book\0\0\0\0mark");
+  for (const name of ["Plain", "alias"])
+    expect(() => checkTarget(name, box.host, "darwin")).toThrow("would run it");
+  expect(checkTarget("Plain", box.host, "win32")).toBe(box.path("Plain"));
+  box.write("Plain.cmd", "");
+  expect(() => checkTarget("Plain", box.host, "win32")).toThrow(".cmd file of the same name");
   expect(() => checkTarget("\\\\server.invalid\\share", box.host, "win32")).toThrow("network path");
 });
 

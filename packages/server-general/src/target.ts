@@ -1,5 +1,5 @@
-import { closeSync, constants, openSync, readSync, realpathSync, statSync } from "node:fs";
-import { resolve } from "node:path";
+import { closeSync, constants, existsSync, openSync, readSync, realpathSync, statSync } from "node:fs";
+import { join, resolve } from "node:path";
 import { errorCode, expandHome, type Host, printable, YardError } from "@mcpyard/core";
 
 const SCHEMES = ["http:", "https:", "mailto:"];
@@ -11,14 +11,19 @@ const RUNS = extensions(`
   app appimage apk application appref-ms appx appxbundle action bash bat chm cmd com command cpl csh deb desktop
   diagcab dmg exe fileloc fish flatpak flatpakref gadget hta inetloc inf jar jnlp kdelnk kext ksh library-ms lnk
   mobileconfig mpkg msc msi msix msixbundle msp pif pkg prefpane ps1 pyz reg rpm run saver scf scpt scptd scr
-  search-ms settingcontent-ms sh snap terminal tool url vbe vbs webloc workflow wsf wsh zsh`);
+  search-ms settingcontent-ms sh snap terminal tool url vbe vbs webloc workflow wsf wsh zsh
+  afploc appinstaller ftploc ins isp msh mst msu psc1 pyzw rdp sct searchconnector-ms shb shs theme themepack
+  vncloc vsto website wflow wsb wsc xbap xll`);
 
 /** Source files that Linux desktops show, and that other systems hand to an interpreter. */
 const RUNS_OFF_LINUX = extensions("ahk js jse pl py pyc pyw rb tcl vb ws");
 
-/** Openers go by content too: scripts, ELF, Windows and Mach-O programs, and launchers. */
+/** Asked to open `docs`, Windows looks for these beside it. */
+const TRIED_FIRST = [".com", ".exe", ".bat", ".cmd", ".pif", ".lnk"];
+
+/** Openers go by content too: scripts, ELF, Windows and Mach-O programs, Finder aliases, and launchers. */
 const PROGRAM_START =
-  /^(#!|\x7fELF|MZ[\x80-\xff]|[\xce\xcf]\xfa\xed\xfe|\xca\xfe\xba\xbe)|(^|\n)\[Desktop Entry\]/;
+  /^(#!|\x7fELF|MZ[\x80-\xff]|[\xce\xcf]\xfa\xed\xfe|\xca\xfe\xba\xbe|book\0{4}mark)|(^|\n)\[Desktop Entry\]/;
 
 /** The one argument that the opener gets for `path`. Throws for anything that it would run. */
 export function checkTarget(path: string, host: Host, platform: NodeJS.Platform): string {
@@ -52,12 +57,14 @@ export function checkTarget(path: string, host: Host, platform: NodeJS.Platform)
   if (!stats.isFile() && !stats.isDirectory()) throw refuse("it is not a file or a folder");
   const hasName = (pattern: RegExp) => pattern.test(named) || pattern.test(real);
   const runs = stats.isDirectory()
-    ? platform === "darwin" && hasName(RUNS)
+    ? platform === "darwin" && (hasName(RUNS) || existsSync(join(real, "Contents/MacOS")))
     : hasName(RUNS) ||
       (platform !== "linux" && hasName(RUNS_OFF_LINUX)) ||
       (platform !== "win32" && (stats.mode & 0o111) !== 0) ||
       PROGRAM_START.test(startOf(real));
   if (runs) throw refuse("the system would run it as a program", "Open the folder that holds it instead.");
+  const namesake = platform === "win32" && TRIED_FIRST.find((extension) => existsSync(real + extension));
+  if (namesake) throw refuse(`the system would run the ${namesake} file of the same name instead`);
   return real;
 }
 
