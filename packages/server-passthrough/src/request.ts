@@ -17,8 +17,13 @@ export function requestBuilder(
   const { method } = tool;
   return (args) => {
     const url = template.fill(args);
+    const fixed = [...Object.keys(tool.body), ...(method === "GET" ? url.searchParams.keys() : [])].map(
+      folded,
+    );
+    // PHP and Rails take `model[]` for `model`.
     const isStatic = (key: string) =>
-      Object.hasOwn(tool.body, key) || (method === "GET" && url.searchParams.has(key));
+      [key, key.replace(/\[.*/s, "")].some((name) => fixed.includes(folded(name)));
+
     const rest = Object.entries(args).filter(
       ([key]) => !template.names.has(key) && (declared.has(key) || !isStatic(key)),
     );
@@ -36,6 +41,14 @@ export function requestBuilder(
     url.search = [url.search.slice(1), query.toString()].filter(Boolean).join("&");
     return { url, method };
   };
+}
+
+/** Go and .NET services match keys in any letter case. */
+function folded(key: string): string {
+  return key
+    .replace(/(?<=.)\[.*/s, "")
+    .toLowerCase()
+    .toUpperCase();
 }
 
 function declaredNames(schema: unknown): string[] {

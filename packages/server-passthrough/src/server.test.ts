@@ -42,9 +42,10 @@ describe("the request", () => {
       inputSchema,
       body: { model: "small", options: { a: 1 } },
     });
-    expect((await call({ options: { b: 2 }, model: "large", extra: 1 })).content).toEqual([
-      { type: "text", text: "ok" },
-    ]);
+    expect(
+      (await call({ options: { b: 2 }, model: "large", Model: "large", "model[]": "large", extra: 1 }))
+        .content,
+    ).toEqual([{ type: "text", text: "ok" }]);
     expect(requests[0]).toMatchObject({
       method: "POST",
       url: "/decide",
