@@ -2,7 +2,10 @@ import type { BaseContext, JSONRPCRequest, MessageExtraInfo, Server } from "@mod
 
 export type Dispatch = (request: JSONRPCRequest, extra: MessageExtraInfo) => void;
 
-/** The only members of the SDK that we use and it does not publish. Every test of a call goes through both. */
+/**
+ * The only members of the SDK that we use and it does not publish. Every test of a call goes through both.
+ * Even a patch release may change them, so this package and server-kit, which builds the server, pin the SDK.
+ */
 interface Internals {
   _onrequest: Dispatch;
   buildContext(context: BaseContext, extra?: MessageExtraInfo): unknown;
