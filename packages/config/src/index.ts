@@ -43,7 +43,7 @@ export { type Config, type ConfigFile, type ConfigOptions, type HostSource, load
 export { formatProblem, type Problem, problemFrom } from "./problem.js";
 export { findProject, type Project } from "./project.js";
 export { describeTarget, literalSecrets, maskDefinition, maskText } from "./secrets/mask.js";
-export { isSecretName } from "./secrets/patterns.js";
+export { isSecretName } from "./secrets/names.js";
 export { createRedactor, type Redactor } from "./secrets/redactor.js";
 export { isClaudeLocal } from "./sources/claude.js";
 export { readUserConfig } from "./sources/user-config.js";

@@ -8,6 +8,8 @@ const args = (...words) => ({ args: words });
 const PLACES = [
   (s) => ({ env: { API_KEY: s } }),
   (s) => ({ env: { githubToken: s } }),
+  (s) => ({ env: { API_KEY: `\${OTHER:-${s}}` } }),
+  (s) => args("--password", `\`${s}`),
   (s) => ({ env: { PGPASSWORD: s } }),
   (s) => ({ env: { TOKEN: `\${TOKEN:-${s}}` } }),
   (s) => ({ env: { DATABASE_URI: `postgresql://u:${s}@db.invalid/x` } }),
@@ -30,6 +32,23 @@ const PLACES = [
   (s) => args(`mysql://u:x/y#${s}@h.invalid/d`),
   (s) => args("--config", `{"apiKey":"${s}"}`),
   (s) => args("-c", `run --password ${s} --verbose`),
+  (s) => args("--headers", "X-Api-Key", s),
+  (s) => args(`--header=X-Api-Key: ${s}`),
+  (s) => args("--secretkey", s),
+  (s) => args("--mnemonic", `word ${s}`),
+  (s) => args(`--user=me:${s}`),
+  (s) => args(`/token:${s}`),
+  (s) => args(`u:${s}@tcp(h.invalid:3306)/d`),
+  (s) => args(`jdbc:oracle:thin:u/${s}@h.invalid:1521/d`),
+  (s) => args(`postgres://u:it's ${s}@h.invalid/d`),
+  (s) => args(`postgres://u:1/p@${s}@h.invalid/d`),
+  (s) => args("-c", `run --password  a,${s}`),
+  (s) => args("--config", `{\n"password" :\n  "it's ${s}"}`),
+  (s) => args(`https://h.invalid/services/T01/B02/${s}`),
+  (s) => ({ url: `https://h.invalid/key=${s}` }),
+  (s) => ({ headersHelper: `curl -u me:${s} https://h.invalid` }),
+  (s) => ({ env: { SIGNER: `-----BEGIN PRIVATE KEY-----\nA${s}\n-----END PRIVATE KEY-----` } }),
+  (s) => ({ env: { OPENAI_KEY_PROD: s } }),
   (s) => args(`ghp_${s}${s}`),
 ];
 
@@ -92,6 +111,41 @@ test.each([
   expect(literalSecrets(entry)).toEqual([]);
 });
 
+const variable = (pair) => ({ env: Object.fromEntries([pair.split("=")]) });
+
+test.each([
+  args("--auth", "interactive", "--credentials", "config/sa.json", "--key", "C:\\keys\\a.pem"),
+  args("--project-key", "DOCS", "--token-budget", "20000", "--require-auth", "server.js"),
+  args("run", "--user", "node:node", "-v", "drive-credentials:/creds", "mcp-auth:1.2.3"),
+  args("--from", "mcp-auth==1.2.0", "sk-learn-server", "hf_server_main.py", "secret_scanner.py"),
+  args("-c", 'TOKEN="$(gh auth token)" run --key $key --password "${PASS:?}"'),
+  args("--token", "%API_TOKEN%"),
+  args("postgresql://postgres:postgres@localhost:5432/app"),
+  ...[
+    "JIRA_PROJECT_KEY=DOCS",
+    "GOOGLE_APPLICATION_CREDENTIALS=service-account.json",
+    "AZURE_TOKEN_CREDENTIALS=AzureCliCredential",
+    "GITHUB_TOKEN=op://vault/item/token",
+    "TOKEN_STORAGE=keychain",
+    "API_KEY_HEADER=X-API-Key",
+    "DSN=postgres://${USER}:${PASS}@localhost/application_dev",
+  ].map(variable),
+  { url: "https://h.invalid/mcp?auth=oauth" },
+  { headers: { Cookie: "authentication_session=${SESSION}" } },
+  { headersHelper: 'echo "{\\"Authorization\\": \\"Bearer $(gh auth token)\\"}"' },
+  { headersHelper: `printf '{"Authorization":"Bearer %s"}' "$(cat token)"` },
+  { description: "One API key: get it at the site" },
+])("%j may be checked in", (entry) => {
+  expect(literalSecrets(entry)).toEqual([]);
+});
+
+test("a password beside a user name is masked, and a pinned version is not", () => {
+  const pins = [`image@sha256:${"1a".repeat(32)}`, `git+https://h.invalid/r@${"1a".repeat(20)}`];
+  expect(maskDefinition(args("-u", "me", "-p", "hunter2", "-p", "80:80", ...pins))).toEqual(
+    args("-u", "me", "-p", "***", "-p", "80:80", ...pins),
+  );
+});
+
 test("a redactor knows env values, inherited secrets, their encodings and what it is told later", () => {
   const definition = { env: { PLAIN: "p@ss word", DEBUG: "1", DB: "postgres://u:hunter2@h/d" } };
   const redactor = createRedactor(definition, { CI_TOKEN: "inherited", HOME: "/home/me" });
@@ -129,6 +183,19 @@ test("masking takes any text, and long runs of what its patterns look for", () =
     }),
   );
   // A pattern that is worse than linear would not finish.
-  for (const piece of [...pieces, "a://", "token=", "a1", "a.", "a-"])
+  for (const piece of [
+    ...pieces,
+    "a://",
+    "token=",
+    "a1",
+    "a.",
+    "a-",
+    "a:",
+    "a/",
+    " -u ",
+    "--token -",
+    'token="\\',
+    "sk-1",
+  ])
     expect(maskText(piece.repeat(60_000))).not.toBe("");
 });

@@ -1,6 +1,7 @@
 import { parseTemplate, type Reference, shellQuote } from "@mcpyard/core";
 import type { ServerDefinition } from "../entry/schema.js";
-import { isSecretName, REFERENCE_MARK, replaceSecrets, type SecretHandler } from "./patterns.js";
+import { isSecretName } from "./names.js";
+import { REFERENCE_MARK, replaceSecrets, type SecretHandler } from "./patterns.js";
 import { rewriteSecrets, type ValueRewriter } from "./walk.js";
 
 export const MASK = "***";
@@ -9,6 +10,8 @@ export const MASK = "***";
 function aroundReferences(handlerAt: (path: readonly string[]) => SecretHandler): ValueRewriter {
   const rewrite: ValueRewriter = (value, path, replace) => {
     const handle = handlerAt(path);
+    if (!value.includes("${") && !value.includes(REFERENCE_MARK))
+      return replace(value, (secret, certain) => secret && handle(secret, certain));
     const template = parseTemplate(value.replaceAll(REFERENCE_MARK, "?"));
     const references = template.filter((part) => typeof part !== "string");
     const marked = template.map((part) => (typeof part === "string" ? part : REFERENCE_MARK)).join("");
@@ -17,7 +20,8 @@ function aroundReferences(handlerAt: (path: readonly string[]) => SecretHandler)
       const pieces = secret.split(REFERENCE_MARK);
       inSecretPlace ||= certain && pieces.length > 1;
       // Beside a reference, a short word such as "ApiKey" is a label and not the secret itself.
-      const isLabel = (piece: string) => pieces.length > 1 && /^\W*$|^[A-Za-z-]{1,16} $/.test(piece);
+      const isLabel = (piece: string) =>
+        pieces.length > 1 && /^\W*$|^[A-Za-z-]{1,16} $|^[a-z_]{1,32}=$/.test(piece);
       const isCertain = (piece: string) => certain && (pieces.length === 1 || /\w{12}/.test(piece));
       return pieces
         .map((piece) => (piece === "" || isLabel(piece) ? piece : handle(piece, isCertain(piece))))

@@ -1,6 +1,8 @@
 import type { Env } from "@mcpyard/core";
 import { MASK, maskText } from "./mask.js";
-import { isSecretName, replaceSecrets, type SecretHandler } from "./patterns.js";
+import { isSecretName } from "./names.js";
+import { replaceSecrets, type SecretHandler } from "./patterns.js";
+import { withoutScheme } from "./values.js";
 import { rewriteSecrets } from "./walk.js";
 
 /** Masks one server's secrets in errors, logs and its stderr. */
@@ -37,7 +39,7 @@ export function createRedactor(definition: object, env: Env = {}): Redactor {
 
   return {
     add(...secrets) {
-      for (const secret of secrets) learn(secret.replace(/^(Bearer|Basic|Token) +/i, ""), true);
+      for (const secret of secrets) learn(withoutScheme(secret), true);
     },
     redact(text) {
       // Most connections never report trouble, so they never pay for the scan.
