@@ -5,6 +5,7 @@ import { join, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
 import { parseArgs } from "node:util";
 import { build } from "rolldown";
+import { standIns } from "./bundle/stand-ins.mjs";
 
 const root = fileURLToPath(new URL("..", import.meta.url));
 const { values: flags } = parseArgs({
@@ -17,31 +18,42 @@ const { values: flags } = parseArgs({
 const out = resolve(flags.out);
 
 // CommonJS, because Node starts it sooner than ESM and V8's code cache can be applied to it.
-function bundle(input, dir, define) {
+function bundle({ input, define, ...output }) {
   return build({
     cwd: root,
     input,
     platform: "node",
-    external: ["@napi-rs/keyring"],
+    plugins: [standIns],
+    external: ["@napi-rs/keyring", "./validator.cjs"],
+    makeAbsoluteExternalsRelative: false,
     resolve: { conditionNames: ["@mcpyard/source", "node", "import"], mainFields: ["module", "main"] },
     transform: { define, target: "node20.19" },
     output: {
-      dir,
       format: "cjs",
+      // V8 holds source in one byte a character only if all of it is ASCII.
+      charset: "ascii",
       entryFileNames: "[name].cjs",
       chunkFileNames: "[name]-[hash].cjs",
       dynamicImportInCjs: false,
       minify: !flags["no-minify"],
+      ...output,
     },
   });
 }
 
 rmSync(join(out, "chunks"), { recursive: true, force: true });
-const { output } = await bundle("apps/cli/src/main.ts", join(out, "chunks"), {
-  BUILD_WITH_HTTP: String(!flags["without-http"]),
+const { output: chunks } = await bundle({
+  input: { main: "apps/cli/src/main.ts", validator: "@modelcontextprotocol/server/validators/ajv" },
+  define: { BUILD_WITH_HTTP: String(!flags["without-http"]) },
+  dir: join(out, "chunks"),
+  // The entry runs each chunk as a function.
+  postBanner: "(function(exports,require,module,__filename,__dirname){",
+  postFooter: "})",
 });
-const buildId = output
-  .reduce((hash, chunk) => hash.update(chunk.code ?? ""), createHash("sha256"))
-  .digest("hex");
-await bundle("apps/cli/src/launch/mcpyard.ts", out, { BUILD_ID: JSON.stringify(buildId.slice(0, 16)) });
+const hash = chunks.reduce((sum, chunk) => sum.update(chunk.code ?? ""), createHash("sha256"));
+await bundle({
+  input: "apps/cli/src/launch/mcpyard.ts",
+  define: { BUILD_ID: JSON.stringify(hash.digest("hex").slice(0, 16)) },
+  dir: out,
+});
 chmodSync(join(out, "mcpyard.cjs"), 0o755);

@@ -1,4 +1,4 @@
-// `tools` and `call`, beside mcporter and at scale, as whole processes and through the library.
+// `list`, `tools` and `call`, beside mcporter and at scale, as whole processes and through the library.
 import assert from "node:assert/strict";
 import { openYard } from "@mcpyard/client";
 import { createSandbox, startProcess } from "@mcpyard/testing/sandbox";
@@ -20,6 +20,10 @@ async function besideMcporter() {
     },
     { rounds: 5, warmUp: 1 },
   );
+  const list = await timeSideBySide({
+    mcpyard: () => ours(/^s9 +user/m, "list"),
+    peer: () => mcporter(/^s9$/m, "config", "list"),
+  });
   configure(box, { s: stub() });
   const call = await timeSideBySide({
     mcpyard: () => ours(/^hello$/, "call", "s", "echo", "text=hello"),
@@ -28,6 +32,7 @@ async function besideMcporter() {
   });
   const row = (work, mcpyard, peer) => ({ work, mcpyard, mcporter: peer, "× faster": peer / mcpyard });
   report("Median milliseconds", [
+    row("list, 10 servers", list.mcpyard, list.peer),
     row("tools, 10 × server-everything, cached", listing.cached, listing.peer),
     row("tools --refresh", listing.refreshed, listing.peer),
     row("call, one shot, minimal server", call.mcpyard, call.peer),

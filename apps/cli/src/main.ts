@@ -1,29 +1,21 @@
 import { errorCode } from "@mcpyard/core";
 import { CommanderError } from "commander";
 import { createCli } from "./cli.js";
+import { skimCommandLine } from "./command-line.js";
 import { createProgram } from "./program.js";
 import { reportError } from "./terminal/output.js";
+import { tuneZod } from "./tune-zod.js";
 
-/** Where the first word stands that is neither a leading option nor its value. */
-function commandIndex(args: readonly string[]): number {
-  let index = 0;
-  while (args[index]?.startsWith("-")) index += args[index] === "--mcp-config" ? 2 : 1;
-  return index;
-}
-
-async function main(args: string[]): Promise<void> {
-  // Optional, so that `claude mcp add …` from a server's README works with one word changed.
-  if (args[commandIndex(args)] === "mcp") args.splice(commandIndex(args), 1);
-  if (
-    args.every(
-      (arg, index) =>
-        arg.startsWith("--mcp-config") || arg === "--strict-mcp-config" || args[index - 1] === "--mcp-config",
-    )
-  ) {
+async function main(typed: string[]): Promise<void> {
+  const { args } = skimCommandLine(typed);
+  const isBare = args.every(
+    (arg, index) => /^--(strict-)?mcp-config/.test(arg) || args[index - 1] === "--mcp-config",
+  );
+  if (isBare && args.at(-1) !== "--mcp-config")
     args.push(process.stdin.isTTY && process.stdout.isTTY ? "panel" : "--help");
-  }
-  const [first, second] = args.slice(commandIndex(args));
-  const program = await createProgram(createCli(), (name) => name === (first === "help" ? second : first));
+  tuneZod({ servesPort: args.some((arg) => arg.startsWith("--listen")) });
+  const { command } = skimCommandLine(args);
+  const program = await createProgram(createCli(), (name) => name === command);
   await program.parseAsync(args, { from: "user" });
 }
 

@@ -3,10 +3,11 @@
 // with V8's code cache, which Node 20 offers only through `vm.Script`.
 import { readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
+import { skimCommandLine } from "../command-line.js";
 import { cachingCompiler } from "./code-cache.js";
 
-const command = process.argv.slice(2).find((word) => word !== "mcp" && /^[a-z][a-z-]{1,24}$/.test(word));
-const compile = cachingCompiler(command ?? "bare");
+const { command = "" } = skimCommandLine(process.argv.slice(2));
+const compile = cachingCompiler(/^[a-z-]{1,24}$/.test(command) ? command : "other");
 const chunks = new Map<string, { exports: unknown }>();
 
 function load(specifier: string): unknown {
@@ -17,7 +18,8 @@ function load(specifier: string): unknown {
   chunks.set(specifier, chunk);
   const name = specifier.slice(2);
   const filename = join(__dirname, "chunks", name);
-  const source = `(function(exports,require,module,__filename,__dirname){${readFileSync(filename, "utf8")}\n})`;
+  // Each chunk is one function expression, written so by the bundler.
+  const source = readFileSync(filename, "utf8");
   compile(name, source, filename).runInThisContext()(chunk.exports, load, chunk, filename, dirname(filename));
   return chunk.exports;
 }
