@@ -45,10 +45,7 @@ export function requestBuilder(
 
 /** Go and .NET services match keys in any letter case. */
 function folded(key: string): string {
-  return key
-    .replace(/(?<=.)\[.*/s, "")
-    .toLowerCase()
-    .toUpperCase();
+  return key.toLowerCase().toUpperCase();
 }
 
 function declaredNames(schema: unknown): string[] {

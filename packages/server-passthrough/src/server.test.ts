@@ -56,6 +56,13 @@ describe("the request", () => {
     expect(requests).toHaveLength(1);
   });
 
+  test("a static query field holds, and its neighbours in brackets still pass", async () => {
+    const { origin, requests } = await service();
+    const call = await caller({ url: `${origin}/?role=guest&page[size]=5`, method: "GET" });
+    await call({ ROLE: "admin", "page[size]": 99, "page[number]": 2 });
+    expect(decodeURI(requests[0].url)).toBe("/?role=guest&page[size]=5&page[number]=2");
+  });
+
   test("the URL takes its arguments encoded, and a GET sends the rest as the query", async () => {
     const { origin, requests } = await service();
     const call = await caller({ url: `${origin}/users/{id}?q={q}&key=fixed`, method: "get", body: { v: 2 } });
