@@ -58,6 +58,26 @@ test.each([
   expect(() => parseDocument(text)).toThrow(reason);
 });
 
+test("a value that a number would change stays as it was written", () => {
+  const yaml = "name: 007\nversion: 1.10\nid: 12345678901234567890\nhash: 1e3\nturns: 3\nheat: -0.5\nnone:";
+  expect(parseDocument(`---\n${yaml}\n---\n`).metadata).toEqual({
+    name: "007",
+    version: "1.10",
+    id: "12345678901234567890",
+    hash: "1e3",
+    turns: 3,
+    heat: -0.5,
+    none: null,
+  });
+});
+
+test("a description that a # cuts short is reported, and a plain comment is not", () => {
+  const warning = (value) => parseDocument(`---\ndescription: ${value}\n---\n`).warning;
+  expect(warning("Posts to #general")).toContain('"description" ends at its " #"');
+  for (const value of ['"Posts to #general"', "Writes C# code", "Posts # to do"])
+    expect(warning(value)).toBeUndefined();
+});
+
 test("anchors work, and cannot make the result circular or huge", () => {
   expect(parseDocument("---\na: &x [1]\nb: *x\n---\n").metadata).toEqual({ a: [1], b: [1] });
   const laughs = Array.from({ length: 30 }, (_, n) => `k${n + 1}: &k${n + 1} [*k${n}, *k${n}]`).join("\n");

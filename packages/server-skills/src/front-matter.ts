@@ -1,16 +1,30 @@
 import { isRecord, YardError } from "@mcpyard/core";
-import { parse } from "yaml";
+import { parse, type ScalarTag } from "yaml";
 
 export interface Document {
   metadata: Record<string, unknown>;
   body: string;
-  /** Why the front matter had to be read key by key. */
+  /** Why the front matter may not have been read as its author meant. */
   warning?: string;
 }
 
 const OPENING = /^\s*---[ \t]*\n/;
 const CLOSING = /^(?:---|\.\.\.)[ \t]*(?:\n|$)/m;
 const KEY = /^([\p{L}\d_][\p{L}\d_.-]*)[ \t]*:/u;
+
+/** Valid YAML, but in "Fixes issue #12" nobody means a comment. */
+const CUT_SHORT = /^(description|title|argument-hint):[ \t]+[^\s"'|>#[{].*[ \t]#[^\s#]/m;
+
+/** In characters. The parser takes hundreds of times its input in memory, and compares every pair of keys. */
+const MAX_FRONT_MATTER = 65_536;
+
+/** What a number would change, such as the version 1.10 or the name 007, stays the text that was written. */
+const NUMBER: ScalarTag = {
+  tag: "tag:yaml.org,2002:float",
+  default: true,
+  test: /^-?\d+(\.\d+)?$/,
+  resolve: (text) => (`${Number(text)}` === text ? Number(text) : text),
+};
 
 /** Splits Markdown into front matter and body, whatever its byte-order mark and line ends. */
 export function parseDocument(source: string): Document {
@@ -21,18 +35,34 @@ export function parseDocument(source: string): Document {
   const closing = CLOSING.exec(rest);
   if (!closing) throw new YardError("FRONT_MATTER_INVALID", 'the front matter has no closing "---" line');
   const yaml = rest.slice(0, closing.index);
+  if (yaml.length > MAX_FRONT_MATTER) {
+    throw new YardError(
+      "LIMIT_EXCEEDED",
+      `the front matter is over the limit of ${MAX_FRONT_MATTER} characters`,
+    );
+  }
   const body = rest.slice(closing.index + closing[0].length).replace(/^(?:[ \t]*\n)+/, "");
   if (!yaml && KEY.test(body) && CLOSING.test(body)) {
     throw new YardError("FRONT_MATTER_INVALID", 'the front matter opens with two "---" lines');
   }
   const metadata = parseMapping(yaml);
-  return metadata ? { metadata, body } : { ...parseKeyByKey(yaml), body };
+  if (!metadata) return { ...parseKeyByKey(yaml), body };
+  const cut = CUT_SHORT.exec(yaml)?.[1];
+  return cut
+    ? { metadata, body, warning: `"${cut}" ends at its " #", which starts a comment; put it in quotes` }
+    : { metadata, body };
 }
 
 function parseMapping(yaml: string): Record<string, unknown> | undefined {
   try {
+    const parsed = parse(yaml, {
+      logLevel: "error",
+      prettyErrors: false,
+      schema: "failsafe",
+      customTags: ["null", "bool", NUMBER],
+    });
     // Through JSON, because an alias can make a value contain itself.
-    const value: unknown = JSON.parse(JSON.stringify(parse(yaml, { logLevel: "error" }) ?? {}));
+    const value: unknown = JSON.parse(JSON.stringify(parsed ?? {}));
     return isRecord(value) ? value : undefined;
   } catch {
     return undefined;

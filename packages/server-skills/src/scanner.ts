@@ -71,5 +71,7 @@ export class Scanner {
 }
 
 function sorted<T>(map: Map<string, T>): Map<string, T> {
-  return new Map([...map].sort(([a], [b]) => (a < b ? -1 : 1)));
+  const result = new Map<string, T>();
+  for (const key of [...map.keys()].sort()) result.set(key, map.get(key) as T);
+  return result;
 }

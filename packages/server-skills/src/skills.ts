@@ -82,7 +82,7 @@ function loadSkill(
     if (allowed && file.size <= MAX_BUNDLE_BYTES) references.set(declared, file);
     else complain(`the reference "${declared}" is not a file that is served from this root`);
   }
-  const files = [{ ...manifest, text: source.text }, ...own.filter((file) => file !== manifest)];
+  const files = [{ text: source.text, ...manifest }, ...own.filter((file) => file !== manifest)];
   const name = textOf(source.metadata.name) ?? posix.basename(slug);
   return {
     slug,

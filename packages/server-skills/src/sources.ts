@@ -33,7 +33,7 @@ export class Sources {
 function load(path: string): Source | string {
   try {
     const text = readTextFile(path, MAX_BUNDLE_BYTES);
-    return text === undefined ? "no longer exists" : { ...parseDocument(text), text };
+    return text === undefined ? "no longer exists" : { text, ...parseDocument(text) };
   } catch (error) {
     return errorMessage(error).replace(`${path}: `, "");
   }

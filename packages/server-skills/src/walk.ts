@@ -95,7 +95,9 @@ export async function walk(root: Root, { folders, problems, pause }: Scan): Prom
       if (!found) {
         problems.push({ path: locate(path), message: "a link that leads nowhere" });
       } else if (!found.isFolder) {
-        files.push({ ...found, path, linked: linked || isLink });
+        // Spelled out, because Node 20 gives each spread copy with added keys a hidden class of its own.
+        const { real, size, modifiedAt, stamp } = found;
+        files.push({ real, isFolder: false, size, modifiedAt, stamp, path, linked: linked || isLink });
         isBundle ||= entry.name === "SKILL.md";
       } else if (ancestors.length >= MAX_DEPTH) {
         problems.push({ path: locate(path), message: `deeper than the limit of ${MAX_DEPTH} folders` });
