@@ -50,6 +50,14 @@ test("garbage and an oversized line cost only themselves", async () => {
   ]);
 });
 
+test("the end of an oversized line is never taken for a message", async () => {
+  const { stdin, ask, answers } = await serve();
+  stdin.write(Buffer.alloc(MAX_REQUEST_BYTES + 1, "x"));
+  stdin.write(`${JSON.stringify(message("legacy", "ping"))}\n`);
+  await ask("legacy", "ping");
+  expect(answers().map(({ id, error }) => error?.code ?? id)).toEqual([-32600, 101]);
+});
+
 test("results last a day, privately, unless they say less", async () => {
   const { ask } = await serve();
   const cacheOf = async (method, params) => {

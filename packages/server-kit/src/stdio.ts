@@ -15,6 +15,7 @@ export const MAX_REQUEST_BYTES = 16 * 1024 * 1024;
 export const GRACE_MS = 3_000;
 
 const MAX_UNREAD_OUTPUT = 64 * 1024 * 1024;
+const NEWLINE = 0x0a;
 
 export interface StdioOptions {
   stdin?: Readable;
@@ -37,34 +38,42 @@ export async function serveStdio(server: YardServer, options: StdioOptions = {})
 function streamTransport(stdin: Readable, stdout: Writable, endOfInput: () => void): Transport {
   const lines = new ReadBuffer({ maxBufferSize: MAX_REQUEST_BYTES });
   let open = true;
+  let isOversized = false;
 
   function refuse(message: string): void {
     void transport.send({ jsonrpc: "2.0", error: { code: ProtocolErrorCode.InvalidRequest, message } });
   }
 
-  function read(chunk: Buffer): void {
+  /** Line by line, so that the limit counts one message and not those that follow it in the chunk. */
+  function read(data: Buffer | string): void {
+    const chunk = typeof data === "string" ? Buffer.from(data) : data;
+    for (let start = 0; open && start < chunk.length; ) {
+      const end = chunk.indexOf(NEWLINE, start) + 1 || chunk.length;
+      if (!isOversized) readPart(chunk.subarray(start, end));
+      if (chunk[end - 1] === NEWLINE) isOversized = false;
+      start = end;
+    }
+  }
+
+  function readPart(part: Buffer): void {
     try {
-      lines.append(chunk);
+      lines.append(part);
     } catch {
+      isOversized = true;
       refuse(`The message is larger than the limit of ${MAX_REQUEST_BYTES / 1024 / 1024} MiB`);
-      // The rest of that line is not JSON and is skipped, but the chunk may also start the next.
-      if (chunk.includes("\n")) read(chunk.subarray(chunk.indexOf("\n") + 1));
       return;
     }
-    while (open) {
-      try {
-        const message = lines.readMessage();
-        if (!message) return;
-        transport.onmessage?.(message);
-      } catch {
-        refuse("Not a valid JSON-RPC message");
-      }
+    try {
+      const message = lines.readMessage();
+      if (message) transport.onmessage?.(message);
+    } catch {
+      refuse("Not a valid JSON-RPC message");
     }
   }
 
   function end(): void {
     // The last line may lack its line break.
-    read(Buffer.from("\n"));
+    read("\n");
     endOfInput();
   }
 
