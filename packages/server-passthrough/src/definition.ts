@@ -1,5 +1,4 @@
 import { isRecord, printable, YardError } from "@mcpyard/core";
-import { type ParseError, parse, printParseErrorCode } from "jsonc-parser";
 import * as z from "zod/v4";
 
 /** Headers that belong to one connection or one body, and so cannot be copied to another request. */
@@ -40,21 +39,4 @@ export function checkTool(tool: unknown): CheckedTool {
   if (parsed.success) return parsed.data;
   const problems = parsed.error.issues.map(({ path, message }) => [path.join("."), message].filter(Boolean));
   throw invalidTool(tool, problems.map((parts) => parts.join(": ")).join("; "));
-}
-
-/** Reads one tool, a list of tools, or `{"tools": […]}`, as JSON with comments. `source` names it in errors. */
-export function parseTools(text: string, source: string): PassthroughTool[] {
-  const errors: ParseError[] = [];
-  const json = text.replace(/^\uFEFF/, "");
-  const value: unknown = parse(json, errors, { allowTrailingComma: true });
-  if (errors[0]) {
-    // The text itself stays out of the message, since it may hold a credential.
-    const lines = json.slice(0, errors[0].offset).split(/\r\n?|\n/);
-    const place = `line ${lines.length}, column ${(lines.at(-1)?.length ?? 0) + 1}`;
-    throw new YardError(
-      "TOOL_INVALID",
-      `${source} is not valid JSON: ${printParseErrorCode(errors[0].error)} at ${place}`,
-    );
-  }
-  return [isRecord(value) && Array.isArray(value.tools) ? value.tools : value].flat().map(checkTool);
 }

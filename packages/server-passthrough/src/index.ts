@@ -1,2 +1,3 @@
-export { type PassthroughTool, parseTools } from "./definition.js";
+export type { PassthroughTool } from "./definition.js";
+export { parseTools } from "./parse.js";
 export { createPassthroughServer, type PassthroughOptions } from "./server.js";

@@ -196,6 +196,13 @@ describe("definitions", () => {
     expect(() => createPassthroughServer({ tools: [BASE, BASE] })).toThrow("duplicate");
   });
 
+  test.each([
+    ['{"headers": {},\n "headers": {}}', 'a second "headers" at line 2, column 2'],
+    ["[".repeat(100_000), "deeper than the limit of 64 levels"],
+  ])("a repeated key or endless nesting is refused with its place (%#)", (text, problem) => {
+    expect(() => parseTools(text, "tools.json")).toThrow(problem);
+  });
+
   test("a file holds one tool, a list or a `tools` key, as people save JSON", () => {
     const json = JSON.stringify(BASE);
     for (const saved of [json, `\uFEFF// Mine\r\n[${json},]`, `{"tools":[${json}]}`]) {
