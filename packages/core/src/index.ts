@@ -31,3 +31,4 @@ export {
 export { counted, printable, printableLines, shellQuote } from "./text.js";
 export { replaceFile, updateFile, type WriteOptions } from "./update-file.js";
 export { VERSION } from "./version.js";
+export { whenFree } from "./when-free.js";

@@ -3,6 +3,7 @@ import { dirname, join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { errorCode, YardError } from "./errors.js";
 import { ownerHasEnded, ownerName } from "./process-id.js";
+import { whenFree } from "./when-free.js";
 
 // A lock is a folder, and each contender adds a claim folder of its own inside it. Whoever then
 // finds only their own claim holds the lock. Clearing a dead holder removes that one claim, so it
@@ -29,7 +30,7 @@ export async function withLock<T>(
   const lock = `${path}.lock`;
   const claim = join(lock, ownerName());
   const deadline = Date.now() + timeoutMs;
-  for (let round = 1; !tryClaim(lock, claim); round++) {
+  for (let round = 1; !(await whenFree(() => tryClaim(lock, claim))); round++) {
     if (Date.now() > deadline) {
       throw new YardError("LOCK_TIMEOUT", `Timed out waiting for another process to release ${lock}`, {
         hint: "Try again once that process has finished.",
@@ -42,7 +43,7 @@ export async function withLock<T>(
     return await work(claim);
   } finally {
     clearInterval(heartbeat);
-    rmSync(claim, { recursive: true, force: true });
+    rmSync(claim, { recursive: true, force: true, maxRetries: 5 });
     attempt(() => rmdirSync(lock));
   }
 }
@@ -60,6 +61,7 @@ function tryClaim(lock: string, claim: string): boolean {
     if (liveClaims(lock).join() === claim) return true;
     rmdirSync(claim);
   } catch (error) {
+    attempt(() => rmdirSync(claim));
     // The previous holder tidied up between two of our steps.
     if (errorCode(error) !== "ENOENT") throw error;
   }

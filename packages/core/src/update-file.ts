@@ -4,6 +4,7 @@ import { errorCode, errorMessage, YardError } from "./errors.js";
 import { withLock } from "./lock.js";
 import { realTarget } from "./paths.js";
 import { MAX_FILE_BYTES, readTextFile } from "./read-file.js";
+import { whenFree } from "./when-free.js";
 
 export interface WriteOptions {
   /** The mode of a file that does not exist yet. Default: 0600. */
@@ -42,7 +43,7 @@ async function replaceUnderLock(
 ): Promise<boolean> {
   try {
     const target = realTarget(path);
-    return await withLock(target, (scratch) => {
+    return await withLock(target, async (scratch) => {
       const text = content(target);
       if (text === undefined) return false;
       const draft = join(scratch, "draft");
@@ -52,7 +53,7 @@ async function replaceUnderLock(
       writeFileSync(draft, text, { mode: old ? 0o600 : mode, flush: true });
       if (old) chmodSync(draft, old.mode);
       if (old && process.getuid?.() === 0) chownSync(draft, old.uid, old.gid);
-      renameSync(draft, target);
+      await whenFree(() => renameSync(draft, target));
       return true;
     });
   } catch (cause) {

@@ -1,7 +1,15 @@
 import { renameSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { addServer, secretKey } from "@mcpyard/config";
-import { errorCode, errorMessage, expandHome, printable, resolveHost, YardError } from "@mcpyard/core";
+import {
+  errorCode,
+  errorMessage,
+  expandHome,
+  printable,
+  resolveHost,
+  whenFree,
+  YardError,
+} from "@mcpyard/core";
 import { openCredentialStore } from "@mcpyard/core/credentials";
 import { survey } from "./archive/survey.js";
 import { type UnpackOptions, unpack } from "./archive/unpack.js";
@@ -39,7 +47,7 @@ export async function planBundle(file: string, options: PlanOptions = {}): Promi
     const draft = join(scratch, "bundle");
     await unpack(zip, contents, draft, executables, unpacking);
     await store.record(id).update((empty) => Object.assign(empty, record));
-    renameSync(draft, plan.folder);
+    await whenFree(() => renameSync(draft, plan.folder));
     for (const [secret, value] of secrets) await openCredentialStore(host).set(secretKey(secret), value);
     unpacking.signal?.throwIfAborted();
     await addServer(plan.name, entry, {
