@@ -38,6 +38,24 @@ test("add takes the command lines that servers' READMEs give for Claude Code", a
   });
 });
 
+test("add refuses a slip that could never start, and names it", async () => {
+  const box = sandbox();
+  const slips = [
+    ["without its scheme", "x", "mcp.example.com/mcp"],
+    ["typographic dash", "x", "\u2014", "npx", "pkg"],
+    ["command is missing", "--", "npx", "-y", "pkg"],
+    ["not a command", "x", "--", "A=1", "server"],
+    ["before its URL", "https://h.invalid/mcp", "x"],
+    ["no token", "x", "https://h.invalid/mcp", "-H", "Authorization: Bearer "],
+  ];
+  for (const [cause, ...args] of slips)
+    expect(await box.run(["add", ...args])).toMatchObject({
+      code: 2,
+      stderr: expect.stringContaining(cause),
+    });
+  expect(box.exists(box.userConfig)).toBe(false);
+});
+
 test("a project entry goes from pending, through a digest, to enabled, and back on an edit", async () => {
   const box = sandbox();
   const added = await box.run(["add", "-s", "project", "corp", "--", "node", "corp.js"]);

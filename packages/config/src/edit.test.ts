@@ -67,6 +67,52 @@ test("a name that is taken is refused, or replaced on request", async () => {
   expect(statSync(box.userConfig).mode & 0o777).toBe(0o600);
 });
 
+test("a replaced entry keeps the comments inside it", async () => {
+  const box = sandbox();
+  const file = (...lines) => ["{", '  "a": {', ...lines.map((line) => `    ${line}`), "  }", "}"].join("\n");
+  const env = '"env": { "A": "1" /* why */ },';
+  box.write(
+    ".mcp.json",
+    file("// pinned", '"command": "x", // ours', env, '"cwd": ".",', '"args": ["1" /* old */]'),
+  );
+  const next = { command: "y", args: ["2"], env: { A: "1" } };
+  await addServer("a", next, { ...inProject(box), ifExists: "replace" });
+  expect(box.read(".mcp.json")).toBe(
+    file(
+      "// pinned",
+      '"command": "y", // ours',
+      env,
+      '"args": [',
+      "  /* old */",
+      '  "2"',
+      "],",
+      '"type": "stdio"',
+    ),
+  );
+});
+
+test("a new entry never takes the place of a setting", async () => {
+  const box = sandbox();
+  box.write(box.userConfig, { a: entry, projects: { "/elsewhere": { mcpServers: { b: entry } } } });
+  const before = box.read(box.userConfig);
+  await expect(addServer("projects", entry, { ...box.host, scope: "user" })).rejects.toMatchObject({
+    code: "CONFIG_SHAPE",
+  });
+  expect(box.read(box.userConfig)).toBe(before);
+});
+
+test("any value can replace a commented one", () => {
+  const text = '{"s": {"a": [1, // one\n], /* two */ "b": {"c": 1 // three\n}}}';
+  const inner = fc.jsonValue({ maxDepth: 2 }).map((value) => JSON.parse(JSON.stringify(value)));
+  fc.assert(
+    fc.property(fc.oneof(inner, fc.record({ a: inner, b: inner })), (s) => {
+      const edited = setKeys(text, "x", [], { s });
+      expect(parseDocument(edited, "x").value).toEqual({ s });
+      expect(edited).toContain("/* two */");
+    }),
+  );
+});
+
 test("thousands of entries are replaced in one pass", async () => {
   const box = sandbox();
   const many = (command) =>

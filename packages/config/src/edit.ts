@@ -10,12 +10,12 @@ import {
 } from "@mcpyard/core";
 import { entryJson, parseEntry } from "./entry/definition.js";
 import type { ServerEntry } from "./entry/entry.js";
-import { type JsonDocument, parseDocument } from "./jsonc/document.js";
+import { type JsonDocument, type JsonPath, parseDocument } from "./jsonc/document.js";
 import { removeKey, setKeys } from "./jsonc/edit.js";
 import { scanJsonc } from "./jsonc/parse.js";
 import { assertInsideProject, findProject, type Project, projectFile } from "./project.js";
 import { literalSecrets } from "./secrets/mask.js";
-import { containerOf, readServers } from "./sources/server-map.js";
+import { containerOf, readServers, valueAt } from "./sources/server-map.js";
 import { localContainers, readLocalServers } from "./sources/user-config.js";
 
 /** The scopes that mcpyard writes. */
@@ -93,6 +93,11 @@ export async function addServers(
           hint: "Choose another name, or replace it with --force.",
         });
       }
+      if (!old && file.holds(text, [...forNew, name])) {
+        throw new YardError("CONFIG_SHAPE", `${file.path}: "${name}" is already there, and is no server`, {
+          hint: "Choose another name.",
+        });
+      }
       changed.push(name);
       if (old) replaced.push(old);
       const container = JSON.stringify(old?.path.slice(0, -1) ?? forNew);
@@ -148,6 +153,7 @@ function scopeFile(scope: WritableScope, project: Project, host: Host) {
     read: (text: string): ServerEntry[] =>
       (scope === "local" ? readLocalServers(parse(text), project, host) : readServers(parse(text), scope))
         .entries,
+    holds: (text: string, keys: JsonPath) => valueAt(parse(text).value, keys) !== undefined,
     container: (text: string) =>
       scope === "local" ? localContainers(parse(text), project, host)[0] : containerOf(parse(text)),
   };

@@ -2,7 +2,7 @@ import { execFileSync } from "node:child_process";
 import { symlinkSync, truncateSync } from "node:fs";
 import { sandbox } from "@mcpyard/testing";
 import fc from "fast-check";
-import { describe, expect, test } from "vitest";
+import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { formatProblem, loadConfig, parseDocument } from "./index.js";
 
 function loadProject(content) {
@@ -279,4 +279,19 @@ describe("scopes", () => {
 test("a number that a float would change is kept as written, unless numbers are asked for", () => {
   expect(parseDocument("[0.70, 2]", "x").value).toEqual(["0.70", 2]);
   expect(parseDocument("[0.70, 2]", "x", { keepNumbers: true }).value).toEqual([0.7, 2]);
+});
+
+test("on Windows, the packaged Claude Desktop's own copy of its file is the one that is read", () => {
+  const box = sandbox();
+  const platform = vi.spyOn(process, "platform", "get").mockReturnValue("win32");
+  onTestFinished(() => platform.mockRestore());
+  for (const [name, folder] of [
+    ["plain", "Roaming"],
+    ["packaged", "Local/Packages/Claude_pzs8sxrjxfjjc/LocalCache/Roaming"],
+  ]) {
+    box.write(`~/AppData/${folder}/Claude/claude_desktop_config.json`, {
+      mcpServers: { [name]: { command: "x" } },
+    });
+    expect(loadConfig(box.host).entries).toMatchObject([{ name }]);
+  }
 });

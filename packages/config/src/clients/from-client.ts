@@ -2,6 +2,7 @@ import { isRecord, mapValues } from "@mcpyard/core";
 import { readEntry } from "../entry/definition.js";
 import type { ServerDefinition } from "../entry/schema.js";
 import { EntryFault } from "../entry/spellings.js";
+import { valueAt } from "../sources/server-map.js";
 import { isEmpty, mapTexts, put, take } from "./draft.js";
 import type { Draft, Format, Loss } from "./format.js";
 import { type ClientName, FORMATS } from "./formats/index.js";
@@ -27,11 +28,9 @@ export function fromClientEntry(client: ClientName, raw: unknown): OurEntry {
       const warning = warnings.find(({ path }) => path[0] === key);
       if (!isEmpty(value)) lose(key, warning?.message ?? "mcpyard has no such setting");
     }
-    const oauth = (draft as Draft).oauth;
-    if (definition.type !== "stdio" && isRecord(oauth)) {
-      for (const key of Object.keys(oauth).filter((key) => !Object.hasOwn(definition.oauth ?? {}, key)))
-        lose(`oauth.${key}`, "mcpyard has no such setting");
-    }
+    for (const { path } of warnings)
+      if (path[0] === "oauth" && valueAt(definition, path) === undefined)
+        lose(path.join("."), "mcpyard has no such setting");
     return { definition: changeFolderByKey(definition), losses };
   } catch (fault) {
     if (!(fault instanceof EntryFault)) throw fault;

@@ -4,7 +4,7 @@ import { parse, TomlError } from "smol-toml";
 import type { JsonDocument, JsonPath } from "../jsonc/document.js";
 import { ConfigSyntaxError } from "../jsonc/parse.js";
 import { valueAt } from "../sources/server-map.js";
-import { tomlTable } from "./toml.js";
+import { tomlPairs, tomlTable } from "./toml.js";
 
 const parseToml = (text: string) => parse(text.replace(/^\ufeff/, ""), { integersAsBigInt: "asNeeded" });
 
@@ -33,15 +33,24 @@ export function setTables(
   const unwritten = new Map(tables);
   let result = "";
   let isReplaced = false;
+  let isInContainer = false;
   for (const line of text.split(/(?<=\n)/)) {
     const header = /^\s*\[/.test(line) ? attempt(() => parseToml(line)) : undefined;
     const [name] = Object.keys(valueAt(header, container) ?? {});
     if (header) isReplaced = name !== undefined && tables.has(name);
+    if (header) isInContainer = name === undefined && valueAt(header, container) !== undefined;
+    const [inline] =
+      isInContainer && /^[^=#]*=\s*\{/.test(line) ? Object.keys(attempt(() => parseToml(line)) ?? {}) : [];
+    if (inline !== undefined && unwritten.delete(inline)) {
+      result += `${[...tomlPairs({ [inline]: entries[inline] }), ...commentOf(line)].join(" ")}${newline}`;
+      continue;
+    }
     if (name !== undefined) {
       result += unwritten.get(name)?.replaceAll("\n", newline) ?? "";
       unwritten.delete(name);
     }
     if (!isReplaced || /^\s*(#|$)/.test(line)) result += line;
+    else for (const comment of commentOf(line)) result += comment + newline;
   }
   for (const table of unwritten.values()) {
     const gap = result.trim() === "" ? "" : result.endsWith("\n") ? newline : newline.repeat(2);
@@ -69,6 +78,12 @@ export function setTables(
       hint: "The file was left as it is. Export without --write, and paste the result in.",
     },
   );
+}
+
+/** The comment that ends a line, if one does. */
+function commentOf(line: string): string[] {
+  const tokens = line.match(/"[^"\\]*(?:\\.[^"\\]*)*"?|'[^']*'?|#.*/g) ?? [];
+  return tokens.filter((token) => token.startsWith("#"));
 }
 
 function attempt<T>(read: () => T): T | undefined {

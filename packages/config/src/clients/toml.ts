@@ -17,7 +17,8 @@ export function tomlTable(path: readonly string[], table: Record<string, unknown
   return `[${path.map(tomlKey).join(".")}]\n${tomlPairs(table).join("\n")}\n`;
 }
 
-function tomlPairs(table: Record<string, unknown>): string[] {
+/** `key = value`, for each key. */
+export function tomlPairs(table: Record<string, unknown>): string[] {
   return Object.entries(table)
     .filter(([, value]) => value !== undefined)
     .map(([key, value]) => `${tomlKey(key)} = ${inlineToml(value)}`);

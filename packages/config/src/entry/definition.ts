@@ -41,7 +41,12 @@ export function readEntry(raw: unknown): ParsedEntry {
     throw new EntryFault('"url" must be an http:// or https:// address', ["url"]);
   }
 
-  const warnings = [...misspeltKeys(extras, Object.keys(schema.shape)), ...foreignReferences(definition)];
+  const warnings = [
+    ...misspeltKeys(extras, Object.keys(schema.shape)),
+    ...ignoredOAuthKeys(fields, definition),
+    ...foreignReferences(definition),
+    ...unexpandedWords(definition),
+  ];
   if (definition.timeout !== undefined && definition.timeout < MIN_TIMEOUT_MS) {
     const message = `"timeout" is in milliseconds, so ${definition.timeout} is ignored; for seconds, write ${definition.timeout * 1000}`;
     warnings.push({ path: ["timeout"], message });
@@ -92,6 +97,26 @@ function misspeltKeys(extras: Record<string, unknown>, known: string[]) {
     const suggestion = key.length > 3 && didYouMean(key, known);
     return suggestion ? [{ path: [key], message: `"${key}" is ignored. ${suggestion}` }] : [];
   });
+}
+
+function ignoredOAuthKeys({ oauth }: Record<string, unknown>, definition: ServerDefinition) {
+  if (definition.type === "stdio" || !isRecord(oauth)) return [];
+  return Object.keys(oauth)
+    .filter((key) => !Object.hasOwn(definition.oauth ?? {}, key))
+    .map((key) => ({ path: ["oauth", key], message: `"oauth.${key}" is ignored` }));
+}
+
+/** No shell stands between an entry and its server, so `$NAME` would arrive as the credential or the path. */
+function unexpandedWords(definition: ServerDefinition) {
+  if (definition.type !== "stdio") return [];
+  return definition.args.flatMap((arg, index) =>
+    /^(--[\w-]+=)?(\$[A-Z]+(_[A-Z\d]+)+|\$(HOME|PWD|TOKEN))($|\/)/.test(arg)
+      ? {
+          path: ["args", `${index}`],
+          message: `"args.${index}" is passed as written; a variable needs braces, as \${NAME}`,
+        }
+      : [],
+  );
 }
 
 function foreignReferences(definition: ServerDefinition) {

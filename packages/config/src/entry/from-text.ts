@@ -5,14 +5,14 @@ import { readServers, valueAt } from "../sources/server-map.js";
 import { looksLikeEntry } from "./spellings.js";
 
 /**
- * The entry in JSON that someone pasted: a bare one, or a README's whole `mcpServers` block, from
+ * The entry in JSON that someone pasted: a bare one, `"name": {…}`, or a README's whole `mcpServers` block, from
  * which the only entry, or the one called `name`, is taken. Throws `ENTRY_INVALID`.
  */
 export function parseEntryText(text: string, name: string): unknown {
   const invalid = (reason: string) => new YardError("ENTRY_INVALID", `Invalid server entry: ${reason}`);
   let document: ReturnType<typeof parseDocument>;
   try {
-    document = parseDocument(text, "JSON");
+    document = parseDocument(/^\s*"[^"]*"\s*:/.test(text) ? `{${text}\n}` : text, "JSON");
   } catch (error) {
     throw error instanceof ConfigSyntaxError
       ? invalid(`line ${error.line} of the JSON: ${error.reason}`)

@@ -39,6 +39,9 @@ const TRANSPORTS: Record<string, Transport | "remote"> = {
   remote: "remote",
 };
 
+/** A well-known runner and plain words, as Cursor takes. Anything else with a space may be a path. */
+const COMMAND_LINE = /^(npx|npm|pnpm|bunx?|deno|node|uvx?|pipx|python3?|docker) [\w @./:=+,-]+$/;
+
 /** Whether a value is meant as a server entry, valid or not. */
 export function looksLikeEntry(value: unknown): boolean {
   if (!isRecord(value)) return false;
@@ -63,6 +66,11 @@ export function standardize(raw: Fields): { fields: Fields; typeInferred: boolea
   for (const key of ["disabled", "enabled", "alwaysLoad"]) convert(key, asFlag);
   for (const key of ["command", "url"])
     convert(key, (value) => (typeof value === "string" ? value.trim() : value));
+  if (typeof fields.command === "string" && COMMAND_LINE.test(fields.command)) {
+    const [command, ...words] = fields.command.split(/ +/);
+    const args = fields.args ?? [];
+    if (Array.isArray(args)) Object.assign(fields, { command, args: [...words, ...args] });
+  }
   for (const key of ["env", "headers"]) convert(key, asTextByName);
   for (const key of ["includeTools", "excludeTools"])
     convert(key, (value) => (typeof value === "string" ? [value] : value));

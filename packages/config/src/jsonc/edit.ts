@@ -1,5 +1,5 @@
-import { YardError } from "@mcpyard/core";
-import { createScanner, type Node } from "jsonc-parser";
+import { canonicalJson, isRecord, YardError } from "@mcpyard/core";
+import { createScanner, getNodeValue, type Node } from "jsonc-parser";
 import type { JsonPath } from "./document.js";
 import { membersOf, parseJsonc } from "./parse.js";
 
@@ -61,10 +61,50 @@ function setMembers(
   for (const { key, property, value } of members) {
     if (!Object.hasOwn(values, key)) continue;
     const before = longer.slice(copied, value.offset);
-    result += before + format(values[key], indentAt(before, property.offset - copied), layout);
+    const indent = indentAt(before, property.offset - copied);
+    result += before + replacement(text, source, value, values[key], indent, layout);
     copied = end(value);
   }
   return result + longer.slice(copied);
+}
+
+/** The text for a value in place of `old`, with the comments that were inside it. */
+function replacement(
+  text: string,
+  source: string,
+  old: Node,
+  value: unknown,
+  indent: string,
+  layout: Layout,
+): string {
+  const written = text.slice(old.offset, end(old));
+  if (canonicalJson(getNodeValue(old)) === canonicalJson(value)) return written;
+  const fresh = format(value, indent, layout);
+  const comments = commentsIn(written);
+  if (comments.length === 0) return fresh;
+  if (old.type === "object" && isRecord(value)) {
+    const kept: Record<string, unknown> = JSON.parse(fresh);
+    const rest = membersOf(old)
+      .filter(({ key }) => !Object.hasOwn(kept, key))
+      .reduce((edited, { key }) => removeKey(edited, source, [key]), indent + written);
+    return setMembers(rest, source, parseJsonc(rest, source) as Node, kept, layout).slice(indent.length);
+  }
+  // Items have no names to tell where each comment belongs, so the comments lead the new list.
+  const lines = comments.map((comment) => layout.newline + indent + layout.indent + comment).join("");
+  const lineBreak = layout.newline + indent;
+  if (!Array.isArray(value)) return lines + lineBreak + fresh;
+  return `[${lines}${value.length === 0 ? lineBreak : ""}${fresh.slice(1)}`;
+}
+
+function commentsIn(text: string): string[] {
+  const scanner = createScanner(text);
+  const comments = [];
+  while (scanner.getPosition() < text.length) {
+    scanner.scan();
+    const start = scanner.getTokenOffset();
+    if (text[start] === "/") comments.push(text.slice(start, scanner.getPosition()));
+  }
+  return comments;
 }
 
 function append(text: string, object: Node, added: [string, unknown][], layout: Layout): string {

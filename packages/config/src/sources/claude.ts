@@ -1,3 +1,4 @@
+import { existsSync } from "node:fs";
 import { isAbsolute, join } from "node:path";
 import { type Host, isInside, isRecord, realTarget, xdgFolder, YardError } from "@mcpyard/core";
 import type { ServerEntry } from "../entry/entry.js";
@@ -20,7 +21,14 @@ export function applicationSettingsFolder(host: Host): string {
 }
 
 export function claudeDesktopFile(host: Host): string {
-  return join(applicationSettingsFolder(host), "Claude/claude_desktop_config.json");
+  const file = "Claude/claude_desktop_config.json";
+  if (process.platform === "win32") {
+    // Windows gives the packaged application a private copy of the settings folder, which it reads first.
+    const local = xdgFolder(host, "LOCALAPPDATA", "AppData/Local");
+    const packaged = join(local, "Packages/Claude_pzs8sxrjxfjjc/LocalCache/Roaming", file);
+    if (existsSync(packaged)) return packaged;
+  }
+  return join(applicationSettingsFolder(host), file);
 }
 
 /** Synced servers run unasked, so they must not come from a file that a repository could hold. */

@@ -102,3 +102,24 @@ test("a stored secret reaches the user's own entries and no project's", async ()
     code: "VARIABLE_UNSET",
   });
 });
+
+test("mcp-remote and a shell are left to expand a variable of the entry's own env", async () => {
+  const env = { AUTH: "Bearer x" };
+  for (const [command, ...args] of [
+    ["npx", "mcp-remote", "https://h.invalid", "--header", "Authorization:${AUTH}"],
+    ["/bin/bash", "-lc", 'run "${AUTH}"'],
+  ]) {
+    expect((await resolve({ command, args, env })).definition.args).toEqual(args);
+    await expect(resolve({ command, args })).rejects.toMatchObject({ code: "VARIABLE_UNSET" });
+  }
+  await expect(resolve({ command: "x", args: ["--header", "${AUTH}"], env })).rejects.toMatchObject({
+    code: "VARIABLE_UNSET",
+  });
+});
+
+test("a helper is told its server under Claude Code's names too", async () => {
+  expect((await resolve({ url: "https://h.invalid/mcp", headersHelper: "x" })).env).toMatchObject({
+    CLAUDE_CODE_MCP_SERVER_NAME: "a",
+    CLAUDE_CODE_MCP_SERVER_URL: "https://h.invalid/mcp",
+  });
+});

@@ -67,8 +67,12 @@ export async function resolveServer(server: Resolvable, options: HostOptions = {
   }
 
   const unset: Reference[] = [];
-  const definition = mapTemplates(server.definition, (text) =>
-    fillTemplate(parseTemplate(text), lookUp, (reference) => unset.push(reference)),
+  const definition = mapTemplates(server.definition, (text, path) =>
+    fillTemplate(
+      parseTemplate(text),
+      (reference) => lookUp(reference) ?? leftToProgram(server.definition, path, reference),
+      (reference) => unset.push(reference),
+    ),
   );
   if (unset.length > 0) throw unsetError(server.name, unset);
 
@@ -84,11 +88,26 @@ export async function resolveServer(server: Resolvable, options: HostOptions = {
     checkRemote(server.name, definition);
     definition.headersHelper &&= definition.headersHelper.replace(/\$\{env:/g, "${");
     const { workspaceFolder, userHome } = builtins;
-    env = { ...helperEnv(server.scope, definition, inherited), workspaceFolder, userHome };
+    // A helper that was written for Claude Code asks which server it is for.
+    const asked = { CLAUDE_CODE_MCP_SERVER_NAME: server.name, CLAUDE_CODE_MCP_SERVER_URL: definition.url };
+    env = { ...helperEnv(server.scope, definition, inherited), ...asked, workspaceFolder, userHome };
   }
   const redactor = createRedactor(definition, { ...inherited, ...named });
   redactor.add(...stored.values());
   return { definition, cwd, env, redactor };
+}
+
+/** mcp-remote and a shell's `-c` expand a variable of the entry's own `env` themselves, as their READMEs rely on. */
+function leftToProgram(definition: ServerDefinition, [key, index]: readonly string[], reference: Reference) {
+  const { kind, name, fallback } = reference;
+  if (definition.type !== "stdio" || key !== "args" || kind !== "env" || fallback) return undefined;
+  const { command, args, env } = definition;
+  const flag = args[Number(index) - 1] ?? "";
+  const isExpanded =
+    flag === "--header"
+      ? [command, ...args].some((word) => word.includes("mcp-remote"))
+      : /^-[a-z]*c$/.test(flag) && /(^|\/)(ba|z|da)?sh$/.test(command);
+  return isExpanded && Object.hasOwn(env, name) ? `\${${name}}` : undefined;
 }
 
 /** A repository or another tool's file must not be able to ask for what the user stored. */

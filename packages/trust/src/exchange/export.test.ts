@@ -103,6 +103,15 @@ describe("writing", () => {
     );
   });
 
+  test("replaces an inline TOML table in place, and keeps the comments that end replaced lines", async () => {
+    const { box, write } = setUp({ a: { command: "new" }, b: { command: "new" } });
+    const file = (a, b) =>
+      `[mcp_servers]\na = { command = "${a}" } # one\nc.command = "c"\n[mcp_servers.b]\n${b}\n`;
+    box.write("~/.codex/config.toml", file("#old", 'command = "#old" # two'));
+    await write("codex", { force: true });
+    expect(box.read("~/.codex/config.toml")).toBe(file("new", 'command = "new"\n# two'));
+  });
+
   test.each([
     ["codex", "~/.codex/config.toml", 'mcp_servers = { b = { command = "b" } }'],
     ["codex", "~/.codex/config.toml", "x = "],

@@ -12,6 +12,24 @@ interface Flags extends AddFlags {
 }
 
 const ASSIGNMENT = /^[A-Za-z_]\w*=/;
+const URL_START = /^[a-z]+:\/\//i;
+
+/** Slips that would be saved as a command which can never start. */
+const NOT_A_COMMAND: [pattern: RegExp, message: string, hint: string][] = [
+  [URL_START, "A URL is not a command", "Leave out -t, or use -t http."],
+  [
+    /^(localhost|[\w-]+(\.[\w-]+)+):\d+($|\/)|^([\w-]+\.)+[a-z]{2,}\/(.*\/)?(mcp|sse)\/?$/i,
+    "That looks like a URL without its scheme",
+    "Start it with https:// or http://. If it is a program, start it with ./",
+  ],
+  [/^[\u2010-\u2015]/, "A typographic dash stands where -- belongs", "Retype it as two hyphens."],
+  [
+    /^-/,
+    "The command is missing",
+    "Give a name, then -- and the command, as in: mcpyard add NAME -- npx -y PACKAGE",
+  ],
+  [ASSIGNMENT, "A variable is not a command", "Set it with -e KEY=VALUE, before the --."],
+];
 
 export function define(command: Command, cli: Cli): void {
   command
@@ -45,7 +63,14 @@ export function define(command: Command, cli: Cli): void {
       const [serverName, first, ...rest] = words;
       if (serverName === undefined || first === undefined)
         throw usageError("Give the server's name, then its command or URL");
-      const isRemote = flags.transport ? flags.transport !== "stdio" : /^[a-z]+:\/\//i.test(first);
+      if (URL_START.test(serverName)) throw usageError("The server's name goes before its URL");
+      if (flags.header?.some((header) => /:\s*(Bearer|Basic|Token)\s*$/i.test(header))) {
+        throw usageError(
+          "The header has no token after its scheme",
+          "Is a shell variable unset? In single quotes, '${NAME}' is kept and filled in at each connection.",
+        );
+      }
+      const isRemote = flags.transport ? flags.transport !== "stdio" : URL_START.test(first);
       return saveEntry(
         serverName,
         isRemote ? remoteEntry(first, rest, flags) : stdioEntry(first, rest, env, flags),
@@ -70,8 +95,8 @@ function stdioEntry(command: string, args: string[], env: string[], flags: Flags
       "Give a URL that starts with https://.",
     );
   }
-  if (/^https?:\/\//i.test(command))
-    throw usageError("A URL is not a command", "Leave out -t, or use -t http.");
+  for (const [pattern, message, hint] of NOT_A_COMMAND)
+    if (pattern.test(command)) throw usageError(message, hint);
   return { type: "stdio", command, args, env: toRecord(env, /^([^=\s]+)=(.*)$/s, "-e takes KEY=VALUE") };
 }
 
