@@ -26,8 +26,11 @@ export interface ClientSettings {
 export interface AuthOptions extends ClientSettings, HostOptions {
   /** Carries every request, discovery and tokens included. */
   fetch?: Fetch;
-  /** For sign-in requests to the server's own origin, such as the key of a gateway in front of it. */
-  headers?: Readonly<Record<string, string>>;
+  /**
+   * For sign-in requests to the server's own origin, such as the key of a gateway in front of it.
+   * A function is asked for each request.
+   */
+  headers?: Readonly<Record<string, string>> | ((signal?: AbortSignal | null) => Promise<Headers>);
   /** What messages call the server. Default: its URL. */
   label?: string;
   /** The command that messages suggest for signing in. */

@@ -17,9 +17,14 @@ export async function signIn(
 ): Promise<SignInResult> {
   assertApproved(server);
   const resolved = await resolveServer(server, options);
+  const unused = (reason: string) =>
+    new YardError("SIGN_IN_UNUSED", `${quoted(server.name)} does not sign in: ${reason}`);
   const reason = withoutSignIn(resolved);
-  if (reason) throw new YardError("SIGN_IN_UNUSED", `${quoted(server.name)} does not sign in: ${reason}`);
-  const auth = authOf(resolved, options, actingFor(server, options));
+  if (reason) throw unused(reason);
+  const acting = actingFor(server, resolved, options);
+  if ((await acting.headers(options.signal)).has("authorization"))
+    throw unused("its headersHelper prints an Authorization header");
+  const auth = authOf(resolved, options, acting);
   const { clientSecret } = options;
   if (clientSecret !== undefined) await auth.storeClientSecret(clientSecret);
   return auth.signIn({ ...options, force: options.force || clientSecret !== undefined });
@@ -33,7 +38,7 @@ export async function signOut(
   assertApproved(server);
   if (server.definition.type === "stdio") return { outcome: "not-signed-in" };
   const resolved = await resolveLeniently(server, options);
-  return authOf(resolved, options, actingFor(server, options)).signOut(options);
+  return authOf(resolved, options, actingFor(server, resolved, options)).signOut(options);
 }
 
 /** What is stored for the server. It sends nothing. An entry that does not sign in is `signed-out`. */

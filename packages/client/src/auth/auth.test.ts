@@ -51,6 +51,23 @@ test("an entry that is not approved is refused at run time, before any request",
   expect(mock.calls).toEqual([]);
 });
 
+test("a helper's headers get a sign-in, its refresh and its revocation past a gateway", async () => {
+  const { add, login, request, mock, server, host } = await setUp();
+  mock.intercept = ({ path, headers }) =>
+    path !== "/authorize" &&
+    path !== "/a/mcp" &&
+    headers["x-gate"] !== "open" &&
+    new Response(null, { status: 403 });
+  await add("docs", "user", { headersHelper: `echo '{"X-Gate": "open"}'` });
+  expect((await login("docs")).outcome).toBe("signed-in");
+  expect(mock.calls[0]).toMatchObject({ path: "/a/mcp", headers: { "x-gate": "open" } });
+  mock.access.clear();
+  expect((await request("docs")).status).toBe(200);
+  expect(await signOut(server("docs"), host)).toEqual({ outcome: "revoked" });
+  await add("docs", "user", { headersHelper: `echo '{"Authorization": "Bearer own"}'` });
+  expect((await failure(login("docs"))).code).toBe("SIGN_IN_UNUSED");
+});
+
 test("a sign-in follows the URL, not the name", async () => {
   const { add, login, request } = await setUp();
   await add("docs", "user");

@@ -16,7 +16,7 @@ export function authenticatingFetch(
 ): Fetch {
   assertApproved(server);
   if (withoutSignIn(resolved)) return fetch;
-  const acting = actingFor(server, host);
+  const acting = actingFor(server, resolved, host);
   const { origin } = new URL((resolved.definition as RemoteDefinition).url);
   // The transport's `fetch` may add the server's headers, which an authorization server must not see.
   const route = (url: string | URL, init?: RequestInit) =>

@@ -5,6 +5,7 @@ import { type ApprovedServer, commandFor } from "@mcpyard/trust";
 import { quoted } from "../errors.js";
 import type { Fetch } from "../options.js";
 import { proxyAwareFetch } from "../proxy.js";
+import { signInHeaders } from "./headers.js";
 
 export interface AuthHost extends HostOptions {
   /** Default: a `fetch` that follows the proxy variables in `env`. */
@@ -30,13 +31,15 @@ export function authOf(
   if (definition.type === "stdio") throw new TypeError("Only a remote server signs in");
   const { env, home, logger } = host;
   const onSecret = (secret: string) => redactor.add(secret);
-  const { url, oauth, headers } = definition;
-  return createAuth(url, { ...oauth, headers, cwd, env, home, logger, onSecret, ...more });
+  const { url, oauth } = definition;
+  return createAuth(url, { ...oauth, cwd, env, home, logger, onSecret, ...more });
 }
 
-/** What an `Auth` needs to act for an entry: its name, its network and its claim on the credentials. */
-export function actingFor({ name, scope, projectRoot }: ApprovedServer, host: AuthHost) {
+/** What an `Auth` needs to act for an entry: its name, network, headers and claim on the credentials. */
+export function actingFor(server: ApprovedServer, resolved: ResolvedServer, host: AuthHost) {
+  const { name, scope, projectRoot } = server;
   return {
+    headers: signInHeaders(server, resolved),
     label: quoted(name),
     loginCommand: commandFor("login", name),
     fetch: host.fetch ?? proxyAwareFetch({ env: host.env ?? process.env }),

@@ -13,7 +13,11 @@ const MAX_OUTPUT_BYTES = 1024 * 1024;
 const headersSchema = z.record(z.string(), z.union([z.string(), z.number(), z.boolean()]));
 
 /** Runs a `headersHelper` in a shell. What it prints is secret, so no error quotes that. */
-export async function runHeadersHelper(command: string, url: string, target: Target): Promise<Headers> {
+export async function runHeadersHelper(
+  command: string,
+  url: string,
+  target: Pick<Target, "server" | "resolved" | "signal">,
+): Promise<Headers> {
   const { server, resolved, signal } = target;
   const output = new ProcessOutput(resolved.redactor);
   const fail = (reason: string) =>

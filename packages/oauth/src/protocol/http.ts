@@ -23,7 +23,8 @@ export async function send<T>(
   read: (response: Response) => Promise<T>,
 ): Promise<T> {
   const url = checkedUrl(context, address, "address");
-  const headers = new Headers(url.origin === context.url.origin ? context.options.headers : undefined);
+  const own = url.origin === context.url.origin ? context.options.headers : undefined;
+  const headers = new Headers(typeof own === "function" ? await own(init.signal) : own);
   headers.delete("authorization");
   for (const [name, value] of new Headers(init.headers)) headers.set(name, value);
   const limit = new AbortController();
