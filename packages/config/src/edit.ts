@@ -12,7 +12,6 @@ import { entryJson, parseEntry } from "./entry/definition.js";
 import type { ServerEntry } from "./entry/entry.js";
 import { type JsonDocument, type JsonPath, parseDocument } from "./jsonc/document.js";
 import { removeKey, setKeys } from "./jsonc/edit.js";
-import { scanJsonc } from "./jsonc/parse.js";
 import { assertInsideProject, findProject, type Project, projectFile } from "./project.js";
 import { literalSecrets } from "./secrets/mask.js";
 import { containerOf, readServers, valueAt } from "./sources/server-map.js";
@@ -81,7 +80,7 @@ export async function addServers(
   );
   const replaced: ServerEntry[] = [];
   const edit = await editScope(options, (text, file, changed) => {
-    const existing = new Map(file.read(text).map((entry) => [entry.name, entry]));
+    const existing = new Map(file.read(text, Object.keys(servers)).map((entry) => [entry.name, entry]));
     const forNew = file.container(text);
     // One edit for each object that changes, since each edit parses the file.
     const byContainer = new Map<string, Record<string, unknown>>();
@@ -121,7 +120,7 @@ export function addServer(name: string, entry: unknown, options: AddOptions): Pr
 /** Removes an entry, valid or not. Throws `SERVER_UNKNOWN`. */
 export function removeServer(name: string, options: EditOptions): Promise<EditResult> {
   return editScope(options, (text, file, changed) => {
-    const find = (current: string) => file.read(current).find((entry) => entry.name === name);
+    const find = (current: string) => file.read(current, [name]).find((entry) => entry.name === name);
     let result = text;
     for (let entry = find(result); entry; entry = find(result))
       result = removeKey(result, file.path, entry.path);
@@ -150,9 +149,12 @@ function scopeFile(scope: WritableScope, project: Project, host: Host) {
   }
   return {
     path,
-    read: (text: string): ServerEntry[] =>
-      (scope === "local" ? readLocalServers(parse(text), project, host) : readServers(parse(text), scope))
-        .entries,
+    parse,
+    read: (text: string, names: string[]): ServerEntry[] =>
+      (scope === "local"
+        ? readLocalServers(parse(text), project, host, new Set(names))
+        : readServers(parse(text), scope, new Set(names))
+      ).entries,
     holds: (text: string, keys: JsonPath) => valueAt(parse(text).value, keys) !== undefined,
     container: (text: string) =>
       scope === "local" ? localContainers(parse(text), project, host)[0] : containerOf(parse(text)),
@@ -175,7 +177,7 @@ async function editScope(
       const edited = edit(text ?? "", file, changed);
       if (changed.length === 0) return text;
       // An entry that is just within the limits by itself can put the whole file past them.
-      scanJsonc(edited, file.path);
+      file.parse(edited);
       return edited;
     },
     { mode: isShared ? 0o644 : 0o600 },

@@ -295,3 +295,12 @@ test("on Windows, the packaged Claude Desktop's own copy of its file is the one 
     expect(loadConfig(box.host).entries).toMatchObject([{ name }]);
   }
 });
+
+test.each([2, 1, 4, "\t"])("a synced entry's line is right in a file indented by %j", (indent) => {
+  const box = sandbox();
+  const servers = (command) => ({ mcpServers: { a: { command } } });
+  const text = JSON.stringify({ projects: { "/other": servers("no") }, ...servers("yes") }, null, indent);
+  box.write("~/.claude.json", text);
+  const line = text.split("\n").findIndex((row) => row.includes("yes"));
+  expect(loadConfig(box.host).entries[0].line()).toBe(line);
+});

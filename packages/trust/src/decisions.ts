@@ -1,7 +1,13 @@
 import { type ConfigOptions, entryJson, findProject, type ValidEntry } from "@mcpyard/config";
 import { errorCode, type HostOptions, printable, resolveHost, YardError } from "@mcpyard/core";
 import { commandFor, findServer, unavailableError } from "./find.js";
-import { loadServers, type ServerList } from "./load-servers.js";
+import {
+  type ListOptions,
+  loadServers,
+  type ServerList,
+  type ServerStatus,
+  withNewChoices,
+} from "./load-servers.js";
 import { type Decision, decisionStore, switchStore } from "./stores.js";
 
 /** The valid `.mcp.json` entry of that name. Throws `NOT_A_PROJECT_SERVER` for one in another scope. */
@@ -22,15 +28,15 @@ export function findProjectEntry(list: ServerList, name: string): ValidEntry {
 }
 
 /**
- * Approves the project entry of that name, if it is still the one that was reviewed. Throws
- * `DIGEST_MISMATCH` if it is not. Call it only on a person's yes.
+ * Approves the project entry of that name, if it is still the one that was reviewed, and resolves to its
+ * new status. Throws `DIGEST_MISMATCH` if it is not. Call it only on a person's yes.
  */
 export async function approveServer(
   name: string,
   digest: string,
-  options: ConfigOptions = {},
-): Promise<void> {
-  const list = loadServers(options);
+  options: ListOptions = {},
+): Promise<ServerStatus> {
+  const list = options.list ?? loadServers(options);
   const entry = findProjectEntry(list, name);
   if (entry.digest() !== digest) {
     throw new YardError(
@@ -45,6 +51,7 @@ export async function approveServer(
     { project: list.project.key, name, verdict: "approved", digest, entry: entryJson(entry) },
     options,
   );
+  return findServer(withNewChoices(list, options), name, "project");
 }
 
 /** Rejects the project entry of that name, whatever it is later changed to. */

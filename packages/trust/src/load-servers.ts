@@ -1,4 +1,5 @@
 import {
+  type Config,
   type ConfigFile,
   type ConfigOptions,
   isClaudeLocal,
@@ -8,7 +9,7 @@ import {
   problemFrom,
   type Scope,
 } from "@mcpyard/config";
-import { resolveHost, type StateFile, YardError } from "@mcpyard/core";
+import { type Host, type HostOptions, resolveHost, type StateFile, YardError } from "@mcpyard/core";
 import { type ApprovedServer, issueApproval } from "./approved-server.js";
 import { decideStates, type EntryState } from "./states.js";
 import { decisionStore, switchStore } from "./stores.js";
@@ -34,8 +35,22 @@ export interface ServerList {
 
 /** Reads every scope and applies the gate. It runs nothing, and a bad file or entry never throws. */
 export function loadServers(options: ConfigOptions = {}): ServerList {
-  const host = resolveHost(options);
-  const { project, entries, files, problems: configProblems } = loadConfig(options);
+  return applyGate(loadConfig(options), resolveHost(options));
+}
+
+export interface ListOptions extends ConfigOptions {
+  /** A list that was just loaded with these options, to save reading every file again. */
+  list?: ServerList;
+}
+
+/** The list once a decision or a switch has changed. No config file is read again. */
+export function withNewChoices(list: ServerList, options: HostOptions): ServerList {
+  const entries = list.statuses.map(({ entry }) => entry);
+  const problems = list.problems.filter(({ scope }) => scope) as Config["problems"];
+  return applyGate({ ...list, entries, problems }, resolveHost(options));
+}
+
+function applyGate({ project, entries, files, problems: configProblems }: Config, host: Host): ServerList {
   const problems: ServerList["problems"][number][] = [...configProblems];
   function read<T>(store: StateFile<T>, consequence: string): T | undefined {
     try {

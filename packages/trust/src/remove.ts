@@ -1,13 +1,7 @@
-import {
-  type ConfigOptions,
-  removeServer,
-  type ServerEntry,
-  WRITABLE_SCOPES,
-  type WritableScope,
-} from "@mcpyard/config";
+import { removeServer, type ServerEntry, WRITABLE_SCOPES, type WritableScope } from "@mcpyard/config";
 import { printable, resolveHost, YardError } from "@mcpyard/core";
 import { commandFor, findServer } from "./find.js";
-import { loadServers, type ServerList } from "./load-servers.js";
+import { type ListOptions, loadServers, type ServerList } from "./load-servers.js";
 import { decisionStore, switchStore } from "./stores.js";
 
 export type RemovableEntry = ServerEntry & { scope: WritableScope };
@@ -45,10 +39,10 @@ export function findRemovable(list: ServerList, name: string, scope?: WritableSc
 /** Removes an entry from its file, with its approval and on/off choices. A rejection stays. */
 export async function forgetServer(
   name: string,
-  options: ConfigOptions & { scope?: WritableScope } = {},
+  options: ListOptions & { scope?: WritableScope } = {},
 ): Promise<RemovableEntry> {
   const host = resolveHost(options);
-  const list = loadServers(options);
+  const list = options.list ?? loadServers(options);
   const entry = findRemovable(list, name, options.scope);
   const { scope } = entry;
   await removeServer(name, { ...host, scope });

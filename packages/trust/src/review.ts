@@ -1,8 +1,8 @@
-import { type ConfigOptions, entryJson } from "@mcpyard/config";
+import { entryJson } from "@mcpyard/config";
 import { isRecord, printable, resolveHost } from "@mcpyard/core";
 import { findProjectEntry } from "./decisions.js";
 import { describeEntry } from "./describe.js";
-import { loadServers } from "./load-servers.js";
+import { type ListOptions, loadServers } from "./load-servers.js";
 import { decisionStore } from "./stores.js";
 
 /** What to show a person before they approve a project entry. All text is escaped for a terminal. */
@@ -16,8 +16,8 @@ export interface Review {
   readonly diff: readonly string[];
 }
 
-export function reviewServer(name: string, options: ConfigOptions = {}): Review {
-  const list = loadServers(options);
+export function reviewServer(name: string, options: ListOptions = {}): Review {
+  const list = options.list ?? loadServers(options);
   const entry = findProjectEntry(list, name);
   const decision = decisionStore(resolveHost(options))
     .read()

@@ -1,7 +1,7 @@
 import type { ConfigOptions, Scope } from "@mcpyard/config";
 import { resolveHost } from "@mcpyard/core";
 import { findServer, unavailableError } from "./find.js";
-import { loadServers, type ServerStatus } from "./load-servers.js";
+import { loadServers, type ServerStatus, withNewChoices } from "./load-servers.js";
 import { switchReader } from "./states.js";
 import { switchStore } from "./stores.js";
 
@@ -38,5 +38,5 @@ export async function setServerEnabled(
     const isOnAnyway = switchReader(state.switches.filter((row) => row.project === undefined))(entry);
     if (!on || !isOnAnyway) state.switches.push({ project, scope, name, on });
   });
-  return findServer(loadServers(options), name, scope);
+  return findServer(withNewChoices(list, options), name, scope);
 }

@@ -1,5 +1,5 @@
 import { printable } from "@mcpyard/core";
-import textWidth from "fast-string-width";
+import unicodeWidth from "fast-string-width";
 import { print } from "./output.js";
 import { paint, type Style } from "./style.js";
 
@@ -8,6 +8,8 @@ export type Cell = string | { text: string; style: Style | undefined };
 const GAP = "  ";
 /** A wider cell pushes its own row along instead of widening every row. */
 const MAX_COLUMN = 64;
+
+const textWidth = (text: string) => (/^[ -~]*$/.test(text) ? text.length : unicodeWidth(text));
 
 /** Prints aligned columns. Cells are escaped here; on a terminal, the last column is cut to fit. */
 export function printTable(header: readonly string[], body: readonly (readonly Cell[])[]): void {

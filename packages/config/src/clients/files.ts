@@ -11,7 +11,7 @@ import {
 import { setKeys } from "../jsonc/edit.js";
 import { ConfigSyntaxError } from "../jsonc/parse.js";
 import { assertInsideProject, findProject, type Project, realOrAsIs } from "../project.js";
-import { valueAt } from "../sources/server-map.js";
+import { isServerKey, valueAt } from "../sources/server-map.js";
 import { localContainers } from "../sources/user-config.js";
 import type { Entries } from "./document.js";
 import { type ClientName, FORMATS } from "./formats/index.js";
@@ -97,7 +97,7 @@ export function parseClientFile(
   const found = Object.entries(serverMap(document, container));
   return {
     servers: found
-      .filter(([name, raw]) => isRecord(raw) || !/^(\/\/|[_$#])/.test(name))
+      .filter(([name, raw]) => isServerKey(name, raw))
       .map(([name, raw]) => ({ name, raw, ...readServer(client, document, [...container, name]) })),
     withEntries: (entries) => (isToml ? setTables : setKeys)(text, file, container, entries),
   };

@@ -120,6 +120,8 @@ function unexpandedWords(definition: ServerDefinition) {
 }
 
 function foreignReferences(definition: ServerDefinition) {
+  // Every command reads every entry, and few have a prefixed reference.
+  if (!/\$\{\w+[:.]/.test(JSON.stringify(definition))) return [];
   return definitionReferences(definition)
     .filter(({ kind }) => kind === "foreign")
     .map(({ path, written }) => ({

@@ -1,5 +1,5 @@
 import { canonicalJson, setOwn } from "@mcpyard/core";
-import { locator } from "./locator.js";
+import { lineByIndent, locator } from "./locator.js";
 import { scanJsonc } from "./parse.js";
 
 export type JsonPath = readonly string[];
@@ -84,7 +84,13 @@ export function parseDocument(
 export function parseGeneratedDocument(text: string, source: string): JsonDocument {
   const linesOf = locator(text, source);
   try {
-    return { source, value: JSON.parse(text), repeatedKeys: [], lineOf: (path) => linesOf(path, 1)[0] };
+    const value = JSON.parse(text);
+    return {
+      source,
+      value,
+      repeatedKeys: [],
+      lineOf: (path) => lineByIndent(text, value, path) ?? linesOf(path, 1)[0],
+    };
   } catch {
     return parseDocument(text, source);
   }

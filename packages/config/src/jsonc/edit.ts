@@ -134,7 +134,8 @@ export function removeKey(text: string, source: string, path: JsonPath): string 
   for (const key of path.slice(0, -1)) {
     parents = parents.flatMap(membersOf).flatMap((member) => (member.key === key ? member.value : []));
   }
-  const property = parents.flatMap(membersOf).find(({ key }) => key === path.at(-1))?.property;
+  const [first, repeat] = parents.flatMap(membersOf).filter(({ key }) => key === path.at(-1));
+  const property = first?.property;
   if (!property) return text;
 
   const ownComma = commaAfter(text, property);
@@ -148,7 +149,7 @@ export function removeKey(text: string, source: string, path: JsonPath): string 
     ? splice(result, lineStart, end(property) + restOfLine.length, "")
     : splice(result, property.offset, end(property), "");
   if (previousComma !== undefined) result = splice(result, previousComma, previousComma + 1, "");
-  return removeKey(result, source, path);
+  return repeat ? removeKey(result, source, path) : result;
 }
 
 function commaAfter(text: string, node: Node): number | undefined {

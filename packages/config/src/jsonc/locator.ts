@@ -1,3 +1,4 @@
+import { isRecord } from "@mcpyard/core";
 import { lineFinder, scanJsonc } from "./parse.js";
 
 interface Place {
@@ -23,6 +24,20 @@ export function locator(text: string, source: string): (path: readonly string[],
     }
     return place.offsets.slice(-count).map(lineAt);
   };
+}
+
+/** The line of a key in JSON that a program indented by two spaces, found without indexing megabytes of it. */
+export function lineByIndent(text: string, root: unknown, path: readonly string[]): number | undefined {
+  let [value, offset] = [root, 0];
+  for (const [depth, key] of path.entries()) {
+    if (!isRecord(value) || !Object.hasOwn(value, key)) return undefined;
+    value = value[key];
+    offset = text.indexOf(`\n${"  ".repeat(depth + 1)}${JSON.stringify(key)}: `, offset) + 1;
+    if (offset === 0) return undefined;
+  }
+  let line = 1;
+  for (let at = text.indexOf("\n"); at !== -1 && at < offset; at = text.indexOf("\n", at + 1)) line++;
+  return line;
 }
 
 function indexPlaces(text: string, source: string): Place {

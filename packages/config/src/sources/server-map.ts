@@ -25,12 +25,21 @@ export function problemAt(document: JsonDocument, path: JsonPath, message: strin
   return { severity: "error", source: document.source, line: document.lineOf(path), message };
 }
 
+/** An edit looks at a few entries, and need not check the rest. */
+export type Names = ReadonlySet<string>;
+
+/** JSON has no comments, so people write them as keys. */
+export function isServerKey(name: string, raw: unknown): boolean {
+  return isRecord(raw) || !/^(\/\/|[_$#])/.test(name);
+}
+
 /** The entries of the name-to-entry map at `path`. */
-export function readMap(document: JsonDocument, path: JsonPath, scope: Scope): Layer {
+export function readMap(document: JsonDocument, path: JsonPath, scope: Scope, only?: Names): Layer {
   const map = valueAt(document.value, path) ?? {};
   if (isRecord(map)) {
-    // JSON has no comments, so people write them as keys.
-    const servers = Object.entries(map).filter(([name, raw]) => isRecord(raw) || !/^(\/\/|[_$#])/.test(name));
+    const servers = Object.entries(map).filter(
+      ([name, raw]) => isServerKey(name, raw) && (only?.has(name) ?? true),
+    );
     return {
       entries: servers.map(([name, raw]) => createEntry(document, [...path, name], scope, raw)),
       problems: [],
@@ -56,14 +65,14 @@ export function containerOf(document: JsonDocument): JsonPath {
 }
 
 /** A file's servers: under `mcpServers` or `servers`, or with no wrapper. */
-export function readServers(document: JsonDocument, scope: Scope): Layer {
+export function readServers(document: JsonDocument, scope: Scope, only?: Names): Layer {
   const root = document.value ?? {};
   if (!isRecord(root) || (wrappersOf(document).length === 0 && looksLikeEntry(root))) {
     const message = 'expected {"mcpServers": {"NAME": {…}}}, with a name for each server';
     return { entries: [], problems: [problemAt(document, [], message)] };
   }
   const wrappers = wrappersOf(document);
-  const layers = wrappers.map((path) => readMap(document, path, scope));
+  const layers = wrappers.map((path) => readMap(document, path, scope, only));
   const loose: Layer = { entries: [], problems: [] };
   for (const [key, value] of Object.entries(root)) {
     if (!isRecord(value) || wrappers.some(([first]) => first === key)) continue;

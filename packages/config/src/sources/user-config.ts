@@ -1,7 +1,7 @@
 import { type Host, type HostOptions, isRecord, readTextFile, resolveHost, yardPaths } from "@mcpyard/core";
 import { type JsonDocument, type JsonPath, type ParseOptions, parseDocument } from "../jsonc/document.js";
 import { folderOfKey, type Project } from "../project.js";
-import { joinMaps, type Layer, readMap, valueAt } from "./server-map.js";
+import { joinMaps, type Layer, type Names, readMap, valueAt } from "./server-map.js";
 
 /** The user config, for its settings. A missing file is an empty one; a broken one throws. */
 export function readUserConfig(options: HostOptions & ParseOptions = {}): JsonDocument {
@@ -28,11 +28,11 @@ export function localContainers(
   return [pathOf(first), ...others.map(pathOf)];
 }
 
-export function readLocalServers(document: JsonDocument, project: Project, host: Host): Layer {
+export function readLocalServers(document: JsonDocument, project: Project, host: Host, only?: Names): Layer {
   const containers = localContainers(document, project, host);
   return joinMaps(
     document,
-    containers.map((path) => readMap(document, path, "local")),
+    containers.map((path) => readMap(document, path, "local", only)),
     containers,
   );
 }

@@ -2,7 +2,6 @@ import { explainError, printable, YardError } from "@mcpyard/core";
 import {
   approveServer,
   commandFor,
-  findServer,
   loadServers,
   type Review,
   reviewServer,
@@ -21,15 +20,21 @@ export function define(command: Command, cli: Cli): void {
     .option("-y, --yes", "approve whatever the entry holds now, without asking")
     .option("--digest <digest>", "approve only the definition with this digest (see get)")
     .action(async (name: string, flags: { yes?: boolean; digest?: string }) => {
-      const review = reviewServer(name, cli);
-      if (!review.isApproved && !flags.yes && flags.digest === undefined) await askPerson(name, review);
-      await approveServer(name, flags.digest ?? review.digest, cli);
+      const list = loadServers(cli);
+      const review = reviewServer(name, { ...cli, list });
+      const mustAsk = !review.isApproved && !flags.yes && flags.digest === undefined;
+      if (mustAsk) await askPerson(name, review);
+      // The entry may have changed while the person was reading it.
+      const status = await approveServer(
+        name,
+        flags.digest ?? review.digest,
+        mustAsk ? cli : { ...cli, list },
+      );
       print(
         printable(
           review.isApproved ? `"${name}" is already approved` : `Approved "${name}" for this project`,
         ),
       );
-      const status = findServer(loadServers(cli), name, "project");
       if (status.state !== "enabled") cli.logger.warn(explainError(unavailableError(status)));
     });
   addExamples(command, "approve corp", "approve corp --digest 9f2c…");

@@ -13,11 +13,13 @@ export function define(command: Command, cli: Cli): void {
     .argument("<server>")
     .addOption(scopeOption("which entry, when several have the name", WRITABLE_SCOPES))
     .action(async (name: string, { scope }: { scope?: WritableScope }) => {
-      const entry = await forgetServer(name, { ...cli, scope });
+      const list = loadServers(cli);
+      const entry = await forgetServer(name, { ...cli, scope, list });
       print(printable(`Removed "${name}" from ${entry.scope} scope`));
       print(printable(`File: ${entry.source}`));
       await cleanUpAfter(entry, cli);
-      const heir = loadServers(cli).approved.find((server) => server.name === name);
+      const hasNamesake = list.statuses.some((other) => other.entry !== entry && other.entry.name === name);
+      const heir = hasNamesake && loadServers(cli).approved.find((server) => server.name === name);
       if (heir) note(printable(`"${name}" now stands for the ${heir.scope} entry in ${heir.source}.`));
     });
   addExamples(command, "remove fs", "remove -s project github");
