@@ -21,7 +21,7 @@ const ALLOWED = {
   "server-general": ["server-kit"],
   "server-passthrough": ["server-kit"],
   "server-harness": ["server-kit", "launcher"],
-  "server-gateway": ["server-kit", "client", "agent-tools"],
+  "server-gateway": ["server-kit", "client", "agent-tools", "config"],
 };
 
 function sourcesOf(folder) {

@@ -1,4 +1,7 @@
-import { sandbox } from "@mcpyard/testing";
+import { signIn } from "@mcpyard/client/auth";
+import { isRunning, sandbox } from "@mcpyard/testing";
+import { atTheBrowser } from "@mcpyard/testing/oauth-mock";
+import { oauthMock } from "@mcpyard/testing/oauth-setup";
 import { stub, textOf } from "@mcpyard/testing/upstreams";
 import { mockHttp, toolNamed, yardOf } from "@mcpyard/testing/yards";
 import fc from "fast-check";
@@ -15,6 +18,23 @@ async function setUp(servers?, options = {}, box = sandbox()) {
 const yes = () => true;
 
 describe("McpConfig", () => {
+  test("remove forgets the sign-in, and tells the host once the server has ended", async () => {
+    const [mock, removed] = [await oauthMock(), []];
+    const onRemoved = ({ name }) => removed.push([name, isRunning(pid)]);
+    const servers = { remote: { url: mock.url }, program: stub() };
+    const { box, yard, config } = await setUp(servers, { ask: yes, onRemoved });
+    await signIn(yard.connection("remote").server, { ...box.host, ...atTheBrowser });
+    expect(textOf(await yard.callTool("mcp__remote__hello"))).toBe("hello done");
+    const pid = Number(textOf(await yard.callTool("mcp__program__pid")));
+    for (const name of ["program", "remote"]) await config({ action: "remove", name });
+    expect(removed).toEqual([
+      ["program", false],
+      ["remote", false],
+    ]);
+    const again = await config({ action: "add", name: "remote", scope: "user", config: servers.remote });
+    expect(again.structuredContent.connection).toBe("needs-auth");
+  });
+
   test("a yes writes .mcp.json, approves what was shown, and the tools work at once", async () => {
     const [mock, shown] = [await mockHttp(), []];
     const { box, yard, config } = await setUp({}, { ask: (request) => shown.push(request) > 0 });

@@ -1,4 +1,5 @@
 import type { Yard } from "@mcpyard/client";
+import type { ChangeHooks } from "./changes.js";
 import { mcpConfigTool } from "./mcp-config.js";
 import type { PermissionOptions } from "./permission.js";
 import { refreshTool } from "./refresh.js";
@@ -6,7 +7,7 @@ import { listResourcesTool, readResourceTool } from "./resources.js";
 import { callTool, searchTool } from "./search.js";
 import type { AgentTool } from "./tool.js";
 
-export interface AgentToolOptions extends PermissionOptions {
+export interface AgentToolOptions extends PermissionOptions, ChangeHooks {
   /** Adds `SearchMcpTools` and `CallMcpTool`, for a host that does not show its model every tool. */
   defer?: boolean;
 }

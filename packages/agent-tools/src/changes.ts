@@ -28,6 +28,11 @@ export interface Plan {
   apply(allowedBy: "person" | "mode"): Promise<unknown>;
 }
 
+export interface ChangeHooks {
+  /** Deletes what else a removed entry leaves behind, such as a bundle's files. Its sign-in is already forgotten. */
+  onRemoved?(entry: ServerEntry): unknown;
+}
+
 export interface Wish {
   name: string;
   scope?: WritableScope | undefined;
@@ -84,9 +89,19 @@ function planAdd(yard: Yard, { name, scope = "project", config }: Wish): Plan {
   };
 }
 
-function planRemove(yard: Yard, { name, scope }: Wish): Plan {
+function planRemove(yard: Yard, { name, scope }: Wish, { onRemoved }: ChangeHooks): Plan {
   const entry = findRemovable(yard.servers, name, scope);
-  return planOn(entry, "Remove", () => forgetServer(name, { ...yard.options, scope: entry.scope }));
+  return planOn(entry, "Remove", async () => {
+    await forgetServer(name, { ...yard.options, scope: entry.scope });
+    // Its process must have ended before its files are deleted.
+    const connection = yard.findConnection(name);
+    if (connection?.server.scope === entry.scope) await connection.close("was removed");
+    if (entry.definition?.type !== "stdio") {
+      const { forgetSignIn } = await import("@mcpyard/client/auth");
+      await forgetSignIn(entry, yard.options);
+    }
+    await onRemoved?.(entry);
+  });
 }
 
 function planSwitch(on: boolean) {

@@ -9,7 +9,7 @@ import {
   unavailableError,
 } from "@mcpyard/trust";
 import * as z from "zod/mini";
-import { PLANNERS, type Wish } from "./changes.js";
+import { type ChangeHooks, PLANNERS, type Wish } from "./changes.js";
 import { authorize, type PermissionOptions } from "./permission.js";
 import { type AgentTool, agentTool, LISTING_WAIT_MS, report, type ToolContext } from "./tool.js";
 
@@ -38,7 +38,7 @@ const input = z.strictObject({
   ),
 });
 
-export function mcpConfigTool(yard: Yard, permission: PermissionOptions): AgentTool {
+export function mcpConfigTool(yard: Yard, options: PermissionOptions & ChangeHooks): AgentTool {
   const spec = {
     name: "McpConfig",
     description:
@@ -60,7 +60,7 @@ export function mcpConfigTool(yard: Yard, permission: PermissionOptions): AgentT
       const status = findServer(yard.servers, name, rest.scope);
       return report({ ...detailServer(status), ...liveState(yard, status) });
     }
-    await change(yard, action, { name, ...rest }, permission, context);
+    await change(yard, action, { name, ...rest }, options, context);
     if (action === "remove") return report({ action, name, state: "removed" });
     const scope = action === "add" ? (rest.scope ?? "project") : rest.scope;
     return report({ action, ...(await outcome(yard, findServer(yard.servers, name, scope))) });
@@ -71,14 +71,14 @@ async function change(
   yard: Yard,
   action: keyof typeof PLANNERS,
   wish: Wish,
-  permission: PermissionOptions,
-  { ask = permission.ask, signal }: ToolContext,
+  options: PermissionOptions & ChangeHooks,
+  { ask = options.ask, signal }: ToolContext,
 ): Promise<void> {
-  const shown = PLANNERS[action](yard, wish);
+  const shown = PLANNERS[action](yard, wish, options);
   const request = { action, server: wish.name, message: shown.lines.join("\n") };
-  const allowedBy = await authorize(request, { ...permission, ask, signal });
+  const allowedBy = await authorize(request, { ...options, ask, signal });
   await yard.reload();
-  const plan = PLANNERS[action](yard, wish);
+  const plan = PLANNERS[action](yard, wish, options);
   if (plan.subject !== shown.subject) {
     throw new YardError(
       "DIGEST_MISMATCH",

@@ -1,6 +1,6 @@
 import { EventEmitter } from "node:events";
 import type { ResolvedServer } from "@mcpyard/config";
-import { didYouMean, errorCode, errorMessage, YardError } from "@mcpyard/core";
+import { didYouMean, errorCode, errorMessage, untilAborted, YardError } from "@mcpyard/core";
 import { type ApprovedServer, assertApproved, commandFor } from "@mcpyard/trust";
 import type {
   CallToolResult,
@@ -20,12 +20,12 @@ import {
 } from "./catalogue/catalogue.js";
 import { type ListSource, LiveCatalogue } from "./catalogue/live.js";
 import { CatalogueStore } from "./catalogue/store.js";
-import { quoted } from "./errors.js";
+import { cancelledError, quoted } from "./errors.js";
 import { type ConnectionState, Lifecycle } from "./lifecycle.js";
 import { type CallOptions, type ConnectionOptions, resolveSettings, type Settings } from "./options.js";
 import type { LogMessage } from "./session/changes.js";
 import type { ConnectionDetails, Session, SessionRequest } from "./session/session.js";
-import { atMost, unlessAborted } from "./wait.js";
+import { atMost } from "./wait.js";
 import { WatchedResources } from "./watched-resources.js";
 
 /** How long a list that was asked for waits for the others, so that the cache gets them all. */
@@ -231,7 +231,7 @@ export class Connection extends EventEmitter<ConnectionEvents> {
     this.#wasCalled = true;
     return this.#life.use(async (session) => {
       if (!this.#live.tool(name))
-        await unlessAborted(this.#firstLists.get("tools") as Promise<void>, options.signal);
+        await untilAborted(this.#firstLists.get("tools") as Promise<void>, options.signal, cancelledError);
       const request = {
         method: "tools/call",
         params: { name, arguments: args },

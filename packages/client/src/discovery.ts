@@ -1,8 +1,9 @@
 import { availableParallelism } from "node:os";
-import type { YardError } from "@mcpyard/core";
+import { untilAborted, type YardError } from "@mcpyard/core";
 import type { ListKind } from "./catalogue/catalogue.js";
 import type { Connection } from "./connection.js";
-import { atMost, pacer, unlessAborted } from "./wait.js";
+import { cancelledError } from "./errors.js";
+import { atMost, pacer } from "./wait.js";
 
 export interface ListOptions {
   /** Only this server. */
@@ -40,7 +41,7 @@ export class Discovery {
       const each = connections.map((one) => this.#learn(one, kind, {}).then(() => isDone() && resolve(true)));
       void Promise.all(each).then(resolve);
     });
-    await unlessAborted(done, signal);
+    await untilAborted(done, signal, cancelledError);
   }
 
   /** Updates, in the background, the catalogues that are over a day old. */

@@ -1,13 +1,12 @@
 import type { ResolvedServer } from "@mcpyard/config";
-import { errorCode, errorMessage, YardError } from "@mcpyard/core";
+import { errorCode, errorMessage, untilAborted, YardError } from "@mcpyard/core";
 import type { ApprovedServer } from "@mcpyard/trust";
-import { quoted } from "./errors.js";
+import { cancelledError, quoted } from "./errors.js";
 import type { Settings } from "./options.js";
 import { Run } from "./run.js";
 import type { ChangeHooks } from "./session/changes.js";
 import type { ConnectionDetails, Session } from "./session/session.js";
 import type { ProcessOutput } from "./stdio/output.js";
-import { unlessAborted } from "./wait.js";
 
 export type ConnectionState = "idle" | "connecting" | "connected" | "needs-auth" | "failed" | "disconnected";
 
@@ -61,7 +60,7 @@ export class Lifecycle {
     try {
       for (let renewed = false; ; renewed = true) {
         const run = this.#run ?? this.#startOnUse();
-        const session = run.session ?? (await unlessAborted(run.opened, signal));
+        const session = run.session ?? (await untilAborted(run.opened, signal, cancelledError));
         try {
           const result = await run.use(work(session));
           if (this.state === "needs-auth" && run === this.#run) this.#set("connected");

@@ -1,5 +1,3 @@
-import { cancelledError } from "./errors.js";
-
 /** Waits until `work` has settled, but no longer than `ms`. It never rejects. */
 export async function atMost(ms: number, work: Promise<unknown>): Promise<void> {
   let timer: NodeJS.Timeout | undefined;
@@ -8,21 +6,6 @@ export async function atMost(ms: number, work: Promise<unknown>): Promise<void> 
     if (Number.isFinite(ms)) timer = setTimeout(resolve, Math.max(ms, 0));
   });
   clearTimeout(timer);
-}
-
-/** Stops waiting when `signal` aborts. The work itself goes on, since others may share it. */
-export function unlessAborted<T>(
-  work: Promise<T>,
-  signal: AbortSignal | undefined,
-  reason: () => unknown = cancelledError,
-): Promise<T> {
-  if (!signal) return work;
-  return new Promise((resolve, reject) => {
-    const abort = () => reject(reason());
-    if (signal.aborted) abort();
-    signal.addEventListener("abort", abort, { once: true });
-    work.then(resolve, reject).finally(() => signal.removeEventListener("abort", abort));
-  });
 }
 
 /** Runs a few jobs at a time. A slow job gives up its place after `holdMs`, so it never blocks the rest. */

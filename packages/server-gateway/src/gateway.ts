@@ -1,8 +1,9 @@
 import { openYard, type Yard } from "@mcpyard/client";
+import { runsGateway } from "@mcpyard/config";
 import { errorCode, resolveHost, YardError } from "@mcpyard/core";
 import { createServer, type YardServer } from "@mcpyard/server-kit";
 import { instructionsOf } from "./instructions.js";
-import { markedVersion, NESTED_VARIABLE, runsGateway } from "./itself.js";
+import { markedVersion, NESTED_VARIABLE } from "./itself.js";
 import { announceLists, logTrouble } from "./news.js";
 import type { GatewayOptions } from "./options.js";
 import { gatewayCompletion, gatewayPrompts } from "./prompts.js";
@@ -34,7 +35,7 @@ export async function createGateway(options: GatewayOptions = {}): Promise<Gatew
     namePrefix: "",
     maxNameLength,
     only: (server) =>
-      (only?.includes(server.name) ?? true) && !excluded.has(server.name) && !runsGateway(server),
+      (only?.includes(server.name) ?? true) && !excluded.has(server.name) && !runsGateway(server.definition),
     checkServer(info) {
       if (info?.version === version)
         throw new YardError("SERVER_IS_GATEWAY", "It is this same gateway, so it is left out");

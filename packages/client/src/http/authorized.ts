@@ -43,9 +43,15 @@ export function authorizedEndpoint(target: Target): { url: URL; fetch: Fetch } {
 
   const fetch: Fetch = async (input, init) => {
     const used = askHelper();
-    const response = await send(input, init, await used);
-    if (response.status !== 401 || !used) return response;
-    await response.body?.cancel();
+    if (!used) return send(input, init, undefined);
+    try {
+      const response = await send(input, init, await used);
+      if (response.status !== 401) return response;
+      await response.body?.cancel();
+    } catch (error) {
+      // With no `Authorization` from the helper, sign-in sees the 401 first.
+      if (errorCode(error) !== "AUTH_REQUIRED") throw error;
+    }
     // Requests that were refused together share one new run.
     if (fromHelper === used) fromHelper = undefined;
     return send(input, init, await askHelper());

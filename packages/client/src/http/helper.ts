@@ -1,11 +1,11 @@
 import { once } from "node:events";
-import { YardError } from "@mcpyard/core";
+import { untilAborted, YardError } from "@mcpyard/core";
 import { spawnGroup } from "@mcpyard/core/process";
 import * as z from "zod/mini";
 import { quoted } from "../errors.js";
 import type { Target } from "../session/target.js";
 import { ProcessOutput } from "../stdio/output.js";
-import { atMost, unlessAborted } from "../wait.js";
+import { atMost } from "../wait.js";
 
 const TIMEOUT_MS = 10_000;
 const MAX_OUTPUT_BYTES = 1024 * 1024;
@@ -40,7 +40,7 @@ export async function runHeadersHelper(
     if (size <= MAX_OUTPUT_BYTES) printed.push(chunk);
     else void stop({ graceMs: 0 });
   });
-  await atMost(TIMEOUT_MS, unlessAborted(once(child, "close"), signal));
+  await atMost(TIMEOUT_MS, untilAborted(once(child, "close"), signal));
   const timedOut = child.pid !== undefined && child.exitCode === null && child.signalCode === null;
   await stop({ graceMs: 0 });
   child.stdout?.destroy();

@@ -52,21 +52,26 @@ describe("credentials", () => {
     },
   );
 
-  test("a helper runs once, and once more for requests that are refused together", async () => {
-    const headersHelper = `echo . >> runs; echo "{\\"Authorization\\": \\"Bearer v$(grep -c . runs)\\"}"`;
-    const { box, mock, connection } = await setUp({ headersHelper });
-    let valid = "Bearer v1";
-    mock.intercept = ({ headers }, response) =>
-      headers.authorization !== valid && response.writeHead(401).end();
-    await connection.connect();
-    await expect.poll(() => mock.streams.size).toBe(1);
-    valid = "Bearer v2";
-    await Promise.all([1, 2, 3].map(() => connection.callTool("echo")));
-    expect(box.read("runs")).toBe(".\n.\n");
-    valid = "nothing";
-    await expect(connection.callTool("echo")).rejects.toThrow("HTTP 401");
-    expect(box.read("runs")).toBe(".\n.\n.\n");
-  });
+  test.each([
+    ["authorization", "HTTP_ERROR"],
+    ["x-api-key", "AUTH_REQUIRED"],
+  ])(
+    "a helper for %s runs once, and once more for requests that are refused together",
+    async (name, code) => {
+      const headersHelper = `echo . >> runs; echo "{\\"${name}\\": \\"Bearer v$(grep -c . runs)\\"}"`;
+      const { box, mock, connection } = await setUp({ headersHelper });
+      let valid = "Bearer v1";
+      mock.intercept = ({ headers }, response) => headers[name] !== valid && response.writeHead(401).end();
+      await connection.connect();
+      await expect.poll(() => mock.streams.size).toBe(1);
+      valid = "Bearer v2";
+      await Promise.all([1, 2, 3].map(() => connection.callTool("echo")));
+      expect(box.read("runs")).toBe(".\n.\n");
+      valid = "nothing";
+      await expect(connection.callTool("echo")).rejects.toMatchObject({ code });
+      expect(box.read("runs")).toBe(".\n.\n.\n");
+    },
+  );
 
   test.each([
     ["echo locked >&2; exit 4", "exited with code 4\nIts stderr ended with:\n  locked"],

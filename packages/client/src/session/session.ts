@@ -1,4 +1,4 @@
-import { YardError } from "@mcpyard/core";
+import { untilAborted, YardError } from "@mcpyard/core";
 import {
   type CallToolRequest,
   type Client,
@@ -15,7 +15,7 @@ import { cancelledError, quoted } from "../errors.js";
 import { CALL_TIMEOUT_MS, type CallOptions, MAX_DELAY_MS } from "../options.js";
 import type { ServerProcess } from "../stdio/process.js";
 import { StdioWire } from "../stdio/wire.js";
-import { atMost, unlessAborted } from "../wait.js";
+import { atMost } from "../wait.js";
 import { type ChangeHooks, handleAnnouncements, listenToLists, listenToResource } from "./changes.js";
 import { explain } from "./explain.js";
 import { handshake } from "./handshake.js";
@@ -103,11 +103,7 @@ export class Session {
     }
     try {
       signal.throwIfAborted();
-      const client = await unlessAborted(
-        handshake(wire, { skipProbe, signal, prepare }),
-        signal,
-        () => signal.reason,
-      );
+      const client = await untilAborted(handshake(wire, { skipProbe, signal, prepare }), signal);
       target.settings.checkServer?.(client.getServerVersion());
       return new Session(client, wire, target, input, hooks);
     } catch (error) {
@@ -165,7 +161,7 @@ export class Session {
           const message = `${quoted(server.name)} asked for input more than ${MAX_INPUT_ROUNDS} times in one call`;
           throw new YardError("LIMIT_EXCEEDED", message);
         }
-        const input = await unlessAborted(this.#input.fulfil(result, call), call.signal);
+        const input = await untilAborted(this.#input.fulfil(result, call), call.signal);
         result = await this.#send(request, { ...params, ...input }, options);
       }
       untrack();

@@ -110,7 +110,7 @@ function outputSchemaChecker(known: readonly Tool[]): (schema: unknown) => strin
 /** The SDK has the protocol's rules for these marks, but applies them only inside its own listing. */
 function hasUsableHeaders(tool: Tool, client: Client): boolean {
   const page = { tools: [tool] };
-  // biome-ignore lint/complexity/useLiteralKeys: it is private
+  // biome-ignore lint/complexity/useLiteralKeys: it is private, so package.json names one exact version
   client["_excludeInvalidXMcpHeaderTools"](page);
   return page.tools.length === 1;
 }

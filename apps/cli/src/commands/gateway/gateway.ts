@@ -1,7 +1,9 @@
+import type { ServerEntry } from "@mcpyard/config";
 import { createGateway, PERMISSION_MODES, type PermissionMode } from "@mcpyard/server-gateway";
 import { type Command, Option } from "commander";
 import type { Cli } from "../../cli.js";
 import { addExamples, collect, wholeNumber } from "../../command.js";
+import { removeBundleOf } from "../configure/clean-up.js";
 import { addServingOptions, asUsageError, type ServingFlags, serve } from "../serve/serving.js";
 
 interface Flags extends ServingFlags {
@@ -41,7 +43,12 @@ export function define(command: Command, cli: Cli): void {
     const { only, exclude, prefix, defer, permissionMode, maxNameLength, autoReconnect, idleTimeout } = flags;
     const chosen = { only, exclude, prefix, defer, permissionMode, maxNameLength, autoReconnect };
     const idleTimeoutMs = idleTimeout && idleTimeout * 1_000;
-    await serve(await asUsageError(() => createGateway({ ...cli, ...chosen, idleTimeoutMs })), flags, cli);
+    const onRemoved = (entry: ServerEntry) => removeBundleOf(entry, cli);
+    await serve(
+      await asUsageError(() => createGateway({ ...cli, ...chosen, idleTimeoutMs, onRemoved })),
+      flags,
+      cli,
+    );
   });
   addExamples(
     command,
