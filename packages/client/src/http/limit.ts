@@ -15,22 +15,43 @@ export function limitMessages(response: Response, limit: Limit): Response {
     Number(headers.get("content-length") ?? Infinity) <= limit.maxBytes && !headers.has("content-encoding");
   if (isKnownToFit || !response.body) return response;
   const isStream = /^text\/event-stream/i.test(headers.get("content-type") ?? "");
-  const body = response.body.pipeThrough(isStream ? eachEvent(limit) : wholeBody(limit));
+  const body = filtered(response.body, isStream ? eachEvent(limit) : wholeBody(limit));
   return new Response(body, { status, statusText, headers });
 }
 
-function wholeBody({ maxBytes, error }: Limit): TransformStream<Uint8Array, Uint8Array> {
-  let size = 0;
-  return new TransformStream({
-    transform(chunk, controller) {
-      size += chunk.length;
-      if (size > maxBytes) throw error();
-      controller.enqueue(chunk);
+/** What may be passed on after one more chunk. */
+type Filter = (chunk: Uint8Array) => Uint8Array | undefined;
+
+/** As `pipeThrough`, whose two streams and pipe cost more than the rest of a small call. */
+function filtered(body: ReadableStream<Uint8Array>, filter: Filter): ReadableStream<Uint8Array> {
+  const reader = body.getReader();
+  return new ReadableStream({
+    async pull(controller) {
+      try {
+        for (let next = await reader.read(); !next.done; next = await reader.read()) {
+          const ready = filter(next.value);
+          if (ready) return controller.enqueue(ready);
+        }
+        controller.close();
+      } catch (error) {
+        reader.cancel().catch(() => {});
+        throw error;
+      }
     },
+    cancel: (reason) => reader.cancel(reason),
   });
 }
 
-function eachEvent({ maxBytes, error, onDropped }: Limit): TransformStream<Uint8Array, Uint8Array> {
+function wholeBody({ maxBytes, error }: Limit): Filter {
+  let size = 0;
+  return (chunk) => {
+    size += chunk.length;
+    if (size > maxBytes) throw error();
+    return chunk;
+  };
+}
+
+function eachEvent({ maxBytes, error, onDropped }: Limit): Filter {
   const ready: Buffer[] = [];
   let eventSize = 0;
   const lines = new LineReader(maxBytes, {
@@ -43,10 +64,8 @@ function eachEvent({ maxBytes, error, onDropped }: Limit): TransformStream<Uint8
     },
     onTooLarge: onDropped,
   });
-  return new TransformStream({
-    transform(chunk, controller) {
-      lines.push(Buffer.from(chunk.buffer, chunk.byteOffset, chunk.byteLength));
-      if (ready.length > 0) controller.enqueue(Buffer.concat(ready.splice(0)));
-    },
-  });
+  return (chunk) => {
+    lines.push(Buffer.from(chunk.buffer, chunk.byteOffset, chunk.byteLength));
+    return ready.length > 0 ? Buffer.concat(ready.splice(0)) : undefined;
+  };
 }
