@@ -300,3 +300,18 @@ describe("call", () => {
     },
   );
 });
+
+test("a prompt's arguments are checked like a tool's, and a tool may be given its full name", async () => {
+  const box = sandbox();
+  box.write(box.userConfig, { mcpServers: { ev: everything() } });
+  const results = await Promise.all([
+    box.run(["prompts", "ev", "args-prompt", "city=Oslo", "stat=Viken"]),
+    box.run(["prompts", "ev", "args-prompt", '{"city": "a=b", "state": 7}']),
+    box.run(["call", "ev", "mcp__ev__echo", "message=hi"]),
+  ]);
+  expect(results.map(({ code, stdout, stderr }) => [code, stdout + stderr])).toEqual([
+    [2, expect.stringContaining('Did you mean "state"?')],
+    [0, "What's weather in a=b, 7?"],
+    [0, "Echo: hi"],
+  ]);
+});

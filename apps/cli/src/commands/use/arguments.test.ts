@@ -1,3 +1,4 @@
+import fc from "fast-check";
 import { expect, test } from "vitest";
 import { jsonArguments, parseArguments } from "./arguments.js";
 
@@ -71,4 +72,23 @@ test("__proto__ is an argument like any other", () => {
 
 test.each(["", "[1]", '// a=b\n{"text": "x"}'])("%j on stdin is never taken for a pair", (text) => {
   expect(() => jsonArguments(text)).toThrow("JSON");
+});
+
+test("any value, written as a person would, arrives as that value under its own type", () => {
+  const values = fc.oneof(
+    fc.tuple(fc.constant("string"), fc.oneof(fc.string({ unit: "binary" }), fc.json())),
+    fc.tuple(fc.constant("integer"), fc.maxSafeInteger()),
+    fc.tuple(fc.constant("number"), fc.double({ min: 1e-9, max: 1e15, noNaN: true })),
+    fc.tuple(fc.constant("boolean"), fc.boolean()),
+    fc.tuple(fc.constant("array"), fc.array(fc.oneof(fc.string(), fc.integer()))),
+    fc.tuple(
+      fc.constant("object"),
+      fc.record({ text: fc.string(), count: fc.integer() }, { noNullPrototype: true }),
+    ),
+  );
+  const property = fc.property(values, ([type, value]) => {
+    const word = `key=${type === "string" ? value : JSON.stringify(value)}`;
+    expect(parseArguments([word])({ properties: { key: { type } } })).toEqual({ key: value });
+  });
+  fc.assert(property, { seed: 1, numRuns: 500 });
 });

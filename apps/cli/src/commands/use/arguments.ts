@@ -2,7 +2,7 @@ import { didYouMean, errorMessage, isRecord, ownValue, printable } from "@mcpyar
 import { usageError } from "../../command.js";
 import { alternativesOf, parseJson, typedValue } from "./typed-value.js";
 
-export function splitPair(word: string): [key: string, value: string] {
+function splitPair(word: string): [key: string, value: string] {
   const at = word.indexOf("=");
   if (at > 0) return [word.slice(0, at), word.slice(at + 1)];
   throw usageError(
@@ -11,7 +11,7 @@ export function splitPair(word: string): [key: string, value: string] {
   );
 }
 
-type TypedBy = (schema: object) => Record<string, unknown>;
+export type TypedBy = (schema: object) => Record<string, unknown>;
 
 /** One JSON object, which is sent as it is. */
 export function jsonArguments(text: string): TypedBy {

@@ -11,7 +11,7 @@ import { withRequest, withYard } from "./with-yard.js";
 export function define(command: Command, cli: Cli): void {
   command
     .argument("<server>")
-    .argument("<tool>", "the server's own name for it, as `mcpyard tools` shows it")
+    .argument("<tool>", "its name as `mcpyard tools` shows it, or in full as mcp__server__tool")
     .argument("[arguments...]", "key=value pairs, one JSON object, or - to read that from stdin")
     .option("--json", "print the whole result as JSON")
     .action(async (server: string, tool: string, words: string[], flags: { json?: boolean }) => {
@@ -22,7 +22,9 @@ export function define(command: Command, cli: Cli): void {
         const result = await withRequest(connection, `Calling ${tool}`, async (options) => {
           // The schema that types the values must be today's, not the cache's.
           await connection.connect();
-          return connection.callTool(tool, typedBy(connection.tool(tool).inputSchema), options);
+          const isOwnName = connection.catalogue.tools?.some(({ name }) => name === tool);
+          const own = isOwnName ? tool : (yard.findTool(tool)?.tool ?? tool);
+          return connection.callTool(own, typedBy(connection.tool(own).inputSchema), options);
         });
         const { content, structuredContent, isError } = result;
         if (isError) process.exitCode = 1;

@@ -5,7 +5,7 @@ import type { Command } from "commander";
 import type { Cli } from "../../cli.js";
 import { addExamples } from "../../command.js";
 import { printJson } from "../../terminal/output.js";
-import { splitPair } from "./arguments.js";
+import { parseArguments, type TypedBy } from "./arguments.js";
 import { argumentNames, firstLine } from "./cells.js";
 import { printContent } from "./content.js";
 import { addListingOptions, type Listing, type ListingFlags, printListing } from "./listing.js";
@@ -35,9 +35,9 @@ export function define(command: Command, cli: Cli): void {
     .action(
       (server: string | undefined, prompt: string | undefined, pairs: string[], flags: ListingFlags) => {
         if (server === undefined || prompt === undefined) return printListing(listing, cli, server, flags);
-        const args = Object.fromEntries(pairs.map(splitPair));
+        const typedBy = parseArguments(pairs);
         return withYard(cli, server, async (yard) => {
-          const result = await fillIn(yard, server, prompt, args);
+          const result = await fillIn(yard, server, prompt, typedBy);
           if (flags.json) printJson(result);
           else printContent(result.messages.map((message) => message.content));
         });
@@ -46,14 +46,30 @@ export function define(command: Command, cli: Cli): void {
   addExamples(command, "prompts", "prompts docs", "prompts docs review language=go");
 }
 
-function fillIn(yard: Yard, server: string, prompt: string, args: Record<string, string>) {
+function fillIn(yard: Yard, server: string, prompt: string, typedBy: TypedBy) {
   const connection = yard.connection(server);
   return withRequest(connection, `Getting ${prompt}`, async (options) => {
     await connection.connect("prompts");
-    const names = (await connection.list("prompts")).map(({ name }) => name);
-    if (names.includes(prompt)) return connection.getPrompt(prompt, args, options);
+    const prompts = await connection.list("prompts");
+    const found = prompts.find(({ name }) => name === prompt);
+    if (found) {
+      const text = { type: "string" };
+      const properties = Object.fromEntries((found.arguments ?? []).map(({ name }) => [name, text]));
+      const given = Object.entries(typedBy({ properties }));
+      return connection.getPrompt(
+        prompt,
+        Object.fromEntries(given.map(([key, value]) => [key, asText(value)])),
+        options,
+      );
+    }
+    const names = prompts.map(({ name }) => name);
     throw new YardError("PROMPT_UNKNOWN", printable(`"${server}" has no prompt named "${prompt}"`), {
       hint: didYouMean(prompt, names) ?? `See its prompts with: ${commandFor("prompts", server)}`,
     });
   });
+}
+
+/** The protocol gives a prompt only text. */
+function asText(value: unknown): string {
+  return typeof value === "string" ? value : JSON.stringify(value);
 }
