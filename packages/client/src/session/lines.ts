@@ -60,7 +60,7 @@ export class LineReader {
     if (this.#size <= this.#maxBytes) return;
     const parts = this.#parts.splice(0);
     const id = idIn(Buffer.concat(parts, Math.min(END_BYTES, this.#size)), ID_FIRST);
-    this.#dropping = { tail: tailOf(parts.slice(-2)), reported: id !== undefined };
+    this.#dropping = { tail: tailOf(parts.slice(-END_BYTES)), reported: id !== undefined };
     if (id !== undefined) this.#hooks.onTooLarge(id);
   }
 }
