@@ -8,9 +8,12 @@ const [legacy = "serve", delay = 0] = process.argv.slice(2);
 await sleep(Number(delay));
 
 function create() {
-  const server = new McpServer({ name: "sdk2", version: "1.0.0" });
+  const server = new McpServer({ name: "sdk2", version: "1.0.0" }, { capabilities: { logging: {} } });
   const reply = (value) => ({ content: [{ type: "text", text: `${value}` }] });
-  server.registerTool("double", { inputSchema: z.object({ n: z.number() }) }, ({ n }) => reply(n * 2));
+  server.registerTool("double", { inputSchema: z.object({ n: z.number() }) }, async ({ n }, { mcpReq }) => {
+    await mcpReq.log("info", n);
+    return reply(n * 2);
+  });
   server.registerTool("grow", {}, () => reply(server.registerTool("grown", {}, () => reply("new")).enabled));
   return server;
 }

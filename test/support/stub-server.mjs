@@ -5,6 +5,7 @@ import { createInterface } from "node:readline";
 const options = JSON.parse(process.argv[2] ?? "{}");
 if (options.pids) appendFileSync(options.pids, `${process.pid}\n`);
 if (options.banner) process.stdout.write(options.banner);
+if (options.crashes) setTimeout(() => process.stderr.write(options.crashes, () => process.exit(1)), 300);
 if (options.stubborn) {
   process.on("SIGTERM", () => {});
   setInterval(() => {}, 1_000);
@@ -15,6 +16,7 @@ const text = (value) => ({
   content: [{ type: "text", text: typeof value === "string" ? value : JSON.stringify(value) }],
 });
 const never = () => new Promise(() => {});
+const hanging = [];
 const asked = new Map();
 const seen = { hanging: 0, cancelled: 0, methods: [] };
 const extra = Array.from({ length: options.tools ?? 0 }, (_, index) => `tool_${index}`);
@@ -31,14 +33,18 @@ const tools = {
   seen: () => text(seen),
   env: ({ name }) => text(process.env[name] ?? ""),
   raw: ({ result }) => result,
-  hang: () => ++seen.hanging && never(),
+  hang: () => ++seen.hanging && new Promise((resolve) => hanging.push(resolve)),
+  /** Answers the calls that hang, cancelled or not. */
+  release: () => text(hanging.splice(0).map((resolve) => resolve(text("released"))).length),
   crash: () => process.stderr.write(`fatal: ${process.env.API_KEY}\n`, () => process.exit(3)) && never(),
   roots: async () => text(await ask("roots/list")),
-  ask: async ({ message }) =>
+  ask: async (question) =>
     text(
       await ask("elicitation/create", {
-        message,
-        requestedSchema: { type: "object", properties: { name: { type: "string" } } },
+        ...question,
+        ...(!question.url && {
+          requestedSchema: { type: "object", properties: { name: { type: "string" } } },
+        }),
       }),
     ),
   big({ bytes, idLast }, id) {
@@ -85,7 +91,8 @@ createInterface({ input: process.stdin }).on("line", async (line) => {
   if (method === "notifications/cancelled") seen.cancelled++;
   if (id === undefined) return;
   if (seen.methods.length < 10) seen.methods.push(method);
+  if (options.crashes) return;
   if (methods[method]) send({ id, result: await methods[method](params, id) });
-  else if (options.onUnknown === "exit") process.exit(1);
+  else if (options.onUnknown === "exit") process.stderr.write(options.lastWords ?? "", () => process.exit(1));
   else if (options.onUnknown !== "ignore") send({ id, error: { code: -32601, message: "Method not found" } });
 });

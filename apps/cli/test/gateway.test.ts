@@ -1,7 +1,9 @@
 import { execFileSync } from "node:child_process";
+import { readdirSync, writeFileSync } from "node:fs";
 import { gzipSync } from "node:zlib";
 import { requestReconnect } from "@mcpyard/client";
 import { cliPath, createSandbox, hasPrograms, isRunning, sandbox } from "@mcpyard/testing";
+import { bundleOf } from "@mcpyard/testing/bundles";
 import { relayedTools } from "@mcpyard/testing/gateways";
 import { CLIENT_KINDS, connectClient } from "@mcpyard/testing/mcp-clients";
 import { onStdio, startOnHttp } from "@mcpyard/testing/serving";
@@ -132,7 +134,6 @@ describe("server-everything behaves as it does for a direct client", () => {
 
   let box;
   let direct;
-  let url;
   beforeAll(async () => {
     box = createSandbox();
     box.write(box.userConfig, { mcpServers: { ev: everything() } });
@@ -142,10 +143,7 @@ describe("server-everything behaves as it does for a direct client", () => {
       roots: [{ uri: `file://${box.cwd}`, name: "project" }],
     }));
     await client.connect(new StdioClientTransport({ ...everything(), env: box.env, stderr: "ignore" }));
-    [direct, { url }] = await Promise.all([
-      survey(client, "", false),
-      startOnHttp(box, ["gateway", "--no-auth"]),
-    ]);
+    direct = await survey(client, "", false);
     await client.close();
   });
   afterAll(() => box.dispose());
@@ -164,20 +162,27 @@ describe("server-everything behaves as it does for a direct client", () => {
       [kind, "http"],
     ]),
   )("%s on %s", async (kind, transport) => {
-    const target = transport === "http" ? url : onStdio(box, ["gateway"]);
-    let answer = onElicit;
+    // A gateway each, since after one client's cancelled call this server's questions could be for two.
+    const target =
+      transport === "http"
+        ? (await startOnHttp(box, ["gateway", "--no-auth"])).url
+        : onStdio(box, ["gateway"]);
+    let answer;
     const { client, call, subscribe, notifications } = await connectClient(kind, target, {
       capabilities,
       onElicit: (params) => answer(params),
     });
     await subscribe([direct.resources[0].uri]);
+    answer = () => ({ action: "accept", content: { name: "Ann" } });
+    expect(JSON.stringify(await call("ev__trigger-elicitation-request"))).toContain("Name: Ann");
+
+    answer = onElicit;
     expect(await survey(client, "ev__", kind === OLD)).toEqual(direct);
     await expect
       .poll(() => notifications.map(({ params }) => params?.uri))
       .toContain(direct.resources[0].uri);
-
-    answer = () => ({ action: "accept", content: { name: "Ann" } });
-    expect(JSON.stringify(await call("ev__trigger-elicitation-request"))).toContain("Name: Ann");
+    const simulated = notifications.filter(({ params }) => /level.message/.test(params?.data));
+    expect(simulated.length > 0).toBe(kind === OLD);
   });
 });
 
@@ -243,6 +248,20 @@ describe("its life", () => {
       1,
       1,
     ]);
+  });
+
+  test("a bundle that an agent removes is deleted", async () => {
+    const box = sandbox();
+    writeFileSync(box.path("demo.mcpb"), await bundleOf());
+    await box.run(["add-mcpb", "demo.mcpb"]);
+    const installed = () =>
+      readdirSync(box.path("~/.local/share/mcpyard/bundles"), { recursive: true }).filter((path) =>
+        path.endsWith("server.js"),
+      );
+    expect(installed()).toHaveLength(1);
+    const client = await connectClient(OLD, onStdio(box, ["gateway", "--permission-mode", "allow"]));
+    const { structuredContent } = await client.call("McpConfig", { action: "remove", name: "demo" });
+    expect([structuredContent.state, installed()]).toEqual(["removed", []]);
   });
 
   test("flags that cannot work are refused before anything starts", async () => {

@@ -93,6 +93,10 @@ export class Connection extends EventEmitter<ConnectionEvents> {
       },
       isWatched: () => !this.#watched.isEmpty,
       onState: () => this.emit("state"),
+      onProbeFatal: () => {
+        this.#store.skipProbe = true;
+        this.#store.saveSoon(this.catalogue);
+      },
       onListChanged: (kinds) => {
         for (const kind of kinds) this.#live.refreshSoon(kind, this.#source);
       },
@@ -123,6 +127,11 @@ export class Connection extends EventEmitter<ConnectionEvents> {
   /** The end of what its last process wrote to stderr, with secrets masked. Escape it for a terminal. */
   stderr(): string {
     return this.#life.output?.stderr() ?? "";
+  }
+
+  /** The last dozen lines of that, without stack frames: usually why it failed. */
+  lastWords(): string[] {
+    return this.#life.output?.lastWords() ?? [];
   }
 
   /** The last lines on its stdout that were not protocol, with secrets masked. */

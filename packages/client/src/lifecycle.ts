@@ -19,6 +19,7 @@ export interface LifecycleHooks extends ChangeHooks {
   onOpened(session: Session): void;
   onEnded(): void;
   onState(): void;
+  onProbeFatal(): void;
   /** Whether someone waits for its notifications, which counts as use. */
   isWatched(): boolean;
 }
@@ -128,6 +129,7 @@ export class Lifecycle {
         onListChanged: ifCurrent(hooks.onListChanged),
         onResourceUpdated: ifCurrent(hooks.onResourceUpdated),
         onLog: hooks.onLog,
+        onProbeFatal: hooks.onProbeFatal,
         onLost: ifCurrent((error) => this.#leave("failed", error, error)),
         onExpired: ifCurrent(() => this.#renew(run)),
       },

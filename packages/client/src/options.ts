@@ -1,5 +1,6 @@
 import { type Host, type HostOptions, resolveHost } from "@mcpyard/core";
 import type { ElicitRequest, ElicitResult, Implementation, Progress } from "@modelcontextprotocol/client";
+import type { LogMessage } from "./session/changes.js";
 
 export type Fetch = (input: string | URL | Request, init?: RequestInit) => Promise<Response>;
 
@@ -36,13 +37,17 @@ export interface CallOptions {
   signal?: AbortSignal;
   onProgress?(progress: Progress): void;
   onElicit?: Elicit;
+  /** A URL that this call was asked to visit has done its job. That may be after the call has ended. */
+  onElicitComplete?(elicitationId: string): void;
+  /** Gets the log messages that can only be this caller's, with secrets masked, also after the call has ended. */
+  onLog?(message: LogMessage, context: { hasEnded: boolean }): void;
   /** Sent as the request's `_meta`, such as a trace context. */
   meta?: Record<string, unknown>;
   /** Default: the entry's `timeout`, else 10 minutes. */
   timeoutMs?: number;
   /**
    * Who the call is for, in a host with several users. An older server's question names no call, so it
-   * is declined while calls of different callers are running.
+   * is declined while the server may be at work for different callers.
    */
   caller?: unknown;
 }

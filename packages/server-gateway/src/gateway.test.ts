@@ -134,7 +134,7 @@ describe("clients that share it over HTTP", () => {
   });
 
   test.each(CLIENT_KINDS)(
-    "%s: an older server's question is declined while another client has a call running",
+    "%s: an older server's question is declined while another client's call may be running",
     async (kind) => {
       const url = await onHttp(await gatewayOf(sandbox(), { s: stub() }));
       const asked = [];
@@ -154,10 +154,11 @@ describe("clients that share it over HTTP", () => {
       stop.abort();
       await hanging;
       await expect.poll(seen).toMatchObject({ cancelled: 1 });
-      expect([textOf(await bob.call("s__ask", { message: "?" })), asked]).toEqual([
-        '{"action":"cancel"}',
-        ["bob"],
-      ]);
+      const ask = async () => textOf(await bob.call("s__ask", { message: "?" }));
+      expect([await ask(), asked]).toEqual(['{"action":"decline"}', []]);
+      await bob.call("s__release");
+      await expect.poll(ask).toBe('{"action":"cancel"}');
+      expect(asked).toEqual(["bob"]);
     },
   );
 

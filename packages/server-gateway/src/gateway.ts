@@ -5,6 +5,7 @@ import { createServer, type YardServer } from "@mcpyard/server-kit";
 import { instructionsOf } from "./instructions.js";
 import { markedVersion, NESTED_VARIABLE } from "./itself.js";
 import { announceLists, logTrouble } from "./news.js";
+import { LOGGING, withLogging } from "./notices.js";
 import type { GatewayOptions } from "./options.js";
 import { gatewayCompletion, gatewayPrompts } from "./prompts.js";
 import { ResourceRoutes } from "./resource-routes.js";
@@ -61,6 +62,7 @@ export async function createGateway(options: GatewayOptions = {}): Promise<Gatew
     version,
     logger: host.logger,
     sessions: true,
+    stdioCapabilities: LOGGING,
     needsToken: "it runs programs and uses your stored credentials",
     instructions: () => instructionsOf(upstream, defer),
     tools: gatewayTools(upstream, routes, options),
@@ -82,7 +84,7 @@ export async function createGateway(options: GatewayOptions = {}): Promise<Gatew
   yard.on("config", ({ added }) => added.length > 0 && startUnknownServers());
   // Not yet, so that a gateway which then cannot listen has started nothing.
   if (!host.env[NESTED_VARIABLE]) setImmediate(startUnknownServers);
-  return { ...server, yard };
+  return { ...server, hosting: withLogging(server.hosting), yard };
 }
 
 /** A name that is pending or off may run later. One that no entry has is a slip. */

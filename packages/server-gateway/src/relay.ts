@@ -2,6 +2,7 @@ import { type CallOptions, ServerError } from "@mcpyard/client";
 import { errorCode, explainError } from "@mcpyard/core";
 import type { Call } from "@mcpyard/server-kit";
 import { ProtocolError, ProtocolErrorCode } from "@modelcontextprotocol/server";
+import { noticesFor } from "./notices.js";
 
 const CALLERS_MISTAKE = new Set<unknown>([
   "TOOL_UNKNOWN",
@@ -11,11 +12,12 @@ const CALLERS_MISTAKE = new Set<unknown>([
   "RESOURCE_AMBIGUOUS",
 ]);
 
-/** Ties a request to a server to the client's own: its progress, its cancellation and its questions. */
+/** Ties a request to a server to the client's own: its progress, cancellation, questions and logs. */
 export function optionsFor(call: Call, params: { _meta?: Record<string, unknown> }): CallOptions {
   // The token is the client's, and means nothing on our own connection.
   const { progressToken: _, ...meta } = params._meta ?? {};
   return {
+    ...noticesFor(call),
     signal: call.signal,
     onProgress: call.progress,
     // Calls with no connection cannot be told apart, so each counts as a client of its own.

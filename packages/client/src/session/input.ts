@@ -1,8 +1,14 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { YardError } from "@mcpyard/core";
-import { type ElicitResult, type InputRequiredResult, isSpecType } from "@modelcontextprotocol/client";
-import { quoted } from "../errors.js";
+import { isRecord, YardError } from "@mcpyard/core";
+import {
+  type ElicitResult,
+  type InputRequiredResult,
+  isSpecType,
+  ProtocolErrorCode,
+} from "@modelcontextprotocol/client";
+import { quoted, type ServerError } from "../errors.js";
 import type { CallOptions, Question } from "../options.js";
+import type { Callers } from "./callers.js";
 import { rootsOf } from "./roots.js";
 import type { Target } from "./target.js";
 
@@ -11,37 +17,53 @@ const DECLINED: ElicitResult = { action: "decline" };
 /** How long to wait before asking again, when a server wants nothing but another round. */
 const PAUSE_MS = 250;
 
+/** A server need not say when a visit is done, so the oldest are forgotten. */
+const MAX_VISITS = 1_000;
+
 /** Takes a server's requests for input to the caller that they concern. */
 export class Input {
   readonly #target: Target;
-  readonly #running = new Set<{ options: CallOptions }>();
+  readonly #callers: Callers;
+  /** Whom to tell when each URL has done its job. */
+  readonly #visitors = new Map<string, CallOptions["onElicitComplete"]>();
 
-  constructor(target: Target) {
+  constructor(target: Target, callers: Callers) {
     this.#target = target;
-  }
-
-  /** Counts a call as running until the returned function is called. */
-  track(options: CallOptions): () => void {
-    const call = { options };
-    this.#running.add(call);
-    return () => this.#running.delete(call);
+    this.#callers = callers;
   }
 
   /** Answers a question from before protocol 2026-07-28, which does not say what call it is for. */
   async answerLoose(question: Question, signal: AbortSignal): Promise<ElicitResult> {
-    const calls = [...this.#running].map(({ options }) => options);
-    const callers = new Set(calls.map((call) => call.caller));
-    if (callers.size <= 1)
-      return this.#ask(
-        question,
-        calls.findLast((call) => call.onElicit && !call.signal?.aborted) ?? {},
-        signal,
-      );
+    const calls = this.#callers.running();
+    if (calls) {
+      const call = calls.findLast(({ onElicit }) => onElicit) ?? {};
+      this.#noteVisit(question, call);
+      return this.#ask(question, call, signal);
+    }
     const { server, settings } = this.#target;
     settings.host.logger.warn(
-      `Declined a question of ${quoted(server.name)}: it could be for several clients`,
+      `Declined a question of ${quoted(server.name)}: it could be for several clients. ` +
+        "A cancelled call counts until the server answers it or is reconnected.",
     );
     return DECLINED;
+  }
+
+  /** An older server may also ask for URLs to be visited by refusing the call. */
+  noteRefusal({ rpc }: ServerError, call: CallOptions): void {
+    if (rpc.code !== ProtocolErrorCode.UrlElicitationRequired || !isRecord(rpc.data)) return;
+    for (const question of [rpc.data.elicitations].flat()) this.#noteVisit(question, call);
+  }
+
+  onVisited(elicitationId: string): void {
+    const tell = this.#visitors.get(elicitationId);
+    this.#visitors.delete(elicitationId);
+    tell?.(elicitationId);
+  }
+
+  #noteVisit(question: unknown, { onElicitComplete }: CallOptions): void {
+    if (!isRecord(question) || typeof question.elicitationId !== "string") return;
+    this.#visitors.set(question.elicitationId, onElicitComplete);
+    if (this.#visitors.size > MAX_VISITS) this.#visitors.delete(this.#visitors.keys().next().value as string);
   }
 
   /** What to add to a request's parameters, to send it again with the input that it lacked. */

@@ -4,6 +4,7 @@ import {
   type Client,
   type Implementation,
   isInputRequiredResult,
+  LOG_LEVEL_META_KEY,
   type RequestOptions,
   SERVER_INFO_META_KEY,
   type ServerCapabilities,
@@ -11,23 +12,27 @@ import {
   type Tool,
 } from "@modelcontextprotocol/client";
 import { LIST_KINDS, type Listing, type ListKind } from "../catalogue/catalogue.js";
-import { cancelledError, quoted } from "../errors.js";
+import { cancelledError, quoted, ServerError } from "../errors.js";
 import { CALL_TIMEOUT_MS, type CallOptions, MAX_DELAY_MS } from "../options.js";
 import type { ServerProcess } from "../stdio/process.js";
 import { StdioWire } from "../stdio/wire.js";
 import { atMost } from "../wait.js";
+import { Callers } from "./callers.js";
 import { type ChangeHooks, handleAnnouncements, listenToLists, listenToResource } from "./changes.js";
 import { explain } from "./explain.js";
 import { handshake } from "./handshake.js";
 import { Input } from "./input.js";
 import { acceptRawListings, listAll } from "./list.js";
+import { logRouter } from "./logs.js";
 import { rootsOf } from "./roots.js";
 import type { Target } from "./target.js";
 import type { Wire, WireHooks } from "./wire.js";
 
 const MAX_INPUT_ROUNDS = 32;
 const LISTEN_WAIT_MS = 1_000;
-const CANCEL_WAIT_MS = 1_000;
+
+/** After these, the server has had the request and has not answered it, as far as we know. */
+const UNANSWERED = new Set(["CANCELLED", "TIMEOUT", "CONNECTION_LOST", "SERVER_UNREACHABLE", "HTTP_ERROR"]);
 
 // Naming the schema also spares each request a failed parse, by which the SDK would look for one.
 const RESULTS = {
@@ -44,7 +49,7 @@ export interface SessionRequest {
   tool?: Tool;
 }
 
-export interface SessionHooks extends ChangeHooks, Omit<WireHooks, "onGap"> {}
+export interface SessionHooks extends ChangeHooks, Omit<WireHooks, "onGap" | "onCancelledAnswered"> {}
 
 /** What a handshake has settled. */
 export interface ConnectionDetails {
@@ -65,16 +70,24 @@ export class Session {
   readonly #client: Client;
   readonly #wire: Wire;
   readonly #target: Target;
+  readonly #callers: Callers;
   readonly #input: Input;
   readonly #hooks: SessionHooks;
   readonly #listening: Promise<void>;
   readonly #mirrorsArguments = new WeakMap<Tool, boolean>();
-  #cancelling: Promise<void> | undefined;
 
-  private constructor(client: Client, wire: Wire, target: Target, input: Input, hooks: SessionHooks) {
+  private constructor(
+    client: Client,
+    wire: Wire,
+    target: Target,
+    callers: Callers,
+    input: Input,
+    hooks: SessionHooks,
+  ) {
     this.#client = client;
     this.#wire = wire;
     this.#target = target;
+    this.#callers = callers;
     this.#input = input;
     this.#hooks = hooks;
     this.#listening = atMost(LISTEN_WAIT_MS, listenToLists(client, target, hooks));
@@ -88,24 +101,32 @@ export class Session {
     hooks: SessionHooks,
   ) {
     const { signal } = target;
-    const wireHooks = { ...hooks, onGap: () => hooks.onListChanged(LIST_KINDS) };
+    const callers = new Callers();
+    const wireHooks = {
+      ...hooks,
+      onGap: () => hooks.onListChanged(LIST_KINDS),
+      onCancelledAnswered: () => callers.forgetAbandoned(),
+    };
     const wire: Wire = process
       ? new StdioWire(target, process, wireHooks)
       : new (await import("../http/wire.js")).HttpWire(target, wireHooks);
-    const input = new Input(target);
+    const input = new Input(target, callers);
     function prepare(client: Client): void {
       client.setRequestHandler("roots/list", () => ({ roots: rootsOf(target) }));
       client.setRequestHandler("elicitation/create", ({ params }, { mcpReq }) =>
         input.answerLoose(params, mcpReq.signal),
       );
-      handleAnnouncements(client, hooks);
+      client.setNotificationHandler("notifications/elicitation/complete", ({ params }) =>
+        input.onVisited(params.elicitationId),
+      );
+      handleAnnouncements(client, { ...hooks, onLog: logRouter(target, callers, hooks.onLog) });
       acceptRawListings(client);
     }
     try {
       signal.throwIfAborted();
       const client = await untilAborted(handshake(wire, { skipProbe, signal, prepare }), signal);
       target.settings.checkServer?.(client.getServerVersion());
-      return new Session(client, wire, target, input, hooks);
+      return new Session(client, wire, target, callers, input, hooks);
     } catch (error) {
       const failure = explain(error, target, wire);
       await wire.close();
@@ -150,11 +171,12 @@ export class Session {
     const { server } = this.#target;
     const timeout = Math.min(call.timeoutMs ?? server.definition.timeout ?? CALL_TIMEOUT_MS, MAX_DELAY_MS);
     const options = { signal: call.signal, onprogress: call.onProgress, timeout, allowInputRequired: true };
-    // Behind a cancellation, so that this call's own questions are not taken for that one's.
-    if (this.#cancelling) await this.#cancelling;
-    const untrack = this.#input.track(call);
+    if (call.signal?.aborted) throw cancelledError();
+    const untrack = this.#callers.track(call);
     try {
-      const params = call.meta ? { ...request.params, _meta: call.meta } : request.params;
+      // The newest revision logs only when it is asked to.
+      const meta = call.onLog && this.isModern ? { [LOG_LEVEL_META_KEY]: "debug", ...call.meta } : call.meta;
+      const params = meta ? { ...request.params, _meta: meta } : request.params;
       let result = await this.#send(request, params, options);
       for (let round = 1; isInputRequiredResult(result); round++) {
         if (round > MAX_INPUT_ROUNDS) {
@@ -168,10 +190,9 @@ export class Session {
       return withoutServerInfo(result);
     } catch (thrown) {
       const error = call.signal?.aborted ? cancelledError() : explain(thrown, this.#target, this.#wire);
-      // An older server may still ask for input for this call, until it has read the cancellation.
-      const wasGivenUp = (error.code === "CANCELLED" || error.code === "TIMEOUT") && !this.isModern;
-      if (wasGivenUp) this.#onceCancelled(untrack);
-      else untrack();
+      // A server may ignore a cancellation, and ask for input for this call at any later time.
+      untrack(UNANSWERED.has(error.code));
+      if (error instanceof ServerError) this.#input.noteRefusal(error, call);
       if (error.code !== "TIMEOUT") throw error;
       throw new YardError("TIMEOUT", `${quoted(server.name)} did not answer within ${timeout / 1000} s`, {
         hint: 'The call was cancelled. To allow more time, set "timeout" in the entry, in milliseconds.',
@@ -186,14 +207,6 @@ export class Session {
   async close(): Promise<void> {
     // Running calls fail at once, while a process still has its time to exit.
     await Promise.all([this.#wire.close(), this.#wire.kind === "stdio" && this.#client.close()]);
-  }
-
-  /** A server that has answered a ping has read all that came before it. */
-  #onceCancelled(then: () => void): void {
-    const cancelling = atMost(CANCEL_WAIT_MS, this.#client.ping().then(then, then)).then(() => {
-      if (this.#cancelling === cancelling) this.#cancelling = undefined;
-    });
-    this.#cancelling = cancelling;
   }
 
   #send({ method, tool }: SessionRequest, params: object, options: RequestOptions): Promise<object> {

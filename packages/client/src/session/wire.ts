@@ -9,6 +9,10 @@ export interface WireHooks {
   onExpired(): void;
   /** Notifications may have been missed. */
   onGap(): void;
+  /** The server has answered every cancelled request after all, so it is no longer at work on any. */
+  onCancelledAnswered(): void;
+  /** The server has ended without answering the question for its revisions. */
+  onProbeFatal(): void;
 }
 
 /** The way to one server. A handshake can be tried on it several times. */

@@ -3,6 +3,10 @@ import type { Redactor } from "@mcpyard/config";
 const STDERR_BYTES = 8 * 1024;
 const STRAY_LINES = 20;
 const STRAY_LINE_LENGTH = 500;
+const LAST_LINES = 12;
+
+/** A blank line, or a stack frame of Node, Java or .NET. */
+const NO_CAUSE = /^\s*$|^\s+at /;
 
 /** What a server's process printed besides the protocol. Only the end is kept, and it is shown masked. */
 export class ProcessOutput {
@@ -40,12 +44,21 @@ export class ProcessOutput {
     return this.#stray.map((line) => this.#redactor.redact(line).slice(0, STRAY_LINE_LENGTH));
   }
 
+  /** The last lines of stderr, without the stack frames that would push the cause out of them. */
+  lastWords(): string[] {
+    const lines = this.stderr().split(/\r?\n/);
+    return lines.filter((line) => !NO_CAUSE.test(line)).slice(-LAST_LINES);
+  }
+
   /** The last lines, for an error's hint. */
   summary(): string | undefined {
-    const [stderr, stray] = [this.stderr(), this.strayLines()];
-    const lines = (stderr ? stderr.split("\n") : stray).slice(-12);
+    const words = this.lastWords();
+    const isStderr = words.length > 0;
+    const lines = isStderr ? words : this.strayLines().slice(-LAST_LINES);
     if (lines.length === 0) return undefined;
     const indented = lines.map((line) => `  ${line.trimEnd().slice(-STRAY_LINE_LENGTH)}`);
-    return [stderr ? "Its stderr ended with:" : "It printed this, which is not MCP:", ...indented].join("\n");
+    return [isStderr ? "Its stderr ended with:" : "It printed this, which is not MCP:", ...indented].join(
+      "\n",
+    );
   }
 }

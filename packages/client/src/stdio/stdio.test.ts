@@ -20,14 +20,24 @@ describe.concurrent("slow openings", () => {
     await work(open).finally(() => box.dispose());
   }
 
-  test("a server that ignores the probe is reached, and not probed again", () =>
+  test("a server that ignores the probe is found out by a ping, and not probed again", () =>
     using(stub({ onUnknown: "ignore" }), async (open) => {
-      for (const first of ["server/discover", "initialize"]) {
+      for (const first of [["server/discover", "ping", "initialize"], ["initialize"]]) {
         const yard = await open();
         await yard.connection("s").connect();
-        expect((await seenBy(yard.connection("s"))).methods[0]).toBe(first);
+        expect((await seenBy(yard.connection("s"))).methods.slice(0, first.length)).toEqual(first);
         await yard.close();
       }
+    }));
+
+  test("a slow server that speaks both is reached in the newest revision, despite the ping", () =>
+    using(sdkServer(2, "serve", "300"), async (open) => {
+      const yard = await open();
+      expect(textOf(await yard.callTool("mcp__s__double", { n: 4 }))).toBe("8");
+      const { protocolVersion, startMs } = yard.connection("s").details;
+      // On a loaded machine the probe itself may run out.
+      if (startMs < 3_000) expect(protocolVersion).toBe("2026-07-28");
+      await yard.close();
     }));
 
   test("a slow server that speaks only the newest revision is reached", () =>
@@ -56,14 +66,42 @@ describe("starting", () => {
     },
   );
 
-  test("a server that exits at the probe is started again without it, and from then on once", async () => {
+  test.each(["", "Error: expect initialized request"])(
+    "a server that exits at the probe, saying %j, is started again without it, and from then on once",
+    async (lastWords) => {
+      const box = sandbox();
+      for (const starts of [2, 3]) {
+        const connection = await connectionTo(
+          stub({ onUnknown: "exit", lastWords, pids: box.path("pids") }),
+          {},
+          box,
+        );
+        await connection.connect();
+        await connection.close();
+        expect(pidsIn(box.path("pids"))).toHaveLength(starts);
+      }
+    },
+  );
+
+  test.each([
+    ["API_KEY is not set", [1, 2]],
+    ["Cannot initialize the database", [2, 3]],
+  ])("a server that crashes with %j has been started %j times after two tries", async (crashes, counts) => {
     const box = sandbox();
-    for (const starts of [2, 3]) {
-      const connection = await connectionTo(stub({ onUnknown: "exit", pids: box.path("pids") }), {}, box);
-      await connection.connect();
+    for (const starts of counts) {
+      const connection = await connectionTo(stub({ crashes, pids: box.path("pids") }), {}, box);
+      expect(await connection.connect().catch(explainError)).toContain(crashes);
       await connection.close();
       expect(pidsIn(box.path("pids"))).toHaveLength(starts);
     }
+  });
+
+  test("a long stack trace does not hide the cause of a crash", async () => {
+    const connection = await connectionTo({
+      command: process.execPath,
+      args: ["-e", 'require("./gone" + 1)'],
+    });
+    expect(await connection.connect().catch(explainError)).toContain("Cannot find module './gone1'");
   });
 
   test("a server on the newest revision announces its changes", async () => {
@@ -243,6 +281,10 @@ test("an older server's question goes to the only caller, and is declined among 
   expect(await ask(as("bob"))).toEqual({ action: "decline" });
   stop.abort();
   await hanging;
-  expect(await ask(as("bob"))).toMatchObject({ action: "accept" });
-  expect(asked).toEqual(["ann", "bob"]);
+  // Her call may go on, until the server has answered it.
+  expect(await ask(as("bob"))).toEqual({ action: "decline" });
+  expect(await ask(as("ann"))).toMatchObject({ action: "accept" });
+  await connection.callTool("release");
+  await expect.poll(() => ask(as("bob"))).toMatchObject({ action: "accept" });
+  expect(asked).toEqual(["ann", "ann", "bob"]);
 });

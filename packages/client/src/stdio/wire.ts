@@ -3,14 +3,16 @@ import {
   isJSONRPCErrorResponse,
   isJSONRPCResultResponse,
   type JSONRPCMessage,
-  type RequestId,
   type Transport,
 } from "@modelcontextprotocol/client";
 import { quoted, tooLargeError } from "../errors.js";
 import { LineReader } from "../session/lines.js";
 import type { Target } from "../session/target.js";
 import { deliver, failedAnswer, type Wire, type WireHooks } from "../session/wire.js";
+import { Probe } from "./probe.js";
 import { ServerProcess } from "./process.js";
+
+const ABOUT_THE_PROTOCOL = /discover|initiali[sz]|handshake|json-?rpc|method|request|message/i;
 
 /** A server's stdin and stdout. Lines that are not protocol are set aside, and never end the connection. */
 export class StdioWire implements Wire {
@@ -19,7 +21,12 @@ export class StdioWire implements Wire {
   readonly #hooks: WireHooks;
   #process: ServerProcess;
   #transport: Transport | undefined;
-  #probe: RequestId | undefined;
+  readonly #probe = new Probe(
+    (message) => this.#write(message),
+    (message) => deliver(this.#transport?.onmessage, message),
+  );
+  /** The cancelled requests that the server has not answered. */
+  readonly #cancelled = new Set<unknown>();
   #restarted = false;
 
   constructor(target: Target, process: ServerProcess, hooks: WireHooks) {
@@ -33,7 +40,7 @@ export class StdioWire implements Wire {
   }
 
   get ignoredProbe(): boolean {
-    return this.#probe !== undefined;
+    return this.#probe.isUnanswered;
   }
 
   transport(): Transport {
@@ -46,13 +53,16 @@ export class StdioWire implements Wire {
       },
       send: async (message: JSONRPCMessage) => {
         if (this.#process.failure) throw this.#process.failure;
-        if ("id" in message && "method" in message && message.method === "server/discover")
-          this.#probe = message.id;
-        this.#process.write(`${JSON.stringify(message)}\n`);
+        if ("method" in message) {
+          if ("id" in message) this.#probe.onSent(message);
+          else if (message.method === "notifications/cancelled") this.#onCancelled(message.params?.requestId);
+        }
+        this.#write(message);
       },
       close: async () => {
         if (this.#transport !== transport) return;
         this.#transport = undefined;
+        this.#probe.stopWaiting();
         transport.onclose?.();
       },
     } as Transport;
@@ -69,6 +79,10 @@ export class StdioWire implements Wire {
     if (this.#restarted || !this.ignoredProbe || errorCode(this.failure()) !== "SERVER_EXITED") return false;
     const { server, resolved, output } = this.#target;
     this.#restarted = true;
+    this.#hooks.onProbeFatal();
+    // One that gives another reason has crashed, and would only do so again.
+    const lastWords = output.lastWords().join("\n");
+    if (lastWords !== "" && !ABOUT_THE_PROTOCOL.test(lastWords)) return false;
     output.clear();
     this.#process = this.#attach(new ServerProcess(server.name, resolved, output));
     return true;
@@ -76,6 +90,23 @@ export class StdioWire implements Wire {
 
   close(): Promise<void> {
     return this.#process.stop();
+  }
+
+  #write(message: JSONRPCMessage): void {
+    this.#process.write(`${JSON.stringify(message)}\n`);
+  }
+
+  #onCancelled(id: unknown): void {
+    // The SDK's listen requests have ids of text, and are no calls.
+    if (typeof id === "number") this.#cancelled.add(id);
+  }
+
+  /** Returns whether the answer is for the wire alone. */
+  #onAnswer(message: Record<string, unknown>): boolean {
+    // Later, so that a question which came just before this answer is judged first.
+    if (this.#cancelled.delete(message.id))
+      setImmediate(() => this.#cancelled.size === 0 && this.#hooks.onCancelledAnswered());
+    return this.#probe.onAnswer(message);
   }
 
   #attach(process: ServerProcess): ServerProcess {
@@ -106,7 +137,7 @@ export class StdioWire implements Wire {
       return;
     }
     for (const message of messages as Record<string, unknown>[]) {
-      if (!("method" in message) && message.id === this.#probe) this.#probe = undefined;
+      if (!("method" in message) && this.#onAnswer(message)) continue;
       deliver(this.#transport?.onmessage, this.#checked(message));
     }
   }

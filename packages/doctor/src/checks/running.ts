@@ -47,7 +47,7 @@ export async function examine(
   const signIn = await checkSignIn(yard, connection);
 
   const findings = [...signIn.findings, ...(tools?.findings ?? [])];
-  if (error && state !== "needs-auth") findings.push(failure(connection, error, stderr));
+  if (error && state !== "needs-auth") findings.push(failure(connection, error));
   if (details && details.startMs > slowStartMs) {
     findings.push({
       kind: "slow-start",
@@ -80,13 +80,15 @@ export async function examine(
   };
 }
 
-function failure({ name, state }: Connection, { code, message, hint }: YardError, stderr: string): Finding {
+function failure(connection: Connection, { code, message, hint }: YardError): Finding {
+  const { name, state } = connection;
+  const words = connection.lastWords();
   return {
     kind: KINDS[code] ?? (state === "connected" ? "listing-failed" : "start-failed"),
     severity: "error",
     // A finding names its server apart from its message.
     message: message.replace(`"${name}" `, "").replace(`"${name}": `, ""),
-    evidence: stderr ? stderr.split(/\r?\n/).slice(-EVIDENCE_LINES) : undefined,
+    evidence: words.length > 0 ? words : undefined,
     fix: FIXES[code] ?? hint ?? `Check its entry (${commandFor("get", name)}) and the server's own logs.`,
   };
 }

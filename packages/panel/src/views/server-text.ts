@@ -120,7 +120,7 @@ export function identityFacts(
 /** The last words of a server that has exited. */
 export function lastOutput(connection: Connection | undefined): Fact {
   if (connection?.error?.code !== "SERVER_EXITED") return ["", undefined];
-  const stderr = connection.stderr();
-  const lines = stderr ? stderr.split("\n") : connection.strayLines();
-  return [stderr ? "Stderr" : "Stdout", lines.slice(-LAST_LINES).join("\n")];
+  const words = connection.lastWords();
+  const [label, lines] = words.length > 0 ? ["Stderr", words] : ["Stdout", connection.strayLines()];
+  return [label, lines.slice(-LAST_LINES).join("\n")];
 }

@@ -1,0 +1,20 @@
+import type { Callers } from "./callers.js";
+import type { LogMessage } from "./changes.js";
+import type { Target } from "./target.js";
+
+/** Masks each log message, tells `onLog` of it, and gives it to the caller whose it must be. */
+export function logRouter({ resolved }: Target, callers: Callers, onLog: (message: LogMessage) => void) {
+  const mask = (_: string, value: unknown) =>
+    typeof value === "string" ? resolved.redactor.redact(value) : value;
+  let logsBetweenCalls = false;
+  return (raw: LogMessage): void => {
+    const message: LogMessage = JSON.parse(JSON.stringify(raw, mask));
+    onLog(message);
+    const calls = callers.running();
+    const call = calls?.findLast((candidate) => candidate.onLog);
+    // Then what it logs during a call may just as well be left over from another.
+    if (calls?.length === 0 && callers.latest) logsBetweenCalls = true;
+    if (callers.hasHadSeveral && (logsBetweenCalls || !call)) return;
+    (call ?? callers.latest)?.onLog?.(message, { hasEnded: !call });
+  };
+}
