@@ -99,3 +99,17 @@ test("a skill is served up to 512 files, 16 MiB and its front matter's limit, an
   const { files } = (await callTool(url, "read_skill_files", { uris })).structuredContent;
   expect(files.map(({ text }) => text.length)).toEqual(Array(511).fill(32 * 1024));
 });
+
+const strings = { type: "object", properties: { args: { type: "array", items: { type: "string" } } } };
+
+test.each([
+  [
+    "passthrough",
+    `--tool=${JSON.stringify({ name: "spawn", inputSchema: strings, url: "http://127.0.0.1:1/" })}`,
+  ],
+  ["harness", "--no-auth"],
+])("%s refuses a million wrong items in a few words", async (...args) => {
+  const { url } = await startOnHttp(sandbox(), args, heap(96));
+  const { content } = await callTool(url, "spawn", { args: Array(1_000_000).fill(1) });
+  expect(content[0].text).toMatch(/^Invalid arguments.{0,300}$/s);
+});

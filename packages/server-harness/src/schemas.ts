@@ -38,7 +38,10 @@ export const spawnInput = z.strictObject({
   cwd: optional(z.string(), "Where to work, inside the profile's folder"),
   model: optional(choiceSchema, "Instead of the profile's model"),
   effort: optional(choiceSchema, "Instead of the profile's reasoning effort"),
-  args: optional(z.array(z.string()), "More arguments for the agent, if the profile allows any"),
+  args: optional(
+    z.array(z.string()).check(z.maxLength(1_000)),
+    "More arguments for the agent, if the profile allows any",
+  ),
   ...waiting("the turn ends"),
 });
 

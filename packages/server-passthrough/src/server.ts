@@ -1,8 +1,8 @@
 import { type HostOptions, resolveHost, YardError } from "@mcpyard/core";
 import { createServer, type YardServer } from "@mcpyard/server-kit";
-import { AjvJsonSchemaValidator } from "@modelcontextprotocol/server/validators/ajv";
 import { checkTool, invalidTool, type PassthroughTool } from "./definition.js";
 import { httpTool } from "./tool.js";
+import { schemaCompiler } from "./validator.js";
 
 const MAX_TIMEOUT_SECONDS = 86_400;
 
@@ -31,8 +31,7 @@ export function createPassthroughServer(options: PassthroughOptions): YardServer
     names.add(tool.name);
   }
 
-  const validators = new AjvJsonSchemaValidator();
-  const surroundings = { env, fetch: options.fetch ?? fetch, timeoutSeconds, validators };
+  const surroundings = { env, fetch: options.fetch ?? fetch, timeoutSeconds, compile: schemaCompiler() };
   const hasHeaders = tools.some((tool) => Object.keys(tool.headers).length > 0);
   return createServer({
     name: "mcpyard-passthrough",

@@ -1,29 +1,29 @@
 import { type Env, errorCode, errorMessage } from "@mcpyard/core";
 import { errorResult, type ToolDefinition } from "@mcpyard/server-kit";
-import type { JsonSchemaType, Tool } from "@modelcontextprotocol/server";
-import { AjvJsonSchemaValidator } from "@modelcontextprotocol/server/validators/ajv";
-import { type CheckedTool, invalidTool } from "./definition.js";
+import type { Tool } from "@modelcontextprotocol/server";
+import type { CheckedTool } from "./definition.js";
 import { expandHeaders } from "./headers.js";
 import { requestBuilder } from "./request.js";
 import { resultOf } from "./result.js";
 import { send } from "./send.js";
 import { urlTemplate } from "./url-template.js";
+import type { Validator } from "./validator.js";
 
 export interface Surroundings {
   env: Env;
   fetch: typeof fetch;
   timeoutSeconds: number;
-  validators: AjvJsonSchemaValidator;
+  compile(tool: CheckedTool): Validator;
 }
 
 export function httpTool(
   tool: CheckedTool,
-  { env, fetch, timeoutSeconds, validators }: Surroundings,
+  { env, fetch, timeoutSeconds, compile }: Surroundings,
 ): ToolDefinition {
   const template = urlTemplate(tool);
   const buildRequest = requestBuilder(tool, template);
   const { headers, secrets } = expandHeaders(tool, env);
-  const validate = compile(tool, validators);
+  const validate = compile(tool);
   const { name, description, method } = tool;
   const readOnlyHint = method === "GET";
   return {
@@ -38,8 +38,8 @@ export function httpTool(
       },
     },
     async run(args, call) {
-      const { valid, errorMessage: problems } = validate(args);
-      if (!valid) return errorResult(`Invalid arguments for ${name}: ${problems}`);
+      const problem = validate(args);
+      if (problem) return errorResult(`Invalid arguments for ${name}: ${problem}`);
       const request = buildRequest(args);
       const forwarded = tool.forwardHeaders.flatMap((header) => {
         const value = call.header(header);
@@ -70,16 +70,6 @@ export function httpTool(
       }
     },
   };
-}
-
-function compile(tool: CheckedTool, shared: AjvJsonSchemaValidator) {
-  // A validator takes two schemas with the same `$id` for one.
-  const validators = tool.inputSchema.$id ? new AjvJsonSchemaValidator() : shared;
-  try {
-    return validators.getValidator(tool.inputSchema as JsonSchemaType);
-  } catch (error) {
-    throw invalidTool(tool, `inputSchema: ${errorMessage(error)}`);
-  }
 }
 
 /** `fetch` says only that it failed, and keeps the reason in `cause`. */
