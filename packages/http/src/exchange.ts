@@ -46,6 +46,8 @@ export class Exchange {
     if (--this.#unanswered > 0) return;
     clearTimeout(this.#timer);
     const { batch, reply } = this.#options;
+    // A request must be answered with JSON or a stream, so a cancelled one gets an empty stream.
+    if (!json && this.#answers.length === 0) this.#openStream();
     if (this.#stream) this.#stream.end();
     else if (this.#answers.length === 0) reply(ACCEPTED);
     else reply({ status, headers: JSON_HEADERS, body: batch ? `[${this.#answers.join()}]` : json });

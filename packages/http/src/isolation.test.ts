@@ -148,3 +148,15 @@ test("a session outlives its sockets, and is a 404 once ended", async () => {
   expect((await fetch(url, { method: "DELETE", headers })).status).toBe(200);
   expect((await rpc(url, "legacy", "ping", {}, { headers })).status).toBe(404);
 });
+
+test("a call that its session cancels ends as a stream with no answer", async () => {
+  const { url, seen } = await probeOnHttp({}, { sessions: true });
+  const headers = await openSession(url);
+  const params = { name: "hold", arguments: { label: "a" } };
+  const opening = openStream(url, post("legacy", "tools/call", params, { headers }));
+  await expect.poll(() => seen.held.has("a")).toBe(true);
+  await notify(url, "legacy", "notifications/cancelled", { requestId: 1 }, headers);
+  const { response, ended, messages } = await opening;
+  expect([response.status, response.headers.get("content-type")]).toEqual([200, "text/event-stream"]);
+  expect([await ended, messages()]).toEqual(["ended", []]);
+});
