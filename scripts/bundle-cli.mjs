@@ -1,10 +1,11 @@
 // Bundles the CLI from the workspaces' sources: node scripts/bundle-cli.mjs [--without-http] [--out DIR]
 import { createHash } from "node:crypto";
-import { chmodSync, rmSync } from "node:fs";
+import { chmodSync, rmSync, writeFileSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
 import { parseArgs } from "node:util";
 import { build } from "rolldown";
+import { licenceNotices } from "./bundle/licences.mjs";
 import { standIns } from "./bundle/stand-ins.mjs";
 
 const root = fileURLToPath(new URL("..", import.meta.url));
@@ -57,3 +58,7 @@ await bundle({
   dir: out,
 });
 chmodSync(join(out, "mcpyard.cjs"), 0o755);
+writeFileSync(
+  join(out, "THIRD-PARTY-LICENCES.txt"),
+  licenceNotices(chunks.flatMap((chunk) => chunk.moduleIds ?? [])),
+);
