@@ -1,5 +1,5 @@
 import { statSync } from "node:fs";
-import { basename, resolve } from "node:path";
+import { basename, isAbsolute, resolve } from "node:path";
 import type { ResolvedServer, StdioDefinition } from "@mcpyard/config";
 import { errorCode, errorMessage, YardError } from "@mcpyard/core";
 import { quoted } from "../errors.js";
@@ -60,6 +60,7 @@ export function spawnError(server: string, resolved: ResolvedServer, cause: unkn
       `Set "command" to ${quoted(redactor.redact(first))}, and put each other word in "args".`,
     );
   }
+  if (isAbsolute(command)) return missing(`${shown} does not exist`, 'Install it, or correct "command".');
   if (isPath) return missing(`${shown} does not exist`, `A relative path starts from ${cwd}.`);
   const provider = Object.entries(PROVIDERS).find(([name]) => name === basename(command))?.[1];
   return missing(

@@ -141,6 +141,7 @@ describe("starting", () => {
     [{ command: "cmd", args: ["/c", "npx", "-y", "server"] }, 'only on Windows\nMake "npx" the "command"'],
     [{ command: "node", cwd: "gone" }, "gone does not exist"],
     [{ command: "./my folder/server" }, "does not exist"],
+    [{ command: "/no/such/server" }, "does not exist\nInstall it"],
     [{ command: "./plain" }, "is not executable"],
     [{ command: "./orphan" }, "names an interpreter that does not exist"],
   ])("%j says why it cannot start", async (entry, reason) => {
