@@ -31,3 +31,9 @@ export function zipOf(rows) {
 export function bundleOf(manifest = manifestOf(), rows = []) {
   return zipOf([["manifest.json", JSON.stringify(manifest)], ["server.js", ""], ...rows]);
 }
+
+/** Changes the unpacked size that the zip states for its last file. */
+export function withStatedSize(zip, size) {
+  zip.writeUInt32LE(size, zip.lastIndexOf("PK\x01\x02") + 24);
+  return zip;
+}

@@ -37,8 +37,9 @@ export function describeEntry({ definition, extras }: EntryContent, folder: stri
     const sent = variables(["url", "headers"]);
     rows.push(["Sends", sent && `${sent} to ${originOf(definition)}`]);
     if (helper) {
+      const expanded = new Set(helper.match(/(?<=\$\{?(env:)?)(?!env:)[A-Za-z_]\w*/g));
       const named = [...namesInCommand(helper)].filter(
-        (word) => isSecretName(word) && word === word.toUpperCase(),
+        (word) => expanded.has(word) || (isSecretName(word) && word === word.toUpperCase()),
       );
       rows.push(["Runs", `${helper} (headersHelper, in a shell)`], ["In", where]);
       rows.push(["Sends", `what the helper prints to ${originOf(definition)}`], ["Reads", named.join(", ")]);
@@ -63,7 +64,7 @@ export function describeEntry({ definition, extras }: EntryContent, folder: stri
 
 /** The origin as a URL parser sees it, so that `https://trusted@other` cannot mislead. */
 function originOf({ url }: RemoteDefinition): string {
-  const authority = /^[^/]*(\/\/)?[^/]*/.exec(url)?.[0] ?? url;
+  const authority = /^[^/]*[/\\]*[^/]*/.exec(url)?.[0] ?? url;
   return authority.includes("${") || !URL.canParse(url)
     ? `${url} (variables decide the host)`
     : new URL(url).origin;

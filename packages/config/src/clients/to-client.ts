@@ -1,5 +1,6 @@
 import { isRecord, ownValue } from "@mcpyard/core";
 import type { ServerDefinition } from "../entry/schema.js";
+import { leftToProgram } from "../variables/references.js";
 import { isEmpty, mapTexts, put, take } from "./draft.js";
 import { type Draft, type Format, type Loss, Untranslatable, type Writing } from "./format.js";
 import { type ClientName, FORMATS } from "./formats/index.js";
@@ -70,7 +71,13 @@ function writeEntry(format: Format, source: ServerDefinition, surroundings: Surr
     const place = { ...surroundings, ...writing, title, syntax: plain ? NO_VARIABLES : format.syntax };
     const written = VERBATIM_KEYS.includes(ours)
       ? value
-      : mapTexts(value, ours, (text, path) => writeText(text, { ...place, path }));
+      : mapTexts(value, ours, (text, path) =>
+          writeText(text, {
+            ...place,
+            path,
+            leftToProgram: (reference) => leftToProgram(definition, path.split("."), reference),
+          }),
+        );
     put(entry, theirs, write(written));
   }
   for (const [key, value] of Object.entries(draft)) {

@@ -137,3 +137,10 @@ describe("reading", () => {
     expect(fromClientEntry("vscode", raw)).toEqual({ losses: [expect.anything()] });
   });
 });
+
+test.each(["claude", "cursor", "codex", "opencode"])("%s leaves mcp-remote its own variable", (client) => {
+  const args = ["mcp-remote", "https://h.invalid", "--header", "Authorization:${AUTH}"];
+  const definition = { type: "stdio", command: "npx", args, env: { AUTH: "x" } };
+  const { entry } = toClientEntry(client, definition, { home: "/h", projectRoot: "/p" });
+  expect((entry.args ?? entry.command).at(-1)).toBe("Authorization:${AUTH}");
+});

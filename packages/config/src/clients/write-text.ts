@@ -16,6 +16,8 @@ interface Place extends Surroundings, Writing {
   readonly title: string;
   readonly syntax: Syntax;
   readonly path: string;
+  /** See `leftToProgram`. */
+  leftToProgram(reference: Reference): string | undefined;
 }
 
 /** Literal text, or a placeholder as the client writes it. */
@@ -39,6 +41,9 @@ function writeTemplate(template: Template, place: Place): Piece[] {
 function writeReference(reference: Reference, place: Place): Piece[] {
   const { kind, name, fallback } = reference;
   const { title, syntax, path } = place;
+  const left = place.leftToProgram(reference);
+  // A client that reads this syntax leaves an unset variable as it is.
+  if (left) return [splitText(left, syntax).length > 1 ? { written: left } : left];
   if (kind === "builtin") return [writeBuiltin(name, place)];
   if (kind === "env" && name === "CLAUDE_PROJECT_DIR") return [writeBuiltin("workspaceFolder", place)];
   if (kind === "secret") throw new Untranslatable(path, "only mcpyard can read a stored secret");

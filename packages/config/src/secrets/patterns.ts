@@ -94,6 +94,7 @@ function endOfUser(scheme: string, rest: string): number {
 function replaceNamedValues(text: string, handle: SecretHandler): string {
   let result = "";
   let done = 0;
+  const isScript = text.includes(" ");
   for (const found of text.matchAll(NAME_THEN_VALUE)) {
     const { 0: head, 1: dashes, 2: name = "", 3: separator = "", index } = found;
     const isSpaced = separator.trim() === "";
@@ -111,7 +112,7 @@ function replaceNamedValues(text: string, handle: SecretHandler): string {
     const secret = groups.find(Boolean);
     if (!all || !secret) continue;
     const end = start + all.length;
-    const isVariable = /^\$[a-z_]+$/.test(secret) && text.includes(" ");
+    const isVariable = /^\$[a-z_]+$/.test(secret) && isScript;
     const certain = !isVariable && !isSetting(withoutScheme(secret));
     result += text.slice(done, end - secret.length) + handle(secret, certain);
     done = end;

@@ -38,3 +38,20 @@ export function definitionReferences(
 export function namesInCommand(command: string): Set<string> {
   return new Set(command.match(/[A-Za-z_]\w*/g));
 }
+
+/** mcp-remote and a shell's `-c` expand a variable of the entry's own `env` themselves. Gives the text for them. */
+export function leftToProgram(
+  definition: ServerDefinition,
+  [key, index]: readonly string[],
+  reference: Reference,
+) {
+  const { kind, name, fallback } = reference;
+  if (definition.type !== "stdio" || key !== "args" || kind !== "env" || fallback) return undefined;
+  const { command, args, env } = definition;
+  const flag = args[Number(index) - 1] ?? "";
+  const isExpanded =
+    flag === "--header"
+      ? [command, ...args].some((word) => word.includes("mcp-remote"))
+      : /^-[a-z]*c$/.test(flag) && /(^|\/)(ba|z|da)?sh$/.test(command);
+  return isExpanded && Object.hasOwn(env, name) ? `\${${name}}` : undefined;
+}

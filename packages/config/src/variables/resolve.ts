@@ -17,7 +17,7 @@ import type { Scope } from "../entry/entry.js";
 import type { RemoteDefinition, ServerDefinition } from "../entry/schema.js";
 import { literalSecrets } from "../secrets/mask.js";
 import { createRedactor, type Redactor } from "../secrets/redactor.js";
-import { definitionReferences, mapTemplates, namesInCommand } from "./references.js";
+import { definitionReferences, leftToProgram, mapTemplates, namesInCommand } from "./references.js";
 
 /** What resolving needs to know. An `ApprovedServer` is one. */
 export interface Resolvable {
@@ -95,19 +95,6 @@ export async function resolveServer(server: Resolvable, options: HostOptions = {
   const redactor = createRedactor(definition, { ...inherited, ...named });
   redactor.add(...stored.values());
   return { definition, cwd, env, redactor };
-}
-
-/** mcp-remote and a shell's `-c` expand a variable of the entry's own `env` themselves, as their READMEs rely on. */
-function leftToProgram(definition: ServerDefinition, [key, index]: readonly string[], reference: Reference) {
-  const { kind, name, fallback } = reference;
-  if (definition.type !== "stdio" || key !== "args" || kind !== "env" || fallback) return undefined;
-  const { command, args, env } = definition;
-  const flag = args[Number(index) - 1] ?? "";
-  const isExpanded =
-    flag === "--header"
-      ? [command, ...args].some((word) => word.includes("mcp-remote"))
-      : /^-[a-z]*c$/.test(flag) && /(^|\/)(ba|z|da)?sh$/.test(command);
-  return isExpanded && Object.hasOwn(env, name) ? `\${${name}}` : undefined;
 }
 
 /** A repository or another tool's file must not be able to ask for what the user stored. */

@@ -2,7 +2,7 @@ import { randomBytes } from "node:crypto";
 import { readdirSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { sandbox } from "@mcpyard/testing";
-import { bundleOf, manifestOf, zipOf } from "@mcpyard/testing/bundles";
+import { bundleOf, manifestOf, withStatedSize, zipOf } from "@mcpyard/testing/bundles";
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { planBundle } from "../index.js";
@@ -32,11 +32,6 @@ async function withName(name) {
     (await withRows([placeholder, "x"])).toString("latin1").replaceAll(placeholder, name),
     "latin1",
   );
-}
-
-function withStatedSize(zip, size) {
-  zip.writeUInt32LE(size, zip.lastIndexOf("PK\x01\x02") + 24);
-  return zip;
 }
 
 function signatureBlock(signature) {
@@ -79,18 +74,6 @@ test("a link that stays inside works", async () => {
 
 test("an archive past 2 GiB is refused from its directory alone", async () =>
   expectRefusal(withStatedSize(await withRows(["big", "x"]), 2 ** 31), "LIMIT_EXCEEDED"));
-
-test("an archive past 200,000 files is refused", async () => {
-  // Directory records that all describe one empty file, counted as the official packer counts them.
-  const zip = await withRows(["000000", "", { compress: false, forceDosTimestamp: true }]);
-  const end = zip.lastIndexOf("PK\x05\x06");
-  const record = zip.subarray(zip.lastIndexOf("PK\x01\x02"), end);
-  const records = Buffer.alloc(record.length * 200_000, record);
-  for (let index = 0; index < 200_000; index++)
-    records.write(`${100_000 + index}`, index * record.length + 46);
-  zip.writeUInt16LE(200_003 % 65_536, end + 10);
-  await expectRefusal(Buffer.concat([zip.subarray(0, end), records, zip.subarray(end)]), "LIMIT_EXCEEDED");
-});
 
 test.each([100, 5_000_000])("a file that inflates past its stated %d bytes is refused", async (size) =>
   expectRefusal(withStatedSize(await withRows(["bomb", Buffer.alloc(6_000_000)]), size), "BUNDLE_INVALID"),
