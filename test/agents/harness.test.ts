@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import { cliPath } from "@mcpyard/testing";
+import { cliPath, isRunning } from "@mcpyard/testing";
 import { connectClient } from "@mcpyard/testing/mcp-clients";
 import { describe, expect, test } from "vitest";
 import { AGENTS, agentLab, HEADLESS, prompts } from "./support/index.mjs";
@@ -12,10 +12,10 @@ const PROFILES = {
 };
 
 /** Calls tools of a harness that runs in the lab, from another folder than its agents. */
-async function openHarness(lab, agent, config) {
+async function openHarness(lab, agent, config, more) {
   lab.write(lab.userConfig, {
     ...config,
-    profiles: [{ id: agent, ...PROFILES[agent], cwd: lab.cwd, harness }],
+    profiles: [{ id: agent, ...PROFILES[agent], cwd: lab.cwd, harness, ...more }],
   });
   const [command, args] = lab.inside(process.execPath, [cliPath, "harness"]);
   const { call } = await connectClient("SDK 2.x, 2025", { command, args, cwd: lab.home, env: lab.env });
@@ -56,6 +56,22 @@ describe.each(AGENTS)("%s", (agent) => {
       error: expect.stringContaining("out of order"),
     });
     expect(failed).not.toHaveProperty("answer");
+  });
+
+  test("a daemon that its shell tool starts ends with the turn", async () => {
+    const lab = await agentLab();
+    const daemon = `require("child_process").spawn(process.execPath, ["-e", "setTimeout(Date, 60000)"], { detached: true, stdio: "ignore" })`;
+    lab.write("start.cjs", `require("fs").writeFileSync("pid", String(${daemon}.pid)); process.exit();`);
+    const command = "node start.cjs";
+    const [more, ...shellCall] = {
+      claude: [{ args: ["--allowedTools=Bash"] }, "Bash", { command }],
+      codex: [{ mode: "danger-full-access" }, "exec_command", { cmd: command, login: false }],
+      opencode: [{ mode: "build" }, "bash", { command, description: "Start" }],
+    }[agent];
+    const call = await openHarness(lab, agent, { mcp: { enabled: false } }, more);
+    const { answer } = await call("spawn", { profile: agent, prompt: prompts.call(shellCall), ...wait });
+    expect(lab.exists("pid"), answer).toBe(true);
+    await expect.poll(() => isRunning(lab.read("pid"))).toBe(false);
   });
 
   test("has its servers again when resumed, and tells which calls it was refused", async () => {
