@@ -136,7 +136,7 @@ describe("starting", () => {
 
   test.each([
     [{ command: "uvx-none" }, "is not on PATH"],
-    [{ command: "npx -y server" }, "with its arguments in one string"],
+    [{ command: "no-such-runner -y server" }, "with its arguments in one string"],
     [{ command: `${process.execPath} server.js` }, "with its arguments in one string"],
     [{ command: "cmd", args: ["/c", "npx", "-y", "server"] }, 'only on Windows\nMake "npx" the "command"'],
     [{ command: "node", cwd: "gone" }, "gone does not exist"],
