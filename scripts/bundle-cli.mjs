@@ -36,6 +36,7 @@ function bundle({ input, define, ...output }) {
       entryFileNames: "[name].cjs",
       chunkFileNames: "[name]-[hash].cjs",
       dynamicImportInCjs: false,
+      strict: true,
       minify: !flags["no-minify"],
       ...output,
     },

@@ -1,4 +1,4 @@
-export type { Progress, UnpackOptions } from "./archive/unpack.js";
+export type { Progress, UnpackOptions } from "./archive/contents.js";
 export { planBundle } from "./install.js";
 export type { Manifest, Setting } from "./manifest.js";
 export type { BundlePlan, PlanOptions } from "./plan.js";

@@ -11,8 +11,9 @@ import {
   YardError,
 } from "@mcpyard/core";
 import { openCredentialStore } from "@mcpyard/core/credentials";
+import type { UnpackOptions } from "./archive/contents.js";
 import { survey } from "./archive/survey.js";
-import { type UnpackOptions, unpack } from "./archive/unpack.js";
+import { unpack } from "./archive/unpack.js";
 import { Zip } from "./archive/zip-file.js";
 import { parseManifest } from "./manifest.js";
 import { type BundlePlan, type PlanOptions, planInstall } from "./plan.js";

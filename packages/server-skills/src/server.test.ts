@@ -118,11 +118,11 @@ describe("reading", () => {
     "skills/a/SKILL.md": skillText(
       "a",
       "Body\n",
-      "x-own: [1]\nreferences:\n  - 'notes/é #1.md'\n  - ../shared/style.md\n",
+      "x-own: [1]\nreferences:\n  - 'notes/é #1.md'\n  - ../common/style.md\n",
     ),
     "skills/a/notes/é #1.md": "Notes",
     "skills/a/logo.png": Buffer.from([0x89, 0, 1]),
-    "skills/shared/style.md": "Style",
+    "skills/common/style.md": "Style",
   };
   const NOTES = "skill://a/notes/%C3%A9%20%231.md";
 
@@ -130,7 +130,7 @@ describe("reading", () => {
     const { use, client } = await serve(bundle);
     const references = [
       { path: "notes/é #1.md", uri: NOTES, size: 5, mimeType: "text/markdown" },
-      { path: "../shared/style.md", uri: "skill://shared/style.md", size: 5, mimeType: "text/markdown" },
+      { path: "../common/style.md", uri: "skill://common/style.md", size: 5, mimeType: "text/markdown" },
     ];
     expect(await use("read_skill", { slug: "a" })).toMatchObject({
       uri: "skill://a/SKILL.md",
@@ -140,7 +140,7 @@ describe("reading", () => {
       files: [{ uri: "skill://a/logo.png" }, { uri: NOTES }],
     });
     expect(await use("list_skill_references", { slug: "a" })).toEqual({ references });
-    const read = await use("read_skill_references", { slug: "a", references: ["../shared/style.md", NOTES] });
+    const read = await use("read_skill_references", { slug: "a", references: ["../common/style.md", NOTES] });
     expect(read.references.map(({ text }) => text)).toEqual(["Style", "Notes"]);
     const digest = `sha256:${createHash("sha256").update("Notes").digest("hex")}`;
     expect((await use("read_skill_files", { uris: [NOTES, "skill://a/logo.png"] })).files).toMatchObject([

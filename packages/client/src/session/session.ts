@@ -75,6 +75,7 @@ export class Session {
   readonly #hooks: SessionHooks;
   readonly #listening: Promise<void>;
   readonly #mirrorsArguments = new WeakMap<Tool, boolean>();
+  #mayHaveWritten = false;
 
   private constructor(
     client: Client,
@@ -206,10 +207,14 @@ export class Session {
 
   async close(): Promise<void> {
     // Running calls fail at once, while a process still has its time to exit.
-    await Promise.all([this.#wire.close(), this.#wire.kind === "stdio" && this.#client.close()]);
+    await Promise.all([
+      this.#wire.close(this.#mayHaveWritten),
+      this.#wire.kind === "stdio" && this.#client.close(),
+    ]);
   }
 
   #send({ method, tool }: SessionRequest, params: object, options: RequestOptions): Promise<object> {
+    if (tool && tool.annotations?.readOnlyHint !== true) this.#mayHaveWritten = true;
     if (!tool || !this.#mirrors(tool))
       return this.#client.request({ method, params: params as never }, RESULTS[method], options);
     // With no output schema, so that a result is passed on as the server gave it.

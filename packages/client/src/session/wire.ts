@@ -27,7 +27,8 @@ export interface Wire {
   readonly ignoredProbe?: boolean;
   /** Switches to another way of reaching the server, if the error calls for one. */
   fallBack?(error: unknown): boolean;
-  close(): Promise<void>;
+  /** `mayHaveWritten` gives a process time to save its work. */
+  close(mayHaveWritten?: boolean): Promise<void>;
 }
 
 /** Ends one request with our own error, which travels as the `data` of an answer. */

@@ -68,8 +68,8 @@ export class ServerProcess {
   }
 
   /** Ends the server and all that it started. */
-  async stop(): Promise<void> {
-    await Promise.all([this.#group.stop(), this.ended]);
+  async stop(graceMs?: number): Promise<void> {
+    await Promise.all([this.#group.stop({ graceMs }), this.ended]);
   }
 }
 

@@ -241,6 +241,16 @@ describe("a server that misbehaves", () => {
     expect(states).toEqual(["connecting", "connected", "failed", "idle", "connecting", "connected"]);
   });
 
+  test("a server that may have written has time to save once its input ends", async () => {
+    const box = sandbox();
+    const { command, args } = stub();
+    const entry = { command: "sh", args: ["-c", '"$@"; sleep 0.04; : > saved', "sh", command, ...args] };
+    const connection = await connectionTo(entry, {}, box);
+    await connection.callTool("pid");
+    await connection.close();
+    expect(box.exists("saved")).toBe(true);
+  });
+
   test("closing ends a grandchild that ignores end of input and SIGTERM", async () => {
     const box = sandbox();
     const { command, args } = stub({ stubborn: true, pids: box.path("pids") });

@@ -12,6 +12,9 @@ import { deliver, failedAnswer, type Wire, type WireHooks } from "../session/wir
 import { Probe } from "./probe.js";
 import { ServerProcess } from "./process.js";
 
+/** From end of input to SIGTERM. Many servers never exit by themselves, and a command waits this out. */
+const GRACE_MS = { afterWrites: 500, afterReads: 25 };
+
 const ABOUT_THE_PROTOCOL = /discover|initiali[sz]|handshake|json-?rpc|method|request|message/i;
 
 /** A server's stdin and stdout. Lines that are not protocol are set aside, and never end the connection. */
@@ -88,8 +91,8 @@ export class StdioWire implements Wire {
     return true;
   }
 
-  close(): Promise<void> {
-    return this.#process.stop();
+  close(mayHaveWritten = false): Promise<void> {
+    return this.#process.stop(mayHaveWritten ? GRACE_MS.afterWrites : GRACE_MS.afterReads);
   }
 
   #write(message: JSONRPCMessage): void {

@@ -1,21 +1,11 @@
 import { posix } from "node:path";
 import { printable, YardError } from "@mcpyard/core";
+import type { Contents } from "./contents.js";
 import type { Zip, ZipMember } from "./zip-file.js";
 
 const MAX_BYTES = 2 * 1024 ** 3;
 const MAX_FILES = 200_000;
 const MAX_PATH_LENGTH = 1024;
-
-/** What an archive holds. Every path is relative, normalised and inside the bundle. */
-export interface Contents {
-  readonly files: ReadonlySet<string>;
-  /** Parents come before their children. */
-  readonly folders: ReadonlySet<string>;
-  /** Each link's target. */
-  readonly links: ReadonlyMap<string, string>;
-  readonly bytes: number;
-  readonly manifest: Buffer;
-}
 
 /** Where a member unpacks, and as what. yauzl has refused absolute paths and `..` by now. */
 export function placeOf({ entry }: ZipMember): { path: string; kind: "file" | "folder" | "link" } {

@@ -1,20 +1,9 @@
 import { createWriteStream, mkdirSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { setImmediate as letOthersRun } from "node:timers/promises";
-import { type Contents, placeOf } from "./survey.js";
+import type { Contents, UnpackOptions } from "./contents.js";
+import { placeOf } from "./survey.js";
 import type { Zip } from "./zip-file.js";
-
-/** How much of a plan's `files` and `bytes` is unpacked. */
-export interface Progress {
-  readonly files: number;
-  readonly bytes: number;
-}
-
-export interface UnpackOptions {
-  /** Called as files are unpacked. */
-  onProgress?(progress: Progress): void;
-  signal?: AbortSignal;
-}
 
 const SLICE_MS = 20;
 
