@@ -1,40 +1,55 @@
 // Stands in for zod inside the MCP SDK, in the bundled CLI only. The SDK builds about 1,900 schemas before
-// its first answer and uses a quarter of them. Here each is a stub, which inherits from the real schema
-// from the moment that anything is read of it.
+// its first answer and uses a quarter of them. Here each is a stub, which builds the real schema when
+// anything is first read of it.
 import * as zod from "zod/v4";
 
 export * from "zod/v4";
 
-const MAKE = Symbol();
+/** Stands for `make(...args)`, or with a `base` for its method of that name. */
+class Stub {
+  #make;
+  #args;
+  #base;
+  #real;
 
-function build(stub) {
-  if (Object.getPrototypeOf(stub) === unbuilt) Object.setPrototypeOf(stub, stub[MAKE]());
-  return Object.getPrototypeOf(stub);
+  constructor(make, args, base) {
+    this.#make = make;
+    this.#args = args;
+    this.#base = base;
+  }
+
+  static build(stub) {
+    stub.#real ??= stub.#base ? Stub.build(stub.#base)[stub.#make](...stub.#args) : stub.#make(...stub.#args);
+    return stub.#real;
+  }
+
+  /** Keeps a copy of the real schema's property, so that the next read is an ordinary one. */
+  static read(stub, key) {
+    const real = Stub.build(stub);
+    const value = typeof real[key] === "function" ? real[key].bind(real) : real[key];
+    Object.defineProperty(stub, key, { value, writable: true, configurable: true });
+    return value;
+  }
 }
 
-const unbuilt = Object.create(
-  new Proxy({}, { get: (_, key, stub) => build(stub)[key], has: (_, key) => key in zod.unknown() }),
+Object.setPrototypeOf(
+  Stub.prototype,
+  new Proxy({}, { get: (_, key, stub) => Stub.read(stub, key), has: (_, key) => key in zod.unknown() }),
 );
-
-function defer(make) {
-  const stub = Object.create(unbuilt);
-  stub[MAKE] = make;
-  return stub;
-}
 
 // Any other method works too, but builds its schema at once.
 const CHAINED =
   "array catch catchall check default describe extend int loose max merge meta min nullable omit optional or overwrite partial pick refine regex strict superRefine transform";
 for (const method of CHAINED.split(" ")) {
-  unbuilt[method] = function (...args) {
-    return defer(() => build(this)[method](...args));
+  Stub.prototype[method] = function (...args) {
+    return new Stub(method, args, this);
   };
 }
 
 const deferred =
   (make) =>
   (...args) =>
-    defer(() => make(...args));
+    new Stub(make, args, undefined);
 
 export const array = deferred(zod.array);
 export const boolean = deferred(zod.boolean);

@@ -2,6 +2,7 @@ import { errorCode } from "@mcpyard/core";
 import { CommanderError } from "commander";
 import { createCli } from "./cli.js";
 import { skimCommandLine } from "./command-line.js";
+import { commandGroups } from "./commands/index.js";
 import { createProgram } from "./program.js";
 import { reportError } from "./terminal/output.js";
 import { tuneZod } from "./tune-zod.js";
@@ -15,7 +16,9 @@ async function main(typed: string[]): Promise<void> {
     args.push(process.stdin.isTTY && process.stdout.isTTY ? "panel" : "--help");
   tuneZod({ servesPort: args.some((arg) => arg.startsWith("--listen")) });
   const { command } = skimCommandLine(args);
-  const program = await createProgram(createCli(), (name) => name === command);
+  // Help and "did you mean" need the other commands; running a known one does not.
+  const alone = Object.values(commandGroups).some((group) => group.some(({ name }) => name === args[0]));
+  const program = await createProgram(createCli(), (name) => name === command, { alone });
   await program.parseAsync(args, { from: "user" });
 }
 

@@ -10,8 +10,13 @@ function addSourceOptions(command: Command): void {
     .option("--strict-mcp-config", "use only the servers from --mcp-config");
 }
 
-/** The command-line parser. Only the commands that `wanted` picks are loaded and can run. */
-export async function createProgram(cli: Cli, wanted: (name: string) => boolean): Promise<Command> {
+/** The command-line parser. Only the commands that `wanted` picks are loaded and can run.
+ * With `alone`, the others are not even listed. */
+export async function createProgram(
+  cli: Cli,
+  wanted: (name: string) => boolean,
+  { alone = false } = {},
+): Promise<Command> {
   const program = new Command("mcpyard")
     .description("One MCP configuration, one trust gate and one sign-in for every agent you use.")
     .version(VERSION, "-v, --version")
@@ -38,6 +43,7 @@ export async function createProgram(cli: Cli, wanted: (name: string) => boolean)
 
   for (const [heading, entries] of Object.entries(commandGroups)) {
     for (const entry of entries) {
+      if (alone && !wanted(entry.name)) continue;
       const command = program
         .command(entry.name)
         .description(entry.summary)
