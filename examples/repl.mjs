@@ -13,7 +13,7 @@ for await (const line of repl) {
   if (line === "/mcp") await openPanel({ yard });
   else if (line === "/tools") for (const tool of await yard.listTools()) console.log(tool.name);
   else console.log("Try /mcp, /tools or /exit");
-  repl.prompt();
+  if (process.stdin.readable) repl.prompt();
 }
 repl.close();
 await yard.close();
