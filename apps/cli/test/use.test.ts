@@ -267,7 +267,7 @@ describe("call", () => {
   });
 
   // `script` takes other options off Linux.
-  test.runIf(process.platform === "linux")(
+  test.runIf(hasPrograms("script"))(
     "a terminal gets a spinner, the server's question, and escaped text",
     async () => {
       const { command, args } = stub();

@@ -29,14 +29,12 @@ export {
 export { type InvalidEntry, SCOPES, type Scope, type ServerEntry, type ValidEntry } from "./entry/entry.js";
 export { parseEntryText } from "./entry/from-text.js";
 export { runsGateway } from "./entry/gateway.js";
-export {
-  type OAuthSettings,
-  type RemoteDefinition,
-  remoteSchema,
-  type ServerDefinition,
-  type StdioDefinition,
-  stdioSchema,
-  type Transport,
+export type {
+  OAuthSettings,
+  RemoteDefinition,
+  ServerDefinition,
+  StdioDefinition,
+  Transport,
 } from "./entry/schema.js";
 export { type JsonDocument, type JsonPath, type ParseOptions, parseDocument } from "./jsonc/document.js";
 export { type Config, type ConfigFile, type ConfigOptions, type HostSource, loadConfig } from "./load.js";

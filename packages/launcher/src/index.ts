@@ -26,6 +26,5 @@ export {
   type McpSettings,
   mcpSettingsSchema,
   type Profile,
-  profileSchema,
   profilesSchema,
 } from "./settings/schema.js";
