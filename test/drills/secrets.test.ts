@@ -113,12 +113,13 @@ test("a secret that is planted in every place shows in no output, log, cache or 
       shown[`McpConfig ${action} ${name}`] = await call("McpConfig", { action, name });
   }
   shown.refresh = await call("RefreshMcpTools");
-  shown.gatewayLog = gateway.output;
   shown.arguments = execFileSync(
     "ps",
     ["-o", "args=", "-p", `${gateway.child.pid}`, "--ppid", `${gateway.child.pid}`],
     { encoding: "utf8" },
   );
+  gateway.child.kill();
+  shown.gatewayLog = await gateway.done;
   const { seen, ...files } = filesBelow(box.root);
   for (const [path, text] of Object.entries(files))
     if (!inputs.includes(join(box.root, path))) shown[path] = text;
