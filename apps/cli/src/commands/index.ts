@@ -1,18 +1,181 @@
 import type { CommandEntry } from "../command.js";
-import { commands as agents } from "./agents/index.js";
-import { commands as configure } from "./configure/index.js";
-import { commands as exchange } from "./exchange/index.js";
-import { commands as gateway } from "./gateway/index.js";
-import { commands as inspect } from "./inspect/index.js";
-import { commands as serve } from "./serve/index.js";
-import { commands as signIn } from "./sign-in/index.js";
-import { commands as use } from "./use/index.js";
 
 /** Every command, under its heading in the help. */
 export const commandGroups: Record<string, CommandEntry[]> = {
-  "Configure servers:": configure,
-  "Use servers:": [...use, ...signIn, ...inspect],
-  "Serve:": [...gateway, ...serve],
-  "Agents:": agents,
-  "Other tools:": exchange,
+  "Configure servers:": [
+    { name: "add", summary: "Add a server by its command or URL", load: () => import("./configure/add.js") },
+    {
+      name: "add-json",
+      summary: "Add a server from a JSON entry",
+      load: () => import("./configure/add-json.js"),
+    },
+    {
+      name: "list",
+      summary: "List the servers of every scope",
+      readsServers: true,
+      load: () => import("./configure/list.js"),
+    },
+    {
+      name: "get",
+      summary: "Show one server, with secrets masked",
+      readsServers: true,
+      load: () => import("./configure/get.js"),
+    },
+    {
+      name: "remove",
+      summary: "Remove a server",
+      readsServers: true,
+      load: () => import("./configure/remove.js"),
+    },
+    {
+      name: "approve",
+      summary: "Review a project server and let it run",
+      readsServers: true,
+      load: () => import("./configure/approve.js"),
+    },
+    {
+      name: "reject",
+      summary: "Refuse a project server",
+      readsServers: true,
+      load: () => import("./configure/reject.js"),
+    },
+    {
+      name: "enable",
+      summary: "Turn a server on",
+      readsServers: true,
+      load: () => import("./configure/enable.js"),
+    },
+    {
+      name: "disable",
+      summary: "Turn a server off",
+      readsServers: true,
+      load: () => import("./configure/disable.js"),
+    },
+    {
+      name: "reset-project-choices",
+      summary: "Forget approvals and rejections",
+      load: () => import("./configure/reset-project-choices.js"),
+    },
+    {
+      name: "sync",
+      summary: "Copy Claude's servers, or turn live sync on or off",
+      load: () => import("./configure/sync.js"),
+    },
+  ],
+  "Use servers:": [
+    {
+      name: "tools",
+      summary: "List the servers' tools",
+      readsServers: true,
+      load: () => import("./use/tools.js"),
+    },
+    { name: "call", summary: "Call a tool", readsServers: true, load: () => import("./use/call.js") },
+    {
+      name: "resources",
+      summary: "List the servers' resources",
+      readsServers: true,
+      load: () => import("./use/resources.js"),
+    },
+    { name: "read", summary: "Read a resource", readsServers: true, load: () => import("./use/read.js") },
+    {
+      name: "prompts",
+      summary: "List the servers' prompts, or fill one in",
+      readsServers: true,
+      load: () => import("./use/prompts.js"),
+    },
+    {
+      name: "login",
+      summary: "Sign in to a remote server",
+      readsServers: true,
+      load: () => import("./sign-in/login.js"),
+    },
+    {
+      name: "logout",
+      summary: "Sign out of a server, and revoke its tokens",
+      readsServers: true,
+      load: () => import("./sign-in/logout.js"),
+    },
+    {
+      name: "panel",
+      summary: "See and manage servers interactively",
+      readsServers: true,
+      load: () => import("./inspect/panel.js"),
+    },
+    {
+      name: "doctor",
+      summary: "Find out why a server or tool is missing",
+      readsServers: true,
+      load: () => import("./inspect/doctor.js"),
+    },
+  ],
+  "Serve:": [
+    {
+      name: "gateway",
+      summary: "Serve every approved server as one",
+      readsServers: true,
+      load: () => import("./gateway/gateway.js"),
+    },
+    {
+      name: "skills",
+      summary: "Serve folders of skills and prompts",
+      load: () => import("./serve/skills.js"),
+    },
+    {
+      name: "serve",
+      summary: "Serve the general tools, such as open",
+      load: () => import("./serve/general.js"),
+    },
+    {
+      name: "passthrough",
+      summary: "Serve HTTP requests as tools",
+      load: () => import("./serve/passthrough.js"),
+    },
+  ],
+  "Agents:": [
+    {
+      name: "run",
+      summary: "Start Claude Code, Codex or opencode with your servers wired in",
+      readsServers: true,
+      load: () => import("./agents/run.js"),
+    },
+    {
+      name: "profiles",
+      summary: "List the profiles that run can start",
+      load: () => import("./agents/profiles.js"),
+    },
+    {
+      name: "harness",
+      summary: "Serve tools that run and steer other agents",
+      readsServers: true,
+      load: () => import("./agents/harness.js"),
+    },
+  ],
+  "Other tools:": [
+    {
+      name: "add-mcpb",
+      summary: "Install a server from a .mcpb bundle",
+      load: () => import("./exchange/add-mcpb.js"),
+    },
+    {
+      name: "import",
+      summary: "Copy servers from another client's config",
+      load: () => import("./exchange/import.js"),
+    },
+    {
+      name: "export",
+      summary: "Give the approved servers to another client",
+      readsServers: true,
+      load: () => import("./exchange/export.js"),
+    },
+    {
+      name: "schema",
+      summary: "Print the JSON Schema of the user config",
+      load: () => import("./exchange/schema.js"),
+    },
+    {
+      name: "completion",
+      summary: "Print the completion script for a shell",
+      load: () => import("./exchange/completion.js"),
+    },
+  ],
 };

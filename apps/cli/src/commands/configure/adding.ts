@@ -4,6 +4,7 @@ import { commandFor, findServer, loadServers, unavailableError } from "@mcpyard/
 import type { Command } from "commander";
 import type { Cli } from "../../cli.js";
 import { note, print } from "../../terminal/output.js";
+import { CLIENT_SECRET_HELP } from "../wording.js";
 import { removeBundleOf } from "./clean-up.js";
 import { scopeOption } from "./scope-option.js";
 
@@ -21,7 +22,7 @@ export function addAddingOptions(command: Command): void {
         "local",
       ),
     )
-    .option("--client-secret", "store the OAuth client's secret, from MCPYARD_CLIENT_SECRET or a prompt")
+    .option("--client-secret", CLIENT_SECRET_HELP)
     .option("-f, --force", "replace a server of that name in that scope");
 }
 

@@ -6,6 +6,7 @@ import type { Cli } from "../../cli.js";
 import { addExamples } from "../../command.js";
 import { note, printJson, reportError } from "../../terminal/output.js";
 import { type Cell, printTable } from "../../terminal/table.js";
+import { NO_SERVERS } from "../wording.js";
 import type { Health } from "./check.js";
 import { STATE_STYLES } from "./state-style.js";
 
@@ -30,8 +31,7 @@ export function define(command: Command, cli: Cli): void {
       if (flags.json) printJson(servers.map(summary));
       else if (servers.length > 0)
         printTable(["NAME", "SCOPE", "TRANSPORT", "STATE", "TARGET"], servers.map(row));
-      else if (list.problems.length === 0)
-        note("No servers yet. Add one with: mcpyard add NAME -- COMMAND [ARGS…]");
+      else if (list.problems.length === 0) note(NO_SERVERS);
       reportTrouble(list, cli);
       for (const { health } of servers) {
         if (!health?.error) continue;

@@ -4,6 +4,7 @@ import { print } from "../../terminal/output.js";
 import { paint, type Style } from "../../terminal/style.js";
 import { type Cell, printTable } from "../../terminal/table.js";
 import { STATE_STYLES } from "../configure/state-style.js";
+import { NO_SERVERS } from "../wording.js";
 
 const STYLES: Record<Severity, Style> = { error: "red", warning: "yellow", info: "cyan" };
 const MAX_EVIDENCE = 12;
@@ -79,7 +80,5 @@ function verdict({ servers, findings }: Report): string {
     return count > 0 ? paint(STYLES[severity], counted(count, severity)) : [];
   });
   if (tallies.length > 0) return tallies.join(", ");
-  return servers.length > 0
-    ? paint("green", "No problems found.")
-    : "No servers yet. Add one with: mcpyard add NAME -- COMMAND [ARGS…]";
+  return servers.length > 0 ? paint("green", "No problems found.") : NO_SERVERS;
 }

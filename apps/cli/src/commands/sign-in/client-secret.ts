@@ -10,8 +10,6 @@ import type { Cli } from "../../cli.js";
 import { usageError } from "../../command.js";
 import { ask, canAsk } from "../../terminal/prompt.js";
 
-export const CLIENT_SECRET_HELP = "store the OAuth client's secret, from MCPYARD_CLIENT_SECRET or a prompt";
-
 /** The secret that `--client-secret` stands for. Only that flag reads the variable, and for one entry. */
 export async function readClientSecret(definition: ServerDefinition, cli: Cli): Promise<string> {
   if (definition.type === "stdio" || !definition.oauth?.clientId) {

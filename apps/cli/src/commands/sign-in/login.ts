@@ -5,7 +5,8 @@ import type { Command } from "commander";
 import type { Cli } from "../../cli.js";
 import { addExamples } from "../../command.js";
 import { note, print } from "../../terminal/output.js";
-import { CLIENT_SECRET_HELP, readClientSecret } from "./client-secret.js";
+import { CLIENT_SECRET_HELP } from "../wording.js";
+import { readClientSecret } from "./client-secret.js";
 import { instruct } from "./instructions.js";
 
 interface Flags {

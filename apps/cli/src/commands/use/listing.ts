@@ -7,6 +7,7 @@ import type { Cli } from "../../cli.js";
 import { note, printJson, reportError } from "../../terminal/output.js";
 import { withSpinner } from "../../terminal/spinner.js";
 import { printTable } from "../../terminal/table.js";
+import { NO_SERVERS } from "../wording.js";
 import { withYard } from "./with-yard.js";
 
 export interface ListingFlags {
@@ -70,9 +71,7 @@ export function printListing<Item extends { server: string }>(
 }
 
 function nothingFound(yard: Yard, noun: string): string {
-  return yard.servers.statuses.length > 0
-    ? `No ${noun}.`
-    : "No servers yet. Add one with: mcpyard add NAME -- COMMAND [ARGS…]";
+  return yard.servers.statuses.length > 0 ? `No ${noun}.` : NO_SERVERS;
 }
 
 function reportLeftOut(yard: Yard, { logger }: Cli): void {
