@@ -1,5 +1,6 @@
 import { statSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
+import { quietly } from "@mcpyard/core";
 
 /** A file's times move in ticks, so a change this close to a reading may not show in them. */
 const TICK_MS = 20;
@@ -40,12 +41,8 @@ export class FileStamps {
   }
 }
 
-function statOf(path: string) {
-  try {
-    return statSync(path, { throwIfNoEntry: false });
-  } catch {
-    return undefined;
-  }
+export function statOf(path: string) {
+  return quietly(() => statSync(path, { throwIfNoEntry: false }));
 }
 
 function stampOf(stats: ReturnType<typeof statOf>[]): string {

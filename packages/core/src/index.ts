@@ -11,11 +11,13 @@ export {
   type YardPaths,
   yardPaths,
 } from "./host.js";
-export { canonicalJson, isRecord, mapValues, ownValue, setOwn } from "./json.js";
+export { canonicalJson, isDeeperThan, isRecord, mapValues, ownValue, setOwn } from "./json.js";
 export { type LockOptions, withLock } from "./lock.js";
 export { type Logger, silentLogger } from "./logger.js";
+export { defaultOpener } from "./opener.js";
 export { expandHome, isInside, realTarget } from "./paths.js";
 export { ownerHasEnded, ownerName } from "./process-id.js";
+export { quietly } from "./quietly.js";
 export { readTextFile } from "./read-file.js";
 export { type StateFile, type StateFormat, stateFile } from "./state-file.js";
 export { didYouMean } from "./suggest.js";

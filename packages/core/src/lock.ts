@@ -3,6 +3,7 @@ import { dirname, join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { errorCode, YardError } from "./errors.js";
 import { ownerHasEnded, ownerName } from "./process-id.js";
+import { quietly } from "./quietly.js";
 import { whenFree } from "./when-free.js";
 
 // A lock is a folder, and each contender adds a claim folder of its own inside it. Whoever then
@@ -38,13 +39,13 @@ export async function withLock<T>(
     }
     await sleep(Math.random() * Math.min(round * 4, 50));
   }
-  const heartbeat = setInterval(() => attempt(() => touch(claim)), HEARTBEAT_MS);
+  const heartbeat = setInterval(() => quietly(() => touch(claim)), HEARTBEAT_MS);
   try {
     return await work(claim);
   } finally {
     clearInterval(heartbeat);
     rmSync(claim, { recursive: true, force: true, maxRetries: 5 });
-    attempt(() => rmdirSync(lock));
+    quietly(() => rmdirSync(lock));
   }
 }
 
@@ -61,7 +62,7 @@ function tryClaim(lock: string, claim: string): boolean {
     if (liveClaims(lock).join() === claim) return true;
     rmdirSync(claim);
   } catch (error) {
-    attempt(() => rmdirSync(claim));
+    quietly(() => rmdirSync(claim));
     // The previous holder tidied up between two of our steps.
     if (errorCode(error) !== "ENOENT") throw error;
   }
@@ -96,11 +97,4 @@ function liveClaims(lock: string): string[] {
     } else live.push(claim);
   }
   return live;
-}
-
-/** For steps that lose harmlessly to another contender. */
-function attempt(step: () => void): void {
-  try {
-    step();
-  } catch {}
 }

@@ -5,11 +5,6 @@ import { withoutMarks } from "@mcpyard/core/process";
 /** Some openers stay until the viewer closes. One that has not failed by now has worked. */
 const WAIT_MS = 1_500;
 
-export function defaultOpener(platform: NodeJS.Platform): string[] {
-  if (platform === "win32") return ["rundll32.exe", "url.dll,FileProtocolHandler"];
-  return [platform === "darwin" ? "open" : "xdg-open"];
-}
-
 /** Runs the opener with no shell. What it starts belongs to the user, and outlives this process. */
 export function runOpener(
   [command = "", ...args]: readonly string[],

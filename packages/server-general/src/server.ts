@@ -1,7 +1,7 @@
-import { type HostOptions, resolveHost } from "@mcpyard/core";
+import { defaultOpener, type HostOptions, resolveHost } from "@mcpyard/core";
 import { createServer, defineTool, structuredResult, type YardServer } from "@mcpyard/server-kit";
 import * as z from "zod/v4";
-import { defaultOpener, runOpener } from "./opener.js";
+import { runOpener } from "./opener.js";
 import { checkTarget } from "./target.js";
 
 export interface GeneralOptions extends HostOptions {

@@ -1,7 +1,7 @@
 import { lstatSync, mkdirSync, readdirSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { Script } from "node:vm";
-import { resolveHost, yardPaths } from "@mcpyard/core";
+import { quietly, resolveHost, yardPaths } from "@mcpyard/core";
 
 const WARM_UP_MS = 1_000;
 const KEEP_OTHER_BUILDS_MS = 7 * 24 * 3_600_000;
@@ -10,7 +10,7 @@ export type Compile = (chunk: string, source: string, filename: string) => Scrip
 
 /**
  * Compiles chunks with what V8 kept from the last run of this command. V8 keeps only the functions
- * that ran, so each command has a file of its own.
+ * that ran, so each command has a file of its own. A cache that fails only costs time.
  */
 export function cachingCompiler(command: string): Compile {
   const folder = process.env.MCPYARD_NO_CODE_CACHE ? undefined : quietly(privateFolder);
@@ -84,14 +84,5 @@ function removeOtherBuilds(current: string): void {
     const folder = join(dirname(current), name);
     if (Date.now() - lstatSync(folder).mtimeMs > KEEP_OTHER_BUILDS_MS)
       rmSync(folder, { recursive: true, force: true });
-  }
-}
-
-/** A cache that fails only costs time. */
-function quietly<T>(step: () => T): T | undefined {
-  try {
-    return step();
-  } catch {
-    return undefined;
   }
 }

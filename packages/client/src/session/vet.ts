@@ -1,5 +1,5 @@
 import type { ServerDefinition } from "@mcpyard/config";
-import { errorMessage, isRecord, mapValues } from "@mcpyard/core";
+import { errorMessage, isDeeperThan, isRecord, mapValues } from "@mcpyard/core";
 import { type Client, specTypeSchemas, type Tool } from "@modelcontextprotocol/client";
 import { Ajv, AjvJsonSchemaValidator } from "@modelcontextprotocol/client/validators/ajv";
 import picomatch from "picomatch";
@@ -57,10 +57,7 @@ export function vetTools(
 /** JSON parsers of other languages give up at 128 levels, and with that on the whole list. */
 const MAX_DEPTH = 100;
 
-export function isTooDeep(value: unknown, room = MAX_DEPTH): boolean {
-  if (typeof value !== "object" || value === null) return false;
-  return room === 0 || Object.values(value).some((item) => isTooDeep(item, room - 1));
-}
+export const isTooDeep = (value: unknown) => isDeeperThan(value, MAX_DEPTH);
 
 /** Rewrites what means the same, and what SDK 1.x refuses a list for. Returns whether there was any. */
 function spellOut(schema: Record<string, unknown>): boolean {

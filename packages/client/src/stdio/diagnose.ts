@@ -1,8 +1,8 @@
-import { statSync } from "node:fs";
 import { basename, isAbsolute, resolve } from "node:path";
 import type { ResolvedServer, StdioDefinition } from "@mcpyard/config";
 import { errorCode, errorMessage, YardError } from "@mcpyard/core";
 import { quoted } from "../errors.js";
+import { statOf } from "../file-stamps.js";
 
 const PROVIDERS: Record<string, string> = {
   npx: "Node.js",
@@ -11,14 +11,6 @@ const PROVIDERS: Record<string, string> = {
   uv: "uv",
   bunx: "Bun",
 };
-
-function statOf(path: string) {
-  try {
-    return statSync(path);
-  } catch {
-    return undefined;
-  }
-}
 
 /** Why a program could not be started. The system says ENOENT for all of the usual mistakes. */
 export function spawnError(server: string, resolved: ResolvedServer, cause: unknown): YardError {

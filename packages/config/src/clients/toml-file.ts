@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from "node:util";
-import { isRecord, setOwn, YardError } from "@mcpyard/core";
+import { isRecord, quietly, setOwn, YardError } from "@mcpyard/core";
 import { parse, TomlError } from "smol-toml";
 import type { JsonDocument, JsonPath } from "../jsonc/document.js";
 import { ConfigSyntaxError } from "../jsonc/parse.js";
@@ -35,12 +35,12 @@ export function setTables(
   let isReplaced = false;
   let isInContainer = false;
   for (const line of text.split(/(?<=\n)/)) {
-    const header = /^\s*\[/.test(line) ? attempt(() => parseToml(line)) : undefined;
+    const header = /^\s*\[/.test(line) ? quietly(() => parseToml(line)) : undefined;
     const [name] = Object.keys(valueAt(header, container) ?? {});
     if (header) isReplaced = name !== undefined && tables.has(name);
     if (header) isInContainer = name === undefined && valueAt(header, container) !== undefined;
     const [inline] =
-      isInContainer && /^[^=#]*=\s*\{/.test(line) ? Object.keys(attempt(() => parseToml(line)) ?? {}) : [];
+      isInContainer && /^[^=#]*=\s*\{/.test(line) ? Object.keys(quietly(() => parseToml(line)) ?? {}) : [];
     if (inline !== undefined && unwritten.delete(inline)) {
       result += `${[...tomlPairs({ [inline]: entries[inline] }), ...commentOf(line)].join(" ")}${newline}`;
       continue;
@@ -66,7 +66,7 @@ export function setTables(
   if (!servers) Object.assign(expected, written);
   if (
     isDeepStrictEqual(
-      attempt(() => parseToml(result)),
+      quietly(() => parseToml(result)),
       expected,
     )
   )
@@ -84,12 +84,4 @@ export function setTables(
 function commentOf(line: string): string[] {
   const tokens = line.match(/"[^"\\]*(?:\\.[^"\\]*)*"?|'[^']*'?|#.*/g) ?? [];
   return tokens.filter((token) => token.startsWith("#"));
-}
-
-function attempt<T>(read: () => T): T | undefined {
-  try {
-    return read();
-  } catch {
-    return undefined;
-  }
 }

@@ -1,4 +1,4 @@
-import { canonicalJson, didYouMean, isRecord, sha256, YardError } from "@mcpyard/core";
+import { canonicalJson, didYouMean, isDeeperThan, isRecord, sha256, YardError } from "@mcpyard/core";
 import * as z from "zod/mini";
 import { MAX_DEPTH } from "../jsonc/parse.js";
 import { definitionReferences } from "../variables/references.js";
@@ -22,7 +22,8 @@ export interface ParsedEntry extends EntryContent {
 /** Throws an `EntryFault`. */
 export function readEntry(raw: unknown): ParsedEntry {
   if (!isRecord(raw)) throw new EntryFault('must be an object with a "command" or a "url"');
-  if (isTooDeep(raw, 1)) throw new EntryFault(`is nested deeper than the limit of ${MAX_DEPTH} levels`);
+  if (isDeeperThan(raw, MAX_DEPTH))
+    throw new EntryFault(`is nested deeper than the limit of ${MAX_DEPTH} levels`);
   const { fields, typeInferred } = standardize(raw);
   const schema = fields.type === "stdio" ? stdioSchema : remoteSchema;
   requireTarget(fields);
@@ -128,9 +129,4 @@ function foreignReferences(definition: ServerDefinition) {
       path,
       message: `${written} is another client's placeholder; replace it with an environment variable, as \${NAME}`,
     }));
-}
-
-function isTooDeep(value: unknown, depth: number): boolean {
-  if (typeof value !== "object" || value === null) return false;
-  return depth > MAX_DEPTH || Object.values(value).some((item) => isTooDeep(item, depth + 1));
 }

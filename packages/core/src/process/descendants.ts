@@ -1,5 +1,6 @@
 import { spawnSync } from "node:child_process";
 import { readdirSync, readFileSync } from "node:fs";
+import { quietly } from "../quietly.js";
 
 /** Every process below `pid`, including those that left its process group. */
 export function descendantsOf(pid: number): number[] {
@@ -11,24 +12,8 @@ export function descendantsOf(pid: number): number[] {
 function childList(pid: number): string {
   if (process.platform !== "linux")
     return spawnSync("pgrep", ["-P", `${pid}`], { encoding: "utf8" }).stdout ?? "";
-  return readdirOrNone(`/proc/${pid}/task`)
-    .map((thread) => readOrEmpty(`/proc/${pid}/task/${thread}/children`))
+  // A process or thread can end between two reads.
+  return (quietly(() => readdirSync(`/proc/${pid}/task`)) ?? [])
+    .map((thread) => quietly(() => readFileSync(`/proc/${pid}/task/${thread}/children`, "utf8")) ?? "")
     .join(" ");
-}
-
-// A process or thread can end between two reads.
-function readdirOrNone(path: string): string[] {
-  try {
-    return readdirSync(path);
-  } catch {
-    return [];
-  }
-}
-
-function readOrEmpty(path: string): string {
-  try {
-    return readFileSync(path, "utf8");
-  } catch {
-    return "";
-  }
 }
