@@ -24,7 +24,7 @@ export interface SyncResult {
  */
 export async function copyFromClaude(options: HostOptions = {}): Promise<SyncResult> {
   const host = resolveHost(options);
-  const { project, entries: ours } = loadConfig(host);
+  const { project, entries: ours } = loadConfig({ ...host, syncFromClaude: false });
   const claude = readClaudeServers(host);
   const taken = new Set(ours.map(({ scope, name }) => `${scope}:${name}`));
   const chosen: { entry: ValidEntry; scope: "local" | "user" }[] = [];
