@@ -81,3 +81,11 @@ test("the CLI reference names every command and option", async () => {
   ]);
   expect([...new Set(names)].filter((name) => !reference.includes(name))).toEqual([]);
 });
+
+test("the error reference is what `npm run docs` makes", () => {
+  const made = execFileSync(process.execPath, ["scripts/error-reference.mjs"], {
+    cwd: repoRoot,
+    encoding: "utf8",
+  });
+  expect(read("docs/errors.md")).toBe(made);
+});

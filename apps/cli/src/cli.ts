@@ -1,4 +1,5 @@
 import { type Host, resolveHost } from "@mcpyard/core";
+import { CLI_APP } from "./app.js";
 import { stderrLogger } from "./terminal/output.js";
 
 /** What every command is given. It is also the options object that the libraries take. */
@@ -10,5 +11,5 @@ export interface Cli extends Host {
 }
 
 export function createCli(): Cli {
-  return { ...resolveHost({ logger: stderrLogger }), mcpConfig: [], strictMcpConfig: false };
+  return { ...resolveHost({ logger: stderrLogger, app: CLI_APP }), mcpConfig: [], strictMcpConfig: false };
 }

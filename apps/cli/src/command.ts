@@ -4,8 +4,11 @@ import type { Cli } from "./cli.js";
 
 /** What a command's module exports: it declares its arguments, help and action on `command`. */
 export interface CommandModule {
-  define(command: Command, cli: Cli): void;
+  define(command: Command, cli: Cli, parserFor: ParserFor): void;
 }
+
+/** Builds another parser of the whole command line, with the commands that `wanted` picks. */
+export type ParserFor = (wanted: (name: string) => boolean) => Promise<Command>;
 
 /** A command as the top-level help knows it. Its module loads only when it is the one that runs. */
 export interface CommandEntry {

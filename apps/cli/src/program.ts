@@ -51,7 +51,7 @@ export async function createProgram(
         .helpGroup(heading);
       if (!wanted(entry.name)) continue;
       command.showHelpAfterError(`See: mcpyard ${entry.name} --help`);
-      (await entry.load()).define(command, cli);
+      (await entry.load()).define(command, cli, (others) => createProgram(cli, others));
       if (entry.readsServers) addSourceOptions(command);
     }
   }

@@ -1,7 +1,7 @@
 import { cliPath, hasPrograms, sandbox, startProcess } from "@mcpyard/testing";
 import { expect, test } from "vitest";
 import { createCli } from "../src/cli.js";
-import { suggest } from "../src/commands/exchange/completing/suggest.js";
+import { suggest } from "../src/commands/completion/suggest.js";
 import { createProgram } from "../src/program.js";
 
 const HOSTILE = "evil $(touch pwned) `touch pwned`; 'a' \"b\" \\c !! *:x=y";
@@ -60,7 +60,11 @@ test.each(Object.keys(SHELLS).filter((name) => hasPrograms("script", name)))(
 );
 
 const valuesAfter = async (words, current, box) =>
-  (await suggest(words, current, { ...createCli(), ...box?.host })).map(({ value }) => value);
+  (
+    await suggest(words, current, { ...createCli(), ...box?.host }, (wanted) =>
+      createProgram(createCli(), wanted),
+    )
+  ).map(({ value }) => value);
 
 test("every command and option of the parser is offered", async () => {
   const { commands } = await createProgram(createCli(), () => true);

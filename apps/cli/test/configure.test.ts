@@ -138,7 +138,7 @@ test.each([
   [["add", "a", "-e", "NOPE", "--", "x"], 2, "KEY=VALUE"],
   [["get", "gihtub"], 1, 'Did you mean "github"?'],
   [["list", "--mcp-config", "missing.json"], 1, "no such file"],
-  [["add", "-s", "project", "a", "-e", "API_KEY=abcdef", "--", "x"], 1, "-s local"],
+  [["add", "-s", "project", "a", "-e", "API_KEY=abcdef", "--", "x"], 1, "--scope local"],
 ])("%j exits with %i and names the cause", async (args, code, text) => {
   const box = sandbox();
   box.write(".mcp.json", { github: { command: "x" } });

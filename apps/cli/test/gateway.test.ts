@@ -275,7 +275,7 @@ describe("its life", () => {
     ];
     const results = await Promise.all(lines.map((line) => box.run(["gateway", ...line.split(" ")])));
     expect(results.map(({ code, stderr }) => [code, stderr])).toEqual([
-      [2, expect.stringContaining("exactly one --only")],
+      [2, expect.stringContaining("exactly one name in --only")],
       [2, expect.stringContaining("default, allow, deny")],
       [1, expect.stringContaining('Did you mean "files"?')],
       [1, expect.stringContaining("needs a token")],

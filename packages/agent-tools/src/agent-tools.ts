@@ -6,6 +6,7 @@ import { refreshTool } from "./refresh.js";
 import { listResourcesTool, readResourceTool } from "./resources.js";
 import { callTool, searchTool } from "./search.js";
 import type { AgentTool } from "./tool.js";
+import { asAgentTool, throughChain } from "./tool.js";
 
 export interface AgentToolOptions extends PermissionOptions, ChangeHooks {
   /** Adds `SearchMcpTools` and `CallMcpTool`, for a host that does not show its model every tool. */
@@ -14,11 +15,14 @@ export interface AgentToolOptions extends PermissionOptions, ChangeHooks {
 
 /** The tools with which an agent manages and reaches a yard's servers. */
 export function createAgentTools(yard: Yard, options: AgentToolOptions = {}): AgentTool[] {
-  return [
+  const own = [
     mcpConfigTool(yard, options),
     refreshTool(yard),
     listResourcesTool(yard),
     readResourceTool(yard),
-    ...(options.defer ? [searchTool(yard), callTool(yard)] : []),
+    ...(options.defer ? [searchTool(yard)] : []),
   ];
+  // `CallMcpTool` is only a way in: its call passes the chain once, as the call of the tool that it names.
+  const all = [...own.map((tool) => throughChain(yard, tool)), ...(options.defer ? [callTool(yard)] : [])];
+  return all.map((tool) => asAgentTool(yard, tool, { ask: options.ask ?? yard.options.ask }));
 }

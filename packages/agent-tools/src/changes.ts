@@ -1,6 +1,5 @@
 import type { Yard } from "@mcpyard/client";
 import {
-  addServer,
   describeTarget,
   entryDigest,
   parseEntry,
@@ -8,16 +7,9 @@ import {
   type ServerEntry,
   type WritableScope,
 } from "@mcpyard/config";
-import { printable, YardError } from "@mcpyard/core";
-import {
-  approveServer,
-  describeEntry,
-  findRemovable,
-  findServer,
-  forgetServer,
-  setServerEnabled,
-  unavailableError,
-} from "@mcpyard/trust";
+import { printable, spellOption, YardError } from "@mcpyard/core";
+import { findRemovable, findSwitchable, forgetServer, saveServer, setServerEnabled } from "@mcpyard/manage";
+import { approveServer, describeEntry, findServer } from "@mcpyard/trust";
 
 /** A change that has been checked and described, and not yet made. */
 export interface Plan {
@@ -29,7 +21,7 @@ export interface Plan {
 }
 
 export interface ChangeHooks {
-  /** Deletes what else a removed entry leaves behind, such as a bundle's files. Its sign-in is already forgotten. */
+  /** Deletes what else a removed entry leaves behind. Its sign-in and its bundle have already gone. */
   onRemoved?(entry: ServerEntry): unknown;
 }
 
@@ -54,7 +46,7 @@ function planAdd(yard: Yard, { name, scope = "project", config }: Wish): Plan {
   if (options.strictMcpConfig) {
     throw new YardError(
       "CONFIG_STRICT",
-      "Only the servers of --mcp-config are in use, so an added one would not run",
+      `Only the servers of ${spellOption(options.app, "mcpConfig")} are in use, so an added one would not run`,
     );
   }
   const json = prepareEntry(name, config, scope);
@@ -82,7 +74,7 @@ function planAdd(yard: Yard, { name, scope = "project", config }: Wish): Plan {
     lines,
     subject: digest,
     async apply(allowedBy) {
-      await addServer(name, json, { ...options, scope });
+      await saveServer(name, json, { ...options, scope });
       // By the digest of what was shown, and not of what the file holds by now.
       if (scope === "project" && allowedBy === "person") await approveServer(name, digest, options);
     },
@@ -92,24 +84,16 @@ function planAdd(yard: Yard, { name, scope = "project", config }: Wish): Plan {
 function planRemove(yard: Yard, { name, scope }: Wish, { onRemoved }: ChangeHooks): Plan {
   const entry = findRemovable(yard.servers, name, scope);
   return planOn(entry, "Remove", async () => {
-    await forgetServer(name, { ...yard.options, scope: entry.scope });
-    // Its process must have ended before its files are deleted.
     const connection = yard.findConnection(name);
-    if (connection?.server.scope === entry.scope) await connection.close("was removed");
-    if (entry.definition?.type !== "stdio") {
-      const { forgetSignIn } = await import("@mcpyard/client/auth");
-      await forgetSignIn(entry, yard.options);
-    }
+    const stop = () => connection?.server.scope === entry.scope && connection.close();
+    await forgetServer(name, { ...yard.options, scope: entry.scope, stop });
     await onRemoved?.(entry);
   });
 }
 
 function planSwitch(on: boolean) {
   return (yard: Yard, { name, scope }: Wish): Plan => {
-    const status = findServer(yard.servers, name, scope);
-    const { state, entry } = status;
-    if (state === "invalid" || (on && (state === "pending" || state === "rejected")))
-      throw unavailableError(status);
+    const entry = findSwitchable(yard.servers, name, on, scope);
     const apply = () => setServerEnabled(name, on, { ...yard.options, scope: entry.scope });
     return planOn(entry, on ? "Turn on" : "Turn off", apply);
   };

@@ -1,10 +1,9 @@
+export type { Ask, PermissionRequest } from "@mcpyard/client";
 export { type AgentToolOptions, createAgentTools } from "./agent-tools.js";
 export {
-  type Ask,
   authorize,
   PERMISSION_MODES,
   type PermissionMode,
   type PermissionOptions,
-  type PermissionRequest,
 } from "./permission.js";
-export type { AgentTool, ToolContext, ToolResult } from "./tool.js";
+export type { AgentTool, ToolResult } from "./tool.js";

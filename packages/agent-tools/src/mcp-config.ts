@@ -1,6 +1,7 @@
-import type { Yard } from "@mcpyard/client";
+import type { CallOptions, Yard } from "@mcpyard/client";
 import { formatProblem, WRITABLE_SCOPES } from "@mcpyard/config";
 import { explainError, printable, YardError } from "@mcpyard/core";
+import { defineTool } from "@mcpyard/server-kit/tool";
 import {
   detailServer,
   findServer,
@@ -11,7 +12,7 @@ import {
 import * as z from "zod/mini";
 import { type ChangeHooks, PLANNERS, type Wish } from "./changes.js";
 import { authorize, type PermissionOptions } from "./permission.js";
-import { type AgentTool, agentTool, LISTING_WAIT_MS, report, type ToolContext } from "./tool.js";
+import { type Definition, LISTING_WAIT_MS, report } from "./tool.js";
 
 const input = z.strictObject({
   action: z.enum(["list", "get", "add", "remove", "enable", "disable", "reconnect"]),
@@ -38,7 +39,7 @@ const input = z.strictObject({
   ),
 });
 
-export function mcpConfigTool(yard: Yard, options: PermissionOptions & ChangeHooks): AgentTool {
+export function mcpConfigTool(yard: Yard, options: PermissionOptions & ChangeHooks): Definition {
   const spec = {
     name: "McpConfig",
     description:
@@ -48,22 +49,28 @@ export function mcpConfigTool(yard: Yard, options: PermissionOptions & ChangeHoo
     input,
     annotations: { readOnlyHint: false, destructiveHint: true, openWorldHint: true },
   };
-  return agentTool(spec, async ({ action, name, ...rest }, context) => {
-    await yard.reload();
-    if (action === "list") {
-      const { statuses, problems } = yard.servers;
-      const servers = statuses.map((status) => ({ ...summarizeServer(status), ...liveState(yard, status) }));
-      return report({ servers, problems: problems.map(formatProblem) });
-    }
-    if (name === undefined) throw new YardError("NAME_INVALID", `"${action}" needs "name"`);
-    if (action === "get") {
-      const status = findServer(yard.servers, name, rest.scope);
-      return report({ ...detailServer(status), ...liveState(yard, status) });
-    }
-    await change(yard, action, { name, ...rest }, options, context);
-    if (action === "remove") return report({ action, name, state: "removed" });
-    const scope = action === "add" ? (rest.scope ?? "project") : rest.scope;
-    return report({ action, ...(await outcome(yard, findServer(yard.servers, name, scope))) });
+  return defineTool({
+    ...spec,
+    run: async ({ action, name, ...rest }, context) => {
+      await yard.reload();
+      if (action === "list") {
+        const { statuses, problems } = yard.servers;
+        const servers = statuses.map((status) => ({
+          ...summarizeServer(status),
+          ...liveState(yard, status),
+        }));
+        return report({ servers, problems: problems.map(formatProblem) });
+      }
+      if (name === undefined) throw new YardError("NAME_INVALID", `"${action}" needs "name"`);
+      if (action === "get") {
+        const status = findServer(yard.servers, name, rest.scope);
+        return report({ ...detailServer(status), ...liveState(yard, status) });
+      }
+      await change(yard, action, { name, ...rest }, options, context);
+      if (action === "remove") return report({ action, name, state: "removed" });
+      const scope = action === "add" ? (rest.scope ?? "project") : rest.scope;
+      return report({ action, ...(await outcome(yard, findServer(yard.servers, name, scope))) });
+    },
   });
 }
 
@@ -72,11 +79,11 @@ async function change(
   action: keyof typeof PLANNERS,
   wish: Wish,
   options: PermissionOptions & ChangeHooks,
-  { ask = options.ask, signal }: ToolContext,
+  { ask, signal }: CallOptions,
 ): Promise<void> {
   const shown = PLANNERS[action](yard, wish, options);
   const request = { action, server: wish.name, message: shown.lines.join("\n") };
-  const allowedBy = await authorize(request, { ...options, ask, signal });
+  const allowedBy = await authorize(request, { ...options, ask, signal, app: yard.options.app });
   await yard.reload();
   const plan = PLANNERS[action](yard, wish, options);
   if (plan.subject !== shown.subject) {
@@ -93,7 +100,8 @@ async function change(
 async function outcome(yard: Yard, status: ServerStatus) {
   const summary = summarizeServer(status);
   if (status.state === "disabled") return summary;
-  if (status.state !== "enabled") return { ...summary, note: explainError(unavailableError(status)) };
+  if (status.state !== "enabled")
+    return { ...summary, note: explainError(unavailableError(status), yard.options.app) };
   const connection = connectionOf(yard, status);
   if (!connection) return { ...summary, note: "It is not one of the servers in use here." };
   const options = {
@@ -115,5 +123,9 @@ function connectionOf(yard: Yard, { state, entry }: ServerStatus) {
 
 function liveState(yard: Yard, status: ServerStatus) {
   const { state, catalogue, error } = connectionOf(yard, status) ?? {};
-  return { connection: state, toolCount: catalogue?.tools?.length, error: error && explainError(error) };
+  return {
+    connection: state,
+    toolCount: catalogue?.tools?.length,
+    error: error && explainError(error, yard.options.app),
+  };
 }

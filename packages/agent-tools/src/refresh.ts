@@ -1,9 +1,10 @@
 import type { Connection, Yard } from "@mcpyard/client";
-import { explainError } from "@mcpyard/core";
+import { type App, explainError } from "@mcpyard/core";
+import { defineTool } from "@mcpyard/server-kit/tool";
 import * as z from "zod/mini";
-import { type AgentTool, agentTool, LISTING_WAIT_MS, report, serverArgument } from "./tool.js";
+import { type Definition, LISTING_WAIT_MS, report, serverArgument } from "./tool.js";
 
-export function refreshTool(yard: Yard): AgentTool {
+export function refreshTool(yard: Yard): Definition {
   const spec = {
     name: "RefreshMcpTools",
     description:
@@ -12,13 +13,16 @@ export function refreshTool(yard: Yard): AgentTool {
     input: z.strictObject({ server: serverArgument("Only this server.") }),
     annotations: { readOnlyHint: true, openWorldHint: false },
   };
-  return agentTool(spec, async ({ server }) => {
-    const connections = server === undefined ? yard.connections() : [yard.connection(server)];
-    return report({ servers: await Promise.all(connections.map(refresh)) });
+  return defineTool({
+    ...spec,
+    run: async ({ server }) => {
+      const connections = server === undefined ? yard.connections() : [yard.connection(server)];
+      return report({ servers: await Promise.all(connections.map((one) => refresh(one, yard.options.app))) });
+    },
   });
 }
 
-async function refresh(connection: Connection) {
+async function refresh(connection: Connection, app: App) {
   const { name: server, state } = connection;
   if (state !== "connected") {
     const next =
@@ -30,7 +34,7 @@ async function refresh(connection: Connection) {
       status: "not-connected",
       state,
       note: next,
-      error: connection.error && explainError(connection.error),
+      error: connection.error && explainError(connection.error, app),
     };
   }
   let timer: NodeJS.Timeout | undefined;
@@ -42,7 +46,12 @@ async function refresh(connection: Connection) {
     if (changes) return { server, status: "refreshed", ...changes };
     return { server, status: "waiting", note: "It has not answered yet, and keeps its tools until it does." };
   } catch (error) {
-    return { server, status: "failed", error: explainError(error), note: "It keeps the tools that it had." };
+    return {
+      server,
+      status: "failed",
+      error: explainError(error, app),
+      note: "It keeps the tools that it had.",
+    };
   } finally {
     clearTimeout(timer);
   }

@@ -1,21 +1,15 @@
 import type { Yard } from "@mcpyard/client";
 import { explainError } from "@mcpyard/core";
+import { defineTool } from "@mcpyard/server-kit/tool";
 import * as z from "zod/mini";
-import {
-  type AgentTool,
-  agentTool,
-  LISTING_WAIT_MS,
-  report,
-  serverArgument,
-  type ToolResult,
-} from "./tool.js";
+import { type Definition, LISTING_WAIT_MS, report, serverArgument, type ToolResult } from "./tool.js";
 
 /** Enough to choose from, and few enough for a model's context. */
 const PAGE_SIZE = 200;
 
 const annotations = { readOnlyHint: true, openWorldHint: true };
 
-export function listResourcesTool(yard: Yard): AgentTool {
+export function listResourcesTool(yard: Yard): Definition {
   const spec = {
     name: "ListMcpResources",
     description:
@@ -28,47 +22,53 @@ export function listResourcesTool(yard: Yard): AgentTool {
     }),
     annotations,
   };
-  return agentTool(spec, async ({ server, cursor = "0" }) => {
-    const problems = new Set<string>();
-    const options = {
-      server,
-      waitMs: LISTING_WAIT_MS,
-      onError: (error: Error) => void problems.add(explainError(error)),
-    };
-    const all = (
-      await Promise.all([yard.listResourceTemplates(options), yard.listResources(options)])
-    ).flat();
-    const end = Number(cursor) + PAGE_SIZE;
-    const page = all.slice(Number(cursor), end).map(({ icons: _, _meta, ...item }) => item);
-    return report({
-      resources: page.filter((item) => "uri" in item),
-      resourceTemplates: page.filter((item) => "uriTemplate" in item),
-      nextCursor: end < all.length ? `${end}` : undefined,
-      problems: problems.size > 0 ? [...problems] : undefined,
-    });
+  return defineTool({
+    ...spec,
+    run: async ({ server, cursor = "0" }) => {
+      const problems = new Set<string>();
+      const options = {
+        server,
+        waitMs: LISTING_WAIT_MS,
+        onError: (error: Error) => void problems.add(explainError(error, yard.options.app)),
+      };
+      const all = (
+        await Promise.all([yard.listResourceTemplates(options), yard.listResources(options)])
+      ).flat();
+      const end = Number(cursor) + PAGE_SIZE;
+      const page = all.slice(Number(cursor), end).map(({ icons: _, _meta, ...item }) => item);
+      return report({
+        resources: page.filter((item) => "uri" in item),
+        resourceTemplates: page.filter((item) => "uriTemplate" in item),
+        nextCursor: end < all.length ? `${end}` : undefined,
+        problems: problems.size > 0 ? [...problems] : undefined,
+      });
+    },
   });
 }
 
-export function readResourceTool(yard: Yard): AgentTool {
+export function readResourceTool(yard: Yard): Definition {
   const spec = {
     name: "ReadMcpResource",
     description: "Reads one resource of an MCP server.",
     input: z.strictObject({ server: z.string(), uri: z.string() }),
     annotations,
   };
-  return agentTool(spec, async ({ server, uri }, context) => {
-    const { contents } = await yard.connection(server).readResource(uri, context);
-    const content = contents.map((resource): ToolResult["content"][number] => {
-      if ("text" in resource)
-        return {
-          type: "text",
-          text: contents.length > 1 ? `${resource.uri}\n${resource.text}` : resource.text,
-        };
-      const { mimeType = "", blob } = resource;
-      return /^image\/(png|jpeg|gif|webp)$/.test(mimeType)
-        ? { type: "image", mimeType, data: blob }
-        : { type: "resource", resource };
-    });
-    return { content };
+  return defineTool({
+    ...spec,
+    run: async ({ server, uri }, context) => {
+      const { contents } = await yard.connection(server).readResource(uri, context);
+      const content = contents.map((resource): ToolResult["content"][number] => {
+        if ("text" in resource)
+          return {
+            type: "text",
+            text: contents.length > 1 ? `${resource.uri}\n${resource.text}` : resource.text,
+          };
+        const { mimeType = "", blob } = resource;
+        return /^image\/(png|jpeg|gif|webp)$/.test(mimeType)
+          ? { type: "image", mimeType, data: blob }
+          : { type: "resource", resource };
+      });
+      return { content };
+    },
   });
 }

@@ -1,13 +1,14 @@
 import type { Yard, YardTool } from "@mcpyard/client";
+import { defineTool } from "@mcpyard/server-kit/tool";
 import type MiniSearch from "minisearch";
 import * as z from "zod/mini";
-import { type AgentTool, agentTool, LISTING_WAIT_MS, report, serverArgument } from "./tool.js";
+import { type Definition, LISTING_WAIT_MS, report, serverArgument } from "./tool.js";
 
 const MAX_QUERY_WORDS = 32;
 /** The start of a description says what a tool is for. The rest would only swell the index. */
 const INDEXED_LENGTH = 1_000;
 
-export function searchTool(yard: Yard): AgentTool {
+export function searchTool(yard: Yard): Definition {
   const spec = {
     name: "SearchMcpTools",
     description:
@@ -29,30 +30,33 @@ export function searchTool(yard: Yard): AgentTool {
       indexed = { tools, index: buildIndex(tools) };
     return indexed.index;
   }
-  return agentTool(spec, async ({ query, server, limit = 8 }) => {
-    const all = await yard.listTools({ server, waitMs: LISTING_WAIT_MS });
-    const words = wordsOf(query).slice(0, MAX_QUERY_WORDS);
-    let found = all;
-    if (words.length > 0) {
-      const ranked = (await indexOf(all))
-        .search(words.join(" "))
-        .flatMap(({ id }) => yard.findTool(id) ?? []);
-      const named = all.filter(({ name, tool }) => name === query.trim() || tool === query.trim());
-      found = [...new Set([...named, ...ranked])];
-    }
-    const tools = found.slice(0, limit).map(({ name, server, description, inputSchema, annotations }) => ({
-      name,
-      server,
-      description,
-      inputSchema,
-      annotations,
-    }));
-    const servers = tools.length === 0 ? yard.connections().map(({ name }) => name) : undefined;
-    return report({ tools, matches: found.length, servers });
+  return defineTool({
+    ...spec,
+    run: async ({ query, server, limit = 8 }) => {
+      const all = await yard.listTools({ server, waitMs: LISTING_WAIT_MS });
+      const words = wordsOf(query).slice(0, MAX_QUERY_WORDS);
+      let found = all;
+      if (words.length > 0) {
+        const ranked = (await indexOf(all))
+          .search(words.join(" "))
+          .flatMap(({ id }) => yard.findTool(id) ?? []);
+        const named = all.filter(({ name, tool }) => name === query.trim() || tool === query.trim());
+        found = [...new Set([...named, ...ranked])];
+      }
+      const tools = found.slice(0, limit).map(({ name, server, description, inputSchema, annotations }) => ({
+        name,
+        server,
+        description,
+        inputSchema,
+        annotations,
+      }));
+      const servers = tools.length === 0 ? yard.connections().map(({ name }) => name) : undefined;
+      return report({ tools, matches: found.length, servers });
+    },
   });
 }
 
-export function callTool(yard: Yard): AgentTool {
+export function callTool(yard: Yard): Definition {
   const spec = {
     name: "CallMcpTool",
     description: "Calls a tool that SearchMcpTools has found.",
@@ -62,7 +66,7 @@ export function callTool(yard: Yard): AgentTool {
     }),
     annotations: { readOnlyHint: false, destructiveHint: true, openWorldHint: true },
   };
-  return agentTool(spec, ({ name, arguments: args }, context) => yard.callTool(name, args, context));
+  return defineTool({ ...spec, run: ({ name, arguments: args }, call) => yard.callTool(name, args, call) });
 }
 
 /** `readTextFile`, `read_text_file` and "read text file" are the same words. */

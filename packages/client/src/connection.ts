@@ -1,7 +1,6 @@
-import { EventEmitter } from "node:events";
-import type { ResolvedServer } from "@mcpyard/config";
-import { didYouMean, errorCode, errorMessage, untilAborted, YardError } from "@mcpyard/core";
-import { type ApprovedServer, assertApproved, commandFor } from "@mcpyard/trust";
+import type { EventEmitter } from "node:events";
+import type { YardError } from "@mcpyard/core";
+import type { ApprovedServer } from "@mcpyard/trust";
 import type {
   CallToolResult,
   CompleteRequest,
@@ -10,26 +9,10 @@ import type {
   ReadResourceResult,
   Tool,
 } from "@modelcontextprotocol/client";
-import {
-  type Catalogue,
-  diffTools,
-  LIST_KINDS,
-  type ListKind,
-  type Lists,
-  type ToolChanges,
-} from "./catalogue/catalogue.js";
-import { type ListSource, LiveCatalogue } from "./catalogue/live.js";
-import { CatalogueStore } from "./catalogue/store.js";
-import { cancelledError, quoted } from "./errors.js";
-import { type ConnectionState, Lifecycle } from "./lifecycle.js";
-import { type CallOptions, type ConnectionOptions, resolveSettings, type Settings } from "./options.js";
-import type { LogMessage } from "./session/changes.js";
-import type { ConnectionDetails, Session, SessionRequest } from "./session/session.js";
-import { atMost } from "./wait.js";
-import { WatchedResources } from "./watched-resources.js";
-
-/** How long a list that was asked for waits for the others, so that the cache gets them all. */
-const OTHER_LISTS_MS = 1_000;
+import type { Catalogue, ListKind, Lists, ToolChanges } from "./catalogue/catalogue.js";
+import type { ConnectionState } from "./lifecycle.js";
+import type { CallOptions, LogMessage } from "./options.js";
+import type { ConnectionDetails } from "./session/session.js";
 
 export interface ConnectionEvents {
   /** `state` or `error` has changed. */
@@ -42,268 +25,45 @@ export interface ConnectionEvents {
 }
 
 /** One approved server. It starts on first use, and once it has dropped it stays down until `reconnect`. */
-export class Connection extends EventEmitter<ConnectionEvents> {
+export interface Connection extends EventEmitter<ConnectionEvents> {
   readonly name: string;
   readonly server: ApprovedServer;
-  readonly #life: Lifecycle;
-  readonly #live: LiveCatalogue;
-  readonly #store: CatalogueStore;
-  readonly #source: ListSource = {
-    list: async (kind, known) => {
-      if (!this.#life.session) throw this.#notConnected();
-      return this.#life.use((session) => session.list(kind, known));
-    },
-  };
-  readonly #watched = new WatchedResources();
-  #firstLists = new Map<ListKind, Promise<void>>();
-  #listError: YardError | undefined;
-  #restored: Promise<void> | undefined;
-  #wasCalled = false;
-
-  /** @internal Use `createConnection` or `openYard`. */
-  constructor(server: ApprovedServer, settings: Settings, beforeStart: () => unknown = () => {}) {
-    super();
-    assertApproved(server);
-    this.name = server.name;
-    this.server = server;
-    this.#store = new CatalogueStore(server, settings);
-
-    this.#live = new LiveCatalogue({
-      onListed: (kind, changed) => {
-        this.#firstLists.set(kind, Promise.resolve());
-        this.#store.saveSoon(this.catalogue);
-        if (kind === "tools") this.#setListError(undefined);
-        if (changed) this.emit("catalogue", kind);
-      },
-      onFailure: (kind, error) => {
-        if (kind === "tools" && error instanceof YardError) this.#setListError(error);
-        else settings.host.logger.debug(`No ${kind}: ${errorMessage(error)}`);
-      },
-    });
-    this.#life = new Lifecycle(server, settings, {
-      beforeStart,
-      prepare: async (resolved) => {
-        await this.#selectCache(resolved);
-        return this.#store;
-      },
-      onOpened: (session) => this.#onOpened(session),
-      onEnded: () => {
-        this.#live.abandon();
-        this.#watched.moveTo(undefined);
-      },
-      isWatched: () => !this.#watched.isEmpty,
-      onState: () => this.emit("state"),
-      onProbeFatal: () => {
-        this.#store.skipProbe = true;
-        this.#store.saveSoon(this.catalogue);
-      },
-      onListChanged: (kinds) => {
-        for (const kind of kinds) this.#live.refreshSoon(kind, this.#source);
-      },
-      onResourceUpdated: (uri) => this.emit("resourceUpdated", uri),
-      onLog: (message) => this.emit("log", message),
-    });
-  }
-
-  get state(): ConnectionState {
-    return this.#life.state;
-  }
-
+  readonly state: ConnectionState;
   /** Why it is `failed` or `needs-auth`, or why its last listing of tools failed. It holds no secret. */
-  get error(): YardError | undefined {
-    return this.#life.error ?? this.#listError;
-  }
-
+  readonly error: YardError | undefined;
   /** From its last handshake, if it has had one. */
-  get details(): ConnectionDetails | undefined {
-    return this.#life.details;
-  }
-
+  readonly details: ConnectionDetails | undefined;
   /** What is known now, from the server or the cache. It starts nothing. */
-  get catalogue(): Catalogue {
-    return this.#live.current;
-  }
-
+  readonly catalogue: Catalogue;
   /** The end of what its last process wrote to stderr, with secrets masked. Escape it for a terminal. */
-  stderr(): string {
-    return this.#life.output?.stderr() ?? "";
-  }
-
+  stderr(): string;
   /** The last dozen lines of that, without stack frames: usually why it failed. */
-  lastWords(): string[] {
-    return this.#life.output?.lastWords() ?? [];
-  }
-
+  lastWords(): string[];
   /** The last lines on its stdout that were not protocol, with secrets masked. */
-  strayLines(): string[] {
-    return this.#life.output?.strayLines() ?? [];
-  }
-
-  /**
-   * Reads its cached catalogue, and again if someone has signed in or out since, so that no listing shows
-   * another account's. `openYard` and listings do this themselves.
-   */
-  async restore(): Promise<void> {
-    // An entry that cannot be resolved says so when it is started.
-    const select = () => this.#selectCache().catch(() => {});
-    if (this.#restored && (await this.#store.accountHasChanged())) {
-      this.#life.stopIfUnused();
-      if (this.state === "idle") this.#restored = select();
-    }
-    this.#restored ??= select();
-    await this.#restored;
-  }
-
+  strayLines(): string[];
   /** Starts it if it is idle, and resolves once it has listed its tools, or the other `kind`. */
-  connect(kind: ListKind = "tools"): Promise<void> {
-    return this.#life.use(async () => {
-      const lists = this.#firstLists;
-      await lists.get(kind);
-      await atMost(OTHER_LISTS_MS, Promise.allSettled(lists.values()));
-    });
-  }
-
+  connect(kind?: ListKind): Promise<void>;
   /** One of its lists. The server is started only if that list is not known. */
-  async list<Kind extends ListKind>(kind: Kind): Promise<Lists[Kind]> {
-    await this.restore();
-    if (!this.catalogue[kind]) await this.connect(kind);
-    return (this.catalogue[kind] ?? []) as Lists[Kind];
-  }
-
+  list<Kind extends ListKind>(kind: Kind): Promise<Lists[Kind]>;
   /**
    * Lists again over the existing connection, and has published the result when it resolves. A failure
    * keeps the old catalogue. It never starts the server: that throws `NOT_CONNECTED`.
    */
-  async refresh(): Promise<ToolChanges> {
-    if (!this.#life.session) throw this.#notConnected();
-    const before = this.catalogue.tools;
-    const [tools, ...others] = LIST_KINDS.map((kind) => this.#live.refresh(kind, this.#source));
-    const rest = Promise.allSettled(others);
-    await tools;
-    await atMost(OTHER_LISTS_MS, rest);
-    return diffTools(before, this.catalogue.tools);
-  }
-
-  /** Brings the cached catalogue of an idle server up to date, and leaves it idle unless it is called. */
-  async revalidate(): Promise<void> {
-    if (this.state !== "idle") return;
-    this.#wasCalled = false;
-    await this.connect();
-    if (!this.#wasCalled) this.#life.stopIfUnused();
-  }
-
-  /** Reconnects it if it is `needs-auth` and someone has signed in since. */
-  async resumeIfSignedIn(): Promise<void> {
-    const isWaiting = () => this.state === "needs-auth";
-    if (isWaiting() && (await this.#store.accountHasChanged()) && isWaiting()) await this.reconnect();
-  }
-
+  refresh(): Promise<ToolChanges>;
   /** Stops it if it runs, and starts it again. Running calls fail. */
-  async reconnect(): Promise<void> {
-    void this.#life.stop("idle", "was restarted before it answered");
-    await this.connect();
-  }
-
+  reconnect(): Promise<void>;
   /** Stops it until `reconnect`. Resolves when its processes are gone. */
-  disconnect(): Promise<void> {
-    return this.#life.stop("disconnected", "was disconnected");
-  }
-
-  /** Stops it for good. `how` ends the message that its calls fail with. */
-  async close(how = "was closed"): Promise<void> {
-    await Promise.all([this.#life.close(how), this.#store.flush()]);
-  }
-
+  disconnect(): Promise<void>;
+  /** Stops it for good. Resolves when its processes are gone. */
+  close(): Promise<void>;
   /** A tool of the catalogue, by the server's own name. Throws `TOOL_UNKNOWN` or `TOOL_UNAVAILABLE`. */
-  tool(name: string): Tool {
-    const tool = this.#live.tool(name);
-    if (tool) return tool;
-    const { tools = [], notes } = this.catalogue;
-    const note = notes.findLast((candidate) => candidate.tool === name);
-    if (note)
-      throw new YardError(
-        "TOOL_UNAVAILABLE",
-        `${quoted(name)} of ${quoted(this.name)} is not offered: ${note.reason}`,
-      );
-    const names = tools.map((known) => known.name);
-    throw new YardError("TOOL_UNKNOWN", `${quoted(this.name)} has no tool named ${quoted(name)}`, {
-      hint: didYouMean(name.slice(0, 200), names) ?? `See its tools with: ${commandFor("tools", this.name)}`,
-    });
-  }
-
+  tool(name: string): Tool;
   /** Calls a tool by the server's own name. A tool's own failure is a result with `isError`, not a throw. */
-  callTool(
-    name: string,
-    args: Record<string, unknown> = {},
-    options: CallOptions = {},
-  ): Promise<CallToolResult> {
-    this.#wasCalled = true;
-    return this.#life.use(async (session) => {
-      if (!this.#live.tool(name))
-        await untilAborted(this.#firstLists.get("tools") as Promise<void>, options.signal, cancelledError);
-      const request = {
-        method: "tools/call",
-        params: { name, arguments: args },
-        tool: this.tool(name),
-      } as const;
-      return (await session.request(request, options)) as CallToolResult;
-    }, options.signal);
-  }
-
-  getPrompt(name: string, args?: Record<string, string>, options?: CallOptions): Promise<GetPromptResult> {
-    return this.#request({ method: "prompts/get", params: { name, arguments: args } }, options);
-  }
-
-  readResource(uri: string, options?: CallOptions): Promise<ReadResourceResult> {
-    return this.#request({ method: "resources/read", params: { uri } }, options);
-  }
-
+  callTool(name: string, args?: Record<string, unknown>, options?: CallOptions): Promise<CallToolResult>;
+  getPrompt(name: string, args?: Record<string, string>, options?: CallOptions): Promise<GetPromptResult>;
+  readResource(uri: string, options?: CallOptions): Promise<ReadResourceResult>;
   /** Suggests values for an argument of a prompt or of a resource template. */
-  complete(params: CompleteRequest["params"], options?: CallOptions): Promise<CompleteResult> {
-    return this.#request({ method: "completion/complete", params }, options);
-  }
-
+  complete(params: CompleteRequest["params"], options?: CallOptions): Promise<CompleteResult>;
   /** Starts it, and emits `resourceUpdated` for the URI, across reconnects, until the result is called. */
-  watchResource(uri: string): () => void {
-    this.#wasCalled = true;
-    this.connect().catch(() => {});
-    return this.#watched.add(uri);
-  }
-
-  #request<Result>(request: SessionRequest, options: CallOptions = {}): Promise<Result> {
-    this.#wasCalled = true;
-    return this.#life.use((session) => session.request(request, options), options.signal) as Promise<Result>;
-  }
-
-  #onOpened(session: Session): void {
-    this.#listError = undefined;
-    this.#store.skipProbe = session.ignoredProbe || (this.#store.skipProbe && !session.isModern);
-    this.#live.current = { ...this.catalogue, instructions: session.instructions };
-    // Straight to the session: a server that forgets each one at once must not be asked for ever more.
-    this.#firstLists = new Map(LIST_KINDS.map((kind) => [kind, this.#live.refresh(kind, session)]));
-    void Promise.allSettled(this.#firstLists.values());
-    this.#watched.moveTo(session);
-  }
-
-  async #selectCache(resolved?: ResolvedServer): Promise<void> {
-    const [catalogue, before] = [await this.#store.select(resolved), this.catalogue];
-    if (!catalogue) return;
-    this.#live.current = catalogue;
-    for (const kind of LIST_KINDS) if (catalogue[kind] || before[kind]) this.emit("catalogue", kind);
-  }
-
-  #setListError(error: YardError | undefined): void {
-    if (error === this.#listError || errorCode(error) === "NOT_CONNECTED") return;
-    this.#listError = error;
-    this.emit("state");
-  }
-
-  #notConnected(): YardError {
-    return new YardError("NOT_CONNECTED", `${quoted(this.name)} is not connected (${this.state})`);
-  }
-}
-
-/** A connection to one server, outside any yard. Only an `ApprovedServer` will do. */
-export function createConnection(server: ApprovedServer, options: ConnectionOptions = {}): Connection {
-  return new Connection(server, resolveSettings(options));
+  watchResource(uri: string): () => void;
 }

@@ -3,6 +3,7 @@ import { untilAborted, type YardError } from "@mcpyard/core";
 import type { ListKind } from "./catalogue/catalogue.js";
 import type { Connection } from "./connection.js";
 import { cancelledError } from "./errors.js";
+import type { ServerConnection } from "./server-connection.js";
 import { atMost, pacer } from "./wait.js";
 
 export interface ListOptions {
@@ -28,15 +29,20 @@ const SLOW_START_MS = 2_000;
 /** Starts the servers whose lists are wanted, some at a time, since hundreds at once would all time out. */
 export class Discovery {
   readonly #paced = pacer(Math.max(16, 2 * availableParallelism()), SLOW_START_MS);
-  readonly #starts = new WeakMap<Connection, Start>();
+  readonly #starts = new WeakMap<ServerConnection, Start>();
 
   /** Resolves when each has given that list, has failed, or is out of time. A failure shows in its state. */
-  async learn(connections: Connection[], kind: ListKind, options: ListOptions): Promise<void> {
+  async learn(connections: ServerConnection[], kind: ListKind, options: ListOptions): Promise<void> {
     await Promise.all(connections.map((connection) => this.#learn(connection, kind, options)));
   }
 
   /** Like `learn`, but resolves as soon as `isDone`. */
-  async learnUntil(isDone: () => boolean, connections: Connection[], kind: ListKind, signal?: AbortSignal) {
+  async learnUntil(
+    isDone: () => boolean,
+    connections: ServerConnection[],
+    kind: ListKind,
+    signal?: AbortSignal,
+  ) {
     const done = new Promise((resolve) => {
       const each = connections.map((one) => this.#learn(one, kind, {}).then(() => isDone() && resolve(true)));
       void Promise.all(each).then(resolve);
@@ -45,14 +51,14 @@ export class Discovery {
   }
 
   /** Updates, in the background, the catalogues that are over a day old. */
-  revalidateOld(connections: Connection[]): void {
+  revalidateOld(connections: ServerConnection[]): void {
     for (const connection of connections) {
       const { listedAt = Date.now() } = connection.catalogue;
       if (Date.now() - listedAt > STALE_MS) this.#paced(() => connection.revalidate()).catch(() => {});
     }
   }
 
-  async #learn(connection: Connection, kind: ListKind, options: ListOptions): Promise<void> {
+  async #learn(connection: ServerConnection, kind: ListKind, options: ListOptions): Promise<void> {
     const { refresh, waitMs = Infinity, onError } = options;
     await connection.restore();
     if (connection.catalogue[kind] && !refresh) return;
@@ -66,7 +72,7 @@ export class Discovery {
   }
 
   /** Listings share a start that is under way, and so its time limit. */
-  #start(connection: Connection, kind: ListKind): Start {
+  #start(connection: ServerConnection, kind: ListKind): Start {
     const start = this.#starts.get(connection) ?? {
       since: Date.now(),
       admitted: new Promise<void>((admit) => {

@@ -28,7 +28,8 @@ export function causesOf(error: unknown): unknown[] {
 export function tooLargeError(server: string, maxBytes: number): YardError {
   const limit = maxBytes % 2 ** 20 === 0 ? `${maxBytes / 2 ** 20} MiB` : `${maxBytes} bytes`;
   return new YardError("LIMIT_EXCEEDED", `${quoted(server)} sent a message over the limit of ${limit}`, {
-    hint: "Ask for less, or raise MCPYARD_MAX_MESSAGE_BYTES.",
+    hint: "Ask for less.",
+    remedy: { action: "set", option: "maxMessageBytes", goal: "raise the limit" },
   });
 }
 

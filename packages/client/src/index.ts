@@ -1,12 +1,15 @@
+export { type Ask, type AskOptions, askPerson, type Consent, type PermissionRequest } from "./calls/ask.js";
+export type { Caller, Step, ToolCall } from "./calls/call.js";
 export type { Catalogue, ListKind, ToolChanges, ToolNote } from "./catalogue/catalogue.js";
 export type { YardPrompt, YardResource, YardResourceTemplate, YardTool } from "./catalogue/directory.js";
-export { type Connection, type ConnectionEvents, createConnection } from "./connection.js";
+export type { Connection, ConnectionEvents } from "./connection.js";
 export type { ListOptions } from "./discovery.js";
 export { ServerError } from "./errors.js";
 export type { ConnectionState } from "./lifecycle.js";
-export type { CallOptions, ConnectionOptions, Elicit, Fetch, Question } from "./options.js";
+export type { CallOptions, ConnectionOptions, Elicit, Fetch, LogMessage, Question } from "./options.js";
 export { proxyAwareFetch } from "./proxy.js";
 export { requestReconnect } from "./reconnects.js";
-export type { LogMessage } from "./session/changes.js";
+export { createConnection } from "./server-connection.js";
+
 export type { ConnectionDetails } from "./session/session.js";
 export { openYard, type Yard, type YardEvents, type YardOptions } from "./yard.js";

@@ -1,5 +1,5 @@
 import type { ResolvedServer } from "@mcpyard/config";
-import { errorCode, errorMessage, untilAborted, YardError } from "@mcpyard/core";
+import { errorCode, errorMessage, joinLines, untilAborted, YardError } from "@mcpyard/core";
 import type { ApprovedServer } from "@mcpyard/trust";
 import { cancelledError, quoted } from "./errors.js";
 import type { Settings } from "./options.js";
@@ -9,8 +9,6 @@ import type { ConnectionDetails, Session } from "./session/session.js";
 import type { ProcessOutput } from "./stdio/output.js";
 
 export type ConnectionState = "idle" | "connecting" | "connected" | "needs-auth" | "failed" | "disconnected";
-
-const STAYS_DOWN = "It stays down until it is reconnected: in mcpyard panel, or by an agent with McpConfig.";
 
 export interface LifecycleHooks extends ChangeHooks {
   /** Awaited before each start. */
@@ -108,7 +106,8 @@ export class Lifecycle {
     const why = this.error ? `is down: ${this.error.message}` : "is disconnected";
     throw new YardError("SERVER_DOWN", `${quoted(this.#server.name)} ${why}`, {
       cause: this.error,
-      hint: [this.error?.hint, STAYS_DOWN].join("\n").trim(),
+      hint: joinLines(this.error?.hintFor(this.#settings.host.app), "It stays down until it is reconnected."),
+      remedy: { action: "reconnect", server: this.#server.name },
     });
   }
 

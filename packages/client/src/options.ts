@@ -1,6 +1,15 @@
 import { type Host, type HostOptions, resolveHost } from "@mcpyard/core";
-import type { ElicitRequest, ElicitResult, Implementation, Progress } from "@modelcontextprotocol/client";
-import type { LogMessage } from "./session/changes.js";
+import type {
+  ElicitRequest,
+  ElicitResult,
+  Implementation,
+  LoggingMessageNotification,
+  Progress,
+} from "@modelcontextprotocol/client";
+import type { Ask, AskOptions } from "./calls/ask.js";
+import type { Caller, Step } from "./calls/call.js";
+
+export type LogMessage = LoggingMessageNotification["params"];
 
 export type Fetch = (input: string | URL | Request, init?: RequestInit) => Promise<Response>;
 
@@ -13,7 +22,9 @@ export type Elicit = (
   context: { server: string; signal: AbortSignal },
 ) => ElicitResult | Promise<ElicitResult>;
 
-export interface ConnectionOptions extends HostOptions {
+export interface ConnectionOptions extends HostOptions, AskOptions {
+  /** The first steps of every tool call. See `Yard.use`. */
+  steps?: readonly Step[];
   /** Default: a `fetch` that follows the proxy variables in `env`. */
   fetch?: Fetch;
   /** Answers the questions of calls that bring no `onElicit` of their own. Without it they are declined. */
@@ -45,11 +56,13 @@ export interface CallOptions {
   meta?: Record<string, unknown>;
   /** Default: the entry's `timeout`, else 10 minutes. */
   timeoutMs?: number;
+  /** Asks the person behind this call, for a step that needs a yes. Default: the yard's `ask`. */
+  ask?: Ask | undefined;
   /**
-   * Who the call is for, in a host with several users. An older server's question names no call, so it
-   * is declined while the server may be at work for different callers.
+   * Who the call is for, in a host with several users: a name, or the same object for each of their calls.
+   * An older server's question names no call, so it is declined while the server may be at work for several.
    */
-  caller?: unknown;
+  caller?: string | Caller;
 }
 
 export const CALL_TIMEOUT_MS = 600_000;

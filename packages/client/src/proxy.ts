@@ -1,7 +1,5 @@
-import { type Env, type Host, YardError } from "@mcpyard/core";
+import { type Env, type Host, isLoopback, YardError } from "@mcpyard/core";
 import type { Fetch } from "./options.js";
-
-const LOOPBACK = /^(localhost|.+\.localhost|127(\.\d+){3}|\[::1\])$/;
 
 const DIRECT = { httpProxy: "", httpsProxy: "", noProxy: "" };
 
@@ -15,7 +13,8 @@ const agents = new Map<string, Promise<unknown>>();
 export function proxyAwareFetch(host: Pick<Host, "env">): Fetch {
   return async (input, init) => {
     const { hostname } = new URL(input instanceof Request ? input.url : input);
-    const route = LOOPBACK.test(hostname) ? DIRECT : proxySettings(host.env);
+    // A proxy would take a name under .localhost for one of its own.
+    const route = isLoopback(hostname) || hostname.endsWith(".localhost") ? DIRECT : proxySettings(host.env);
     const key = JSON.stringify(route);
     if (!agents.has(key)) agents.set(key, createAgent(route));
     return fetch(input, { ...init, dispatcher: await agents.get(key) } as RequestInit);

@@ -1,21 +1,21 @@
 import type { ConfigOptions } from "@mcpyard/config";
 import { errorMessage, type Host } from "@mcpyard/core";
 import { type ApprovedServer, loadServers, type ServerList } from "@mcpyard/trust";
-import type { Connection } from "./connection.js";
 import { FileStamps } from "./file-stamps.js";
 import { postRequest, type ReconnectRequest, reconnectStore } from "./reconnects.js";
+import type { ServerConnection } from "./server-connection.js";
 
 export interface RosterHooks {
   isWanted(server: ApprovedServer): boolean;
   /** `beforeStart` must be awaited before each start of the server. */
-  create(server: ApprovedServer, beforeStart: () => unknown): Connection;
-  onReloaded(change: { added: Connection[]; removed: Connection[] }): void;
+  create(server: ApprovedServer, beforeStart: () => unknown): ServerConnection;
+  onReloaded(change: { added: ServerConnection[]; removed: ServerConnection[] }): void;
 }
 
 /** Keeps one connection for each approved server as the files change, and touches only what did change. */
 export class Roster {
   servers!: ServerList;
-  connections = new Map<string, Connection>();
+  connections = new Map<string, ServerConnection>();
   readonly #options: ConfigOptions & Host;
   readonly #hooks: RosterHooks;
   readonly #closing = new Map<string, Promise<unknown>>();
@@ -67,7 +67,7 @@ export class Roster {
     await Promise.all(this.#closing.values());
   }
 
-  #create(server: ApprovedServer): Connection {
+  #create(server: ApprovedServer): ServerConnection {
     const predecessor = this.#closing.get(server.name);
     return this.#hooks.create(server, async () => {
       // The last process may hold a port or a lock, and the approval may have been withdrawn meanwhile.
@@ -76,7 +76,7 @@ export class Roster {
     });
   }
 
-  #retire(connection: Connection, how: string): void {
+  #retire(connection: ServerConnection, how: string): void {
     const { name } = connection;
     const closing: Promise<unknown> = Promise.all([this.#closing.get(name), connection.close(how)]).then(
       () => this.#closing.get(name) === closing && this.#closing.delete(name),

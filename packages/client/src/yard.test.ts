@@ -1,8 +1,9 @@
 import { loadConfig } from "@mcpyard/config";
+import { setServerEnabled } from "@mcpyard/manage";
 import { isRunning, sandbox } from "@mcpyard/testing";
 import { pidsIn, stub, textOf } from "@mcpyard/testing/upstreams";
 import { mockHttp, yardOf } from "@mcpyard/testing/yards";
-import { approveServer, loadServers, rejectServer, reviewServer, setServerEnabled } from "@mcpyard/trust";
+import { approveServer, loadServers, rejectServer, reviewServer } from "@mcpyard/trust";
 import { describe, expect, test } from "vitest";
 import { createConnection, requestReconnect } from "./index.js";
 

@@ -1,8 +1,17 @@
 import { EventEmitter } from "node:events";
 import type { ConfigOptions } from "@mcpyard/config";
+import type { Host } from "@mcpyard/core";
 import { YardError } from "@mcpyard/core";
-import { type ApprovedServer, requireApproved, type ServerList } from "@mcpyard/trust";
-import type { CallToolResult, GetPromptResult } from "@modelcontextprotocol/client";
+import { Namer, type NamingOptions } from "@mcpyard/core/names";
+import {
+  type ApprovedServer,
+  assertNamedConfigsRead,
+  requireApproved,
+  type ServerList,
+} from "@mcpyard/trust";
+import type { CallToolResult, GetPromptResult, Tool } from "@modelcontextprotocol/client";
+import type { Step } from "./calls/call.js";
+import { Chain } from "./calls/chain.js";
 import { LIST_KINDS, type ListKind, type ToolNote } from "./catalogue/catalogue.js";
 import {
   Directory,
@@ -11,13 +20,13 @@ import {
   type YardResourceTemplate,
   type YardTool,
 } from "./catalogue/directory.js";
-import { Namer, type NamingOptions } from "./catalogue/names.js";
-import { Connection } from "./connection.js";
+import type { Connection } from "./connection.js";
 import { Discovery, type ListOptions } from "./discovery.js";
 import { quoted } from "./errors.js";
+import type { LogMessage } from "./options.js";
 import { type CallOptions, type ConnectionOptions, resolveSettings, type Settings } from "./options.js";
 import { Roster } from "./roster.js";
-import type { LogMessage } from "./session/changes.js";
+import { ServerConnection } from "./server-connection.js";
 
 const WATCH_INTERVAL_MS = 200;
 
@@ -42,7 +51,8 @@ export interface YardEvents {
 /** Every approved server, and their tools as one catalogue. */
 export class Yard extends EventEmitter<YardEvents> {
   /** The options that it was opened with, for the functions of `@mcpyard/trust` and `@mcpyard/config`. */
-  readonly options: YardOptions;
+  readonly options: YardOptions & Host;
+  readonly #chain: Chain;
   readonly #settings: Settings;
   readonly #namer: Namer;
   readonly #roster: Roster;
@@ -51,25 +61,40 @@ export class Yard extends EventEmitter<YardEvents> {
   readonly #prompts: Directory<"prompts">;
   readonly #timer: NodeJS.Timeout | undefined;
 
-  /** @internal Use `openYard`. */
-  constructor(options: YardOptions) {
+  private constructor(options: YardOptions) {
     super();
     const { only } = options;
     this.#settings = resolveSettings(options);
     this.options = { ...options, ...this.#settings.host };
     this.#namer = new Namer(options);
+    this.#chain = new Chain(options);
     this.#tools = new Directory("tools", this.#namer, () => this.connections());
     this.#prompts = new Directory("prompts", this.#namer, () => this.connections());
     this.#roster = new Roster(
       { ...options, ...this.#settings.host },
       {
         isWanted: typeof only === "function" ? only : ({ name }) => only?.includes(name) ?? true,
-        create: (server, beforeStart) => this.#adopt(new Connection(server, this.#settings, beforeStart)),
+        create: (server, beforeStart) =>
+          this.#adopt(new ServerConnection(server, this.#settings, this.#chain, beforeStart)),
         onReloaded: (change) => this.#onReloaded(change),
       },
     );
     this.#roster.reload();
+    assertNamedConfigsRead(this.servers);
     if (options.watch) this.#timer = setInterval(() => this.#look(), WATCH_INTERVAL_MS).unref();
+  }
+
+  /** Use `openYard`. */
+  static async open(options: YardOptions): Promise<Yard> {
+    const yard = new Yard(options);
+    await yard.#restore();
+    return yard;
+  }
+
+  /** Adds a step to every tool call, from whichever face. Steps run in the order that they were added. */
+  use(step: Step): this {
+    this.#chain.use(step);
+    return this;
   }
 
   /** Every configured entry with the trust gate's verdict, as of the last reading. */
@@ -79,7 +104,7 @@ export class Yard extends EventEmitter<YardEvents> {
 
   /** One for each approved server, in the order of the config. */
   connections(): Connection[] {
-    return [...this.#roster.connections.values()];
+    return this.#all();
   }
 
   /** The connection of that name, if there is one. */
@@ -89,7 +114,11 @@ export class Yard extends EventEmitter<YardEvents> {
 
   /** Throws `SERVER_UNKNOWN`, `SERVER_PENDING` and the like, with what to do about it. */
   connection(name: string): Connection {
-    const connection = this.findConnection(name);
+    return this.#require(name);
+  }
+
+  #require(name: string): ServerConnection {
+    const connection = this.#roster.connections.get(name);
     if (connection) return connection;
     requireApproved(this.servers, name);
     throw new YardError("SERVER_LEFT_OUT", `${quoted(name)} is not one of the servers in use here`);
@@ -136,6 +165,23 @@ export class Yard extends EventEmitter<YardEvents> {
     return this.connection(server).callTool(tool, args, options);
   }
 
+  /** Sends a call of a tool that this process answers itself, such as `McpConfig`, through the same steps. */
+  callAgentTool(
+    listing: Tool,
+    args: Record<string, unknown>,
+    options: CallOptions,
+    send: (args: Record<string, unknown>) => Promise<CallToolResult>,
+  ): Promise<CallToolResult> {
+    const destination = {
+      server: "yard",
+      tool: listing.name,
+      isAgentTool: true,
+      listing: async () => listing,
+      send,
+    };
+    return this.#chain.run(destination, args, options);
+  }
+
   /** Fills in a prompt by the name that `listPrompts` gives it. */
   async getPrompt(
     name: string,
@@ -160,7 +206,7 @@ export class Yard extends EventEmitter<YardEvents> {
   /** Reads the files again, and stops the servers whose entries have changed or may no longer run. */
   async reload(): Promise<void> {
     this.#roster.reload();
-    await Promise.all(this.connections().map((connection) => connection.restore()));
+    await this.#restore();
   }
 
   /** Restarts a server. With `everywhere`, so do this project's watching yards, such as a running gateway. */
@@ -172,7 +218,7 @@ export class Yard extends EventEmitter<YardEvents> {
 
   /** Lists again, in the background, the idle servers whose cached catalogues are over a day old. */
   revalidateOldCatalogues(): void {
-    this.#discovery.revalidateOld(this.connections());
+    this.#discovery.revalidateOld(this.#all());
   }
 
   /** Stops every server. Resolves when their processes are gone. */
@@ -181,16 +227,23 @@ export class Yard extends EventEmitter<YardEvents> {
     return this.#roster.close();
   }
 
+  #all(): ServerConnection[] {
+    return [...this.#roster.connections.values()];
+  }
+
+  #restore(): Promise<unknown> {
+    return Promise.all(this.#all().map((connection) => connection.restore()));
+  }
+
   #look(): void {
     void this.#roster.reloadOnceSettled();
-    for (const connection of this.connections()) {
+    for (const connection of this.#all()) {
       if (connection.state === "needs-auth") connection.resumeIfSignedIn().catch(() => {});
     }
   }
 
   async #discover(kind: ListKind, options: ListOptions): Promise<Connection[]> {
-    const chosen = () =>
-      options.server === undefined ? this.connections() : [this.connection(options.server)];
+    const chosen = () => (options.server === undefined ? this.#all() : [this.#require(options.server)]);
     await this.#discovery.learn(chosen(), kind, options);
     return chosen();
   }
@@ -202,14 +255,14 @@ export class Yard extends EventEmitter<YardEvents> {
     options?: CallOptions,
   ) {
     const isKnown = () => directory.find(name) !== undefined;
-    const candidates = this.connections().filter((connection) => this.#namer.mayBeOf(connection.name, name));
+    const candidates = this.#all().filter((connection) => this.#namer.mayBeOf(connection.name, name));
     await this.#discovery.learnUntil(isKnown, candidates, directory.kind, options?.signal);
     const unlisted = candidates.find(({ catalogue, error }) => error && !catalogue[directory.kind]);
     if (unlisted && !isKnown()) throw unlisted.error;
     return directory.require(name);
   }
 
-  #adopt(connection: Connection): Connection {
+  #adopt(connection: ServerConnection): ServerConnection {
     return connection
       .on("state", () => this.emit("state", connection))
       .on("catalogue", (kind) => this.#onCatalogue(connection, kind))
@@ -217,7 +270,7 @@ export class Yard extends EventEmitter<YardEvents> {
       .on("log", (message) => this.emit("log", connection, message));
   }
 
-  #onReloaded(change: YardEvents["config"][0]): void {
+  #onReloaded(change: { added: ServerConnection[]; removed: ServerConnection[] }): void {
     for (const connection of change.removed) {
       for (const kind of LIST_KINDS) if (connection.catalogue[kind]) this.#onCatalogue(connection, kind);
     }
@@ -232,11 +285,12 @@ export class Yard extends EventEmitter<YardEvents> {
   }
 }
 
-/** Reads the config, applies the trust gate and loads the cached catalogues. It starts no server. */
-export async function openYard(options: YardOptions = {}): Promise<Yard> {
-  const yard = new Yard(options);
-  await Promise.all(yard.connections().map((connection) => connection.restore()));
-  return yard;
+/**
+ * Reads the config, applies the trust gate and loads the cached catalogues. It starts no server.
+ * Rejects with `CONFIG_INVALID` if a file of `mcpConfig` is broken.
+ */
+export function openYard(options: YardOptions = {}): Promise<Yard> {
+  return Yard.open(options);
 }
 
 function ofServer<Item extends { server: string }>(items: Item[], { server }: ListOptions): Item[] {

@@ -8,12 +8,12 @@ import {
   YardError,
   yardPaths,
 } from "@mcpyard/core";
+import { literalSecrets } from "@mcpyard/core/secrets";
 import { entryJson, parseEntry } from "./entry/definition.js";
 import type { ServerEntry } from "./entry/entry.js";
 import { type JsonDocument, type JsonPath, parseDocument } from "./jsonc/document.js";
 import { removeKey, setKeys } from "./jsonc/edit.js";
 import { assertInsideProject, findProject, type Project, projectFile } from "./project.js";
-import { literalSecrets } from "./secrets/mask.js";
 import { containerOf, readServers, valueAt } from "./sources/server-map.js";
 import { localContainers, readLocalServers } from "./sources/user-config.js";
 
@@ -61,7 +61,8 @@ export function prepareEntry(name: string, raw: unknown, scope: WritableScope): 
       "SECRET_IN_PROJECT",
       `"${name}" holds a literal secret in ${secrets.join(", ")}, and .mcp.json is shared`,
       {
-        hint: "Refer to a variable instead, as '${NAME}' (in single quotes in a shell), or use local scope (-s local).",
+        hint: "Refer to a variable instead, as '${NAME}' (in single quotes in a shell).",
+        remedy: { action: "set", option: "scope", value: "local", goal: "keep it to yourself" },
       },
     );
   }
@@ -89,7 +90,8 @@ export async function addServers(
       if (old && ifExists === "skip") continue;
       if (old && ifExists === "fail") {
         throw new YardError("SERVER_EXISTS", `"${name}" already exists in ${scope} scope (${file.path})`, {
-          hint: "Choose another name, or replace it with --force.",
+          hint: "Choose another name.",
+          remedy: { action: "set", option: "ifExists", value: "replace", goal: "replace it" },
         });
       }
       if (!old && file.holds(text, [...forNew, name])) {

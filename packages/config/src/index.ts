@@ -1,10 +1,3 @@
-export {
-  escapeTemplate,
-  fillTemplate,
-  parseTemplate,
-  type Reference,
-  type Template,
-} from "@mcpyard/core";
 export { type ClaudeServers, readClaudeServers } from "./claude-copy.js";
 export {
   type AddOptions,
@@ -36,13 +29,18 @@ export type {
   StdioDefinition,
   Transport,
 } from "./entry/schema.js";
+export { describeTarget } from "./entry/target.js";
 export { type JsonDocument, type JsonPath, type ParseOptions, parseDocument } from "./jsonc/document.js";
-export { type Config, type ConfigFile, type ConfigOptions, type HostSource, loadConfig } from "./load.js";
+export {
+  type Config,
+  type ConfigFile,
+  type ConfigOptions,
+  type HostSource,
+  isInlineJson,
+  loadConfig,
+} from "./load.js";
 export { formatProblem, type Problem, problemFrom } from "./problem.js";
-export { findProject, type Project } from "./project.js";
-export { describeTarget, literalSecrets, maskDefinition, maskText } from "./secrets/mask.js";
-export { isSecretName } from "./secrets/names.js";
-export { createRedactor, type Redactor } from "./secrets/redactor.js";
+export { findProject, type Project, projectFile } from "./project.js";
 export { isClaudeLocal } from "./sources/claude.js";
 export { readUserConfig } from "./sources/user-config.js";
 export { definitionReferences, mapTemplates, namesInCommand } from "./variables/references.js";

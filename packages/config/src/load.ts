@@ -3,8 +3,10 @@ import {
   expandHome,
   type Host,
   type HostOptions,
+  MCPYARD,
   readTextFile,
   resolveHost,
+  spellOption,
   YardError,
   yardPaths,
 } from "@mcpyard/core";
@@ -30,7 +32,7 @@ export interface ConfigOptions extends HostOptions {
   /** Use only `mcpConfig`. */
   strictMcpConfig?: boolean;
   sources?: readonly HostSource[];
-  /** `false` leaves Claude's servers out, whatever `mcpSyncFromClaude` says. */
+  /** `false` leaves Claude's servers out, whatever `mcpSyncFromClaude` says. Default: true for mcpyard, false for another `app`. */
   syncFromClaude?: boolean;
 }
 
@@ -54,10 +56,16 @@ export interface Config {
 export function loadConfig(options: ConfigOptions = {}): Config {
   const host = resolveHost(options);
   const reader = new ConfigReader(host, findProject(host.cwd));
-  for (const value of options.mcpConfig?.toReversed() ?? []) reader.readNamed(value);
-  if (!options.strictMcpConfig) reader.readScopes(options);
+  // What lies below a broken one is left unread, or a namesake there would take its calls.
+  const areSound = (options.mcpConfig ?? []).toReversed().every((value) => reader.readNamed(value));
+  if (areSound && !options.strictMcpConfig) reader.readScopes(options);
   const { project, entries, problems, files } = reader;
   return { project, entries, problems, files };
+}
+
+/** Whether a value of `mcpConfig` is the JSON itself, and not a file's path. */
+export function isInlineJson(fileOrJson: string): boolean {
+  return /^\s*[{[]/.test(fileOrJson);
 }
 
 export class ConfigReader {
@@ -70,18 +78,26 @@ export class ConfigReader {
     readonly project: Project,
   ) {}
 
-  readNamed(fileOrJson: string): void {
-    const isJson = /^\s*[{[]/.test(fileOrJson);
-    const source = isJson ? "--mcp-config" : resolve(this.host.cwd, expandHome(fileOrJson, this.host.home));
+  /** Returns whether it could be read. */
+  readNamed(fileOrJson: string): boolean {
+    const isJson = isInlineJson(fileOrJson);
+    const source = isJson
+      ? spellOption(this.host.app, "mcpConfig")
+      : resolve(this.host.cwd, expandHome(fileOrJson, this.host.home));
     const document = this.#attempt(source, "cli", () => {
       const text = isJson ? fileOrJson : this.#readFile(source, "cli");
-      if (text === undefined) throw new YardError("CONFIG_MISSING", "no such file (given to --mcp-config)");
+      if (text === undefined)
+        throw new YardError(
+          "FILE_UNREADABLE",
+          `no such file (given to ${spellOption(this.host.app, "mcpConfig")})`,
+        );
       return parseDocument(text, source);
     });
     if (document) this.#add("cli", readServers(document, "cli"));
+    return this.problems.length === 0;
   }
 
-  readScopes({ sources = [], syncFromClaude = true }: ConfigOptions): void {
+  readScopes({ sources = [], syncFromClaude = this.host.app.name === MCPYARD.name }: ConfigOptions): void {
     const { host, project } = this;
     const userFile = yardPaths(host).configFile;
     const user = this.#open(userFile, "user", parseDocument);

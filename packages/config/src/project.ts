@@ -51,7 +51,8 @@ export function projectFile(project: Project): string {
 export function assertInsideProject(project: Project, file: string): void {
   if (isInside(project.root, realTarget(file))) return;
   throw new YardError("LINK_LEAVES_PROJECT", `${file}: is a link that leaves the project`, {
-    hint: "Replace the link with a file, or pass its target to --mcp-config.",
+    hint: "Replace the link with a file.",
+    remedy: { action: "set", option: "mcpConfig", goal: "read its target for one run" },
   });
 }
 

@@ -1,5 +1,7 @@
 import { homedir } from "node:os";
 import { isAbsolute, join, resolve } from "node:path";
+import { type App, MCPYARD } from "./app.js";
+import { YardError } from "./errors.js";
 import { type Logger, silentLogger } from "./logger.js";
 
 export type Env = Readonly<Record<string, string | undefined>>;
@@ -10,19 +12,27 @@ export interface Host {
   readonly env: Env;
   readonly home: string;
   readonly logger: Logger;
+  readonly app: App;
 }
 
-/** Each part defaults to this process's own, and the logger to silence. */
+/** Each part defaults to this process's own, the logger to silence, and the app to mcpyard. */
 export type HostOptions = Partial<Host>;
 
 export function resolveHost(options: HostOptions = {}): Host {
-  const env = options.env ?? process.env;
+  const { env = process.env, app = MCPYARD } = options;
+  if (!/^[A-Za-z\d][\w.-]{0,63}$/.test(app.name ?? "")) {
+    throw new YardError(
+      "OPTION_INVALID",
+      'An app\'s name also names its folders: use letters, digits, "-", "_" and "."',
+    );
+  }
   const homeVariable = process.platform === "win32" ? env.USERPROFILE : env.HOME;
   return {
     cwd: resolve(options.cwd ?? "."),
     env,
     home: options.home ?? (homeVariable || homedir()),
     logger: options.logger ?? silentLogger,
+    app,
   };
 }
 
@@ -44,7 +54,8 @@ export interface YardPaths {
 }
 
 export function yardPaths(host: Host): YardPaths {
-  const folder = (variable: string, fallback: string) => join(xdgFolder(host, variable, fallback), "mcpyard");
+  const folder = (variable: string, fallback: string) =>
+    join(xdgFolder(host, variable, fallback), host.app.name);
   const configDir = folder("XDG_CONFIG_HOME", ".config");
   return {
     configDir,

@@ -1,5 +1,14 @@
 export { untilAborted } from "./abort.js";
-export { errorCode, errorMessage, explainError, YardError, type YardErrorOptions } from "./errors.js";
+export { type App, MCPYARD, spellOption } from "./app.js";
+export { ERROR_CODES, type ErrorCode } from "./error-codes.js";
+export {
+  errorCode,
+  errorMessage,
+  explainError,
+  joinLines,
+  YardError,
+  type YardErrorOptions,
+} from "./errors.js";
 export { sha256 } from "./hash.js";
 export {
   type Env,
@@ -12,13 +21,15 @@ export {
   yardPaths,
 } from "./host.js";
 export { canonicalJson, isDeeperThan, isRecord, mapValues, ownValue, setOwn } from "./json.js";
+export { LineReader } from "./lines.js";
 export { type LockOptions, withLock } from "./lock.js";
 export { type Logger, silentLogger } from "./logger.js";
-export { defaultOpener } from "./opener.js";
+export { isLoopback } from "./loopback.js";
 export { expandHome, isInside, realTarget } from "./paths.js";
 export { ownerHasEnded, ownerName } from "./process-id.js";
 export { quietly } from "./quietly.js";
 export { readTextFile } from "./read-file.js";
+export { type CommandRemedy, describeRemedy, type Remedy, remedyCommand } from "./remedy.js";
 export { type StateFile, type StateFormat, stateFile } from "./state-file.js";
 export { didYouMean } from "./suggest.js";
 export {

@@ -33,8 +33,8 @@ export function stateFile<T extends object>(path: string, format: StateFormat<T>
       // Reported below, without the parser's message, which would quote stored secrets.
     }
     if (isRecord(json) && typeof json.version === "number" && json.version > version) {
-      throw new YardError("STATE_TOO_NEW", `${path}: written by a newer mcpyard (format ${json.version})`, {
-        hint: "Upgrade mcpyard.",
+      throw new YardError("STATE_TOO_NEW", `${path}: written by a newer release (format ${json.version})`, {
+        remedy: { action: "upgrade" },
       });
     }
     const parsed = isRecord(json) && json.version === version ? z.safeParse(format.schema, json) : undefined;

@@ -198,11 +198,11 @@ describe("entries", () => {
     expect(await findingsIn(box, { servers: ["githbu", "db", "synced", "nowhere"] })).toMatchObject([
       { kind: "server-unknown", severity: "error", fix: 'Did you mean "github"?' },
       { kind: "other-project", message: containing("/elsewhere") },
-      { kind: "server-unknown", fix: "mcpyard sync on" },
+      { kind: "server-unknown", fix: expect.stringContaining("syncFromClaude") },
       { kind: "server-unknown", fix: containing("mcpyard add") },
     ]);
     expect(await findingsIn(box, { servers: ["github"], strictMcpConfig: true })).toMatchObject([
-      { kind: "server-unknown", fix: containing("--strict-mcp-config") },
+      { kind: "server-unknown", fix: containing("strictMcpConfig") },
     ]);
     expect(startsOf(box, "s")).toEqual([]);
   });

@@ -1,7 +1,7 @@
 import { openYard, type Yard, type YardOptions } from "@mcpyard/client";
 import type { Problem } from "@mcpyard/config";
-import { resolveHost } from "@mcpyard/core";
-import { type ServerStatus, summarizeServer } from "@mcpyard/trust";
+import { errorCode, resolveHost } from "@mcpyard/core";
+import { loadServers, type ServerStatus, summarizeServer } from "@mcpyard/trust";
 import { checkEntry } from "./checks/entries.js";
 import { checkFiles } from "./checks/files.js";
 import { checkMissing } from "./checks/missing.js";
@@ -24,20 +24,23 @@ const SEVERITIES = ["error", "warning", "info"];
 export async function diagnose(options: DoctorOptions = {}): Promise<Report> {
   const host = resolveHost(options);
   const names = options.servers?.length ? [...new Set(options.servers)] : undefined;
-  const yard = await openYard({ ...options, only: names });
-  const list = yard.servers;
-  const examinations = await examineAll(yard, options).finally(() => yard.close());
+  const yard = await openYard({ ...options, only: names }).catch((error) => {
+    // Then nothing may run, and the file is a finding.
+    if (errorCode(error) !== "CONFIG_INVALID") throw error;
+  });
+  const list = yard ? yard.servers : loadServers(options);
+  const examinations = yard ? await examineAll(yard, options).finally(() => yard.close()) : undefined;
 
   const statuses = list.statuses.filter(({ entry }) => names?.includes(entry.name) ?? true);
   const examinationOf = ({ state, entry }: ServerStatus) =>
-    state === "enabled" ? examinations.get(entry.name) : undefined;
+    state === "enabled" ? examinations?.get(entry.name) : undefined;
   const findings = [
     ...checkFiles(list, options.settingProblems ?? []),
     ...checkModes(list, host),
     ...checkMissing(list, names, { ...options, ...host }),
     ...statuses.flatMap((status) => {
       const { name, source } = status.entry;
-      const found = [...checkEntry(status), ...(examinationOf(status)?.findings ?? [])];
+      const found = [...checkEntry(status, host.app), ...(examinationOf(status)?.findings ?? [])];
       return found.map((finding) => ({ server: name, source, line: status.entry.line(), ...finding }));
     }),
   ].sort((a, b) => SEVERITIES.indexOf(a.severity) - SEVERITIES.indexOf(b.severity));

@@ -1,5 +1,6 @@
 import type { ConnectionState } from "@mcpyard/client";
 import type { ConfigFile } from "@mcpyard/config";
+import type { Remedy } from "@mcpyard/core";
 import type { ServerSummary } from "@mcpyard/trust";
 
 /** `error`: something is broken or unsafe. `warning`: probably not what was meant. `info`: as chosen. */
@@ -48,6 +49,8 @@ export interface Finding {
   /** What supports it, such as the server's last words or the tools concerned. */
   readonly evidence?: readonly string[] | undefined;
   readonly fix: string;
+  /** The fix as data, where a command or an option is one. */
+  readonly remedy?: Remedy | undefined;
 }
 
 export interface FileReport extends ConfigFile {

@@ -1,5 +1,4 @@
-import { isIPv4 } from "node:net";
-import { printable, YardError } from "@mcpyard/core";
+import { isLoopback, printable, YardError } from "@mcpyard/core";
 
 export interface ListenAddress {
   /** As in a URL, so an IPv6 address has brackets. */
@@ -17,7 +16,6 @@ export function parseListenAddress(text: string): ListenAddress {
     });
   }
   const { hostname } = new URL(`http://${host}`);
-  const loopback =
-    ["localhost", "[::1]"].includes(hostname) || (isIPv4(hostname) && hostname.startsWith("127."));
-  return { hostname, port: Number(port), loopback };
+
+  return { hostname, port: Number(port), loopback: isLoopback(hostname) };
 }

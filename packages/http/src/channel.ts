@@ -1,5 +1,5 @@
 import { errorMessage } from "@mcpyard/core";
-import { type Link, MODERN_REVISION, type YardServer } from "@mcpyard/server-kit";
+import { type Dispatch, type Link, MODERN_REVISION, type YardServer } from "@mcpyard/server-kit";
 import {
   type JSONRPCMessage,
   type JSONRPCRequest,
@@ -9,7 +9,7 @@ import {
   type RequestId,
   type TransportSendOptions,
 } from "@modelcontextprotocol/server";
-import { type Dispatch, dispatcherOf } from "./dispatch.js";
+import { dispatcherOf } from "./dispatch.js";
 import { EventStream, eventOf } from "./event-stream.js";
 import { Exchange } from "./exchange.js";
 import { ACCEPTED, type Reply } from "./reply.js";

@@ -1,4 +1,4 @@
-import { YardError } from "@mcpyard/core";
+import { spellOption, YardError } from "@mcpyard/core";
 import type { YardServer } from "@mcpyard/server-kit";
 import { allGuards, type GuardOptions } from "./guards/all.js";
 import { type Reply, toReply, toResponse, withHeaders } from "./reply.js";
@@ -26,8 +26,8 @@ export function createEndpoint(server: YardServer, options: EndpointOptions = {}
 }
 
 export function guardedRouter(server: YardServer, options: EndpointOptions) {
-  requireToken(server.name, server.hosting.needsToken, options);
-  const guard = allGuards(options);
+  requireToken(server, server.hosting.needsToken, options);
+  const guard = allGuards({ app: server.hosting.app, ...options });
   const router = new Router(server, options.keepAliveMs);
   return {
     answer(request: Request): Promise<Reply> {
@@ -42,13 +42,17 @@ export function guardedRouter(server: YardServer, options: EndpointOptions) {
 }
 
 /** Refuses to go on without a token if there is a `reason` to need one. */
-export function requireToken(name: string, reason: string | undefined, options: EndpointOptions): void {
+export function requireToken(
+  { name, hosting: { app } }: YardServer,
+  reason: string | undefined,
+  options: EndpointOptions,
+): void {
   if (!reason || options.token !== undefined || options.noAuth) return;
   throw new YardError("TOKEN_REQUIRED", `${name} needs a token to be served over HTTP, because ${reason}`, {
     hint: [
-      "Make one, and pass it with --token-file:",
-      "  (umask 077 && openssl rand -hex 32 > ~/.mcpyard-token)",
-      "Or pass --no-auth to serve it to anyone who can reach the port.",
+      `Make one, and pass it with ${spellOption(app, "token")}:`,
+      `  (umask 077 && openssl rand -hex 32 > ~/.${app.name}-token)`,
     ].join("\n"),
+    remedy: { action: "set", option: "noAuth", goal: "serve it to anyone who can reach the port instead" },
   });
 }

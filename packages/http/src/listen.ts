@@ -5,7 +5,7 @@ import { pipeline, Readable } from "node:stream";
 import type { ReadableStream as NodeReadableStream } from "node:stream/web";
 import { getRequestListener, type HttpBindings } from "@hono/node-server";
 import { RESPONSE_ALREADY_SENT } from "@hono/node-server/utils/response";
-import { errorCode, errorMessage, YardError } from "@mcpyard/core";
+import { errorCode, errorMessage, spellOption, YardError } from "@mcpyard/core";
 import type { YardServer } from "@mcpyard/server-kit";
 import { Hono } from "hono/tiny";
 import { type ListenAddress, parseListenAddress } from "./address.js";
@@ -34,11 +34,12 @@ export async function serveHttp(server: YardServer, options: HttpOptions): Promi
   const address = parseListenAddress(options.listen);
   if (!address.loopback && !options.allowRemote) {
     throw new YardError("REMOTE_NOT_ALLOWED", `${address.hostname} can be reached from other machines`, {
-      hint: `Listen on 127.0.0.1:${address.port}, or pass --allow-remote if that is what you want.`,
+      hint: `Listen on 127.0.0.1:${address.port}.`,
+      remedy: { action: "set", option: "allowRemote", goal: "let them reach it" },
     });
   }
   const exposed = address.loopback ? undefined : "other machines can reach it";
-  requireToken(server.name, server.hosting.needsToken ?? exposed, options);
+  requireToken(server, server.hosting.needsToken ?? exposed, options);
 
   const http = createServer({ keepAliveTimeout: IDLE_SOCKET_MS, requestTimeout: 120_000 });
   const port = await bind(http, address);
@@ -66,7 +67,8 @@ export async function serveHttp(server: YardServer, options: HttpOptions): Promi
   const url = `http://${address.hostname}:${port}/mcp`;
   if (options.token === undefined) {
     const who = address.loopback ? "every local process" : "anyone who can reach the port";
-    server.hosting.logger.warn(`${server.name} is unauthenticated: ${who} can call it. See --token-file.`);
+    const { logger, app } = server.hosting;
+    logger.warn(`${server.name} is unauthenticated: ${who} can call it. See ${spellOption(app, "token")}.`);
   }
   return {
     url,
@@ -89,7 +91,10 @@ async function bind(http: Server, { hostname, port }: ListenAddress): Promise<nu
   } catch (cause) {
     const inUse = errorCode(cause) === "EADDRINUSE";
     const message = `Cannot listen on ${hostname}:${port}: ${inUse ? "the port is in use" : errorMessage(cause)}`;
-    throw new YardError("LISTEN_FAILED", message, { cause, hint: "Choose another address with --listen." });
+    throw new YardError("LISTEN_FAILED", message, {
+      cause,
+      remedy: { action: "set", option: "listen", goal: "choose another address" },
+    });
   }
 }
 

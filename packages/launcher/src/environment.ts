@@ -1,7 +1,7 @@
 import { existsSync, realpathSync, statSync } from "node:fs";
 import { findProject, resolveServer } from "@mcpyard/config";
+import type { Profile } from "@mcpyard/config/settings";
 import { type Env, type Host, inheritedEnv, isRecord, mapValues, YardError } from "@mcpyard/core";
-import type { Profile } from "./settings/schema.js";
 
 /** Holds what an adapter's variables replaced, so that an agent's own agents do not inherit its servers. */
 const OUTER_ENV = "MCPYARD_OUTER_ENV";

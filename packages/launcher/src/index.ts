@@ -1,3 +1,4 @@
+export { mcpSettingsSchema, profilesSchema } from "@mcpyard/config/settings";
 export type { AgentAdapter, AgentRequest, InjectedServer, TurnReport } from "./adapters/adapter.js";
 export { describeLaunch, type LaunchDescription } from "./invocation.js";
 export {
@@ -11,20 +12,5 @@ export { type AgentOptions, type RunningAgent, startAgent } from "./running/agen
 export { clearLeftovers } from "./running/folders.js";
 export type { Denial, TurnOutcome } from "./running/outcome.js";
 export { startTurn, type Turn, type TurnOptions } from "./running/turn.js";
-export { HARNESS_DEFAULTS, harnessDepth } from "./servers/depth.js";
-export {
-  findProfile,
-  type LauncherSettings,
-  type ProfileStatus,
-  readSettings,
-  type SettingsOptions,
-  settingsError,
-} from "./settings/read.js";
-export {
-  choiceSchema,
-  type HarnessSettings,
-  type McpSettings,
-  mcpSettingsSchema,
-  type Profile,
-  profilesSchema,
-} from "./settings/schema.js";
+export { HARNESS_DEFAULTS, harnessDepth, harnessDescription } from "./servers/harness.js";
+export { readSettings, type SettingsOptions } from "./settings.js";

@@ -1,5 +1,5 @@
-import { maskDefinition } from "@mcpyard/config";
 import { isRecord, mapValues } from "@mcpyard/core";
+import { maskDefinition } from "@mcpyard/core/secrets";
 import type { AgentRequest } from "./adapters/adapter.js";
 import { undoable } from "./environment.js";
 import { addFile, type LaunchPlan } from "./plan.js";

@@ -89,7 +89,7 @@ describe("which servers are injected", () => {
 
   test("two in-tree servers cannot share a name", async () => {
     await expect(launch({ mcp: { serve: { name: "yard" } } })).rejects.toMatchObject({
-      code: "SETTINGS_INVALID",
+      code: "CONFIG_INVALID",
     });
   });
 
@@ -173,12 +173,14 @@ describe("allowTools", () => {
     expect([extra(server("yard")), server("mcpyard").allow, warned]).toEqual([gateway, general, ""]);
   });
 
-  test("for Codex, globs are spelled out from the known tools, and what matches nothing is reported", async () => {
-    const options = { knownTools: () => ["fs__read_file", "fs__write_file"] };
-    const profile = { allowTools: ["fs__read_*", "reader__*", "Edit"] };
-    const launched = await launch({ provider: "codex", mcpServers, profile, options });
-    expect(extra({ allow: Object.keys(codexServers(launched).yard.tools) })).toEqual(["fs__read_file"]);
-    expect(launched.warned).toMatch(/"Edit" names no server.*\n.*reader__\*/);
+  test("for Codex, a glob that matches no known tool is reported", async () => {
+    const launched = await launch({
+      provider: "codex",
+      mcpServers,
+      profile: { allowTools: ["reader__*", "Edit"] },
+    });
+    expect(extra({ allow: Object.keys(codexServers(launched).yard.tools) })).toEqual([]);
+    expect(launched.warned).toMatch(/"Edit" names no server.*\n.*"reader" matches \*.*mcpyard tools reader/);
   });
 });
 
@@ -232,7 +234,7 @@ describe("the environment", () => {
     const host = { ...box.host, env: { ...box.env, PATH: box.path("bin") } };
     await expect(planLaunch(undefined, host)).rejects.toMatchObject({ code: "AGENT_MISSING" });
     box.write("bin/codex", "", { mode: 0o755 });
-    await expect(planLaunch(undefined, host)).rejects.toMatchObject({ code: "MCPYARD_MISSING" });
+    await expect(planLaunch(undefined, host)).rejects.toMatchObject({ code: "LAUNCH_IMPOSSIBLE" });
     const mcpyard = box.write("bin/mcpyard", "", { mode: 0o755 });
     expect(await planLaunch(undefined, host)).toMatchObject({
       command: "codex",

@@ -1,5 +1,7 @@
 import { join, resolve } from "node:path";
-import { type ConfigOptions, formatProblem, type Redactor } from "@mcpyard/config";
+import { type ConfigOptions, formatProblem, isInlineJson } from "@mcpyard/config";
+import type { McpSettings, Profile } from "@mcpyard/config/settings";
+import { findProfile } from "@mcpyard/config/settings";
 import {
   expandHome,
   type Host,
@@ -7,27 +9,23 @@ import {
   isRecord,
   ownerName,
   resolveHost,
-  YardError,
   yardPaths,
 } from "@mcpyard/core";
-import { loadServers } from "@mcpyard/trust";
+import type { Redactor } from "@mcpyard/core/secrets";
+import { assertNamedConfigsRead, loadServers } from "@mcpyard/trust";
 import type { AgentAdapter, InjectedServer } from "./adapters/adapter.js";
 import { allAdapters } from "./adapters/index.js";
 import { agentEnv, existingFolder, resolveProfile } from "./environment.js";
-import { defaultProfile, mcpyardOnPath } from "./programs.js";
+import { defaultProfile, ownCommand } from "./programs.js";
 import type { NamedServer } from "./servers/allow.js";
 import { chooseServers } from "./servers/choose.js";
 import type { Planning } from "./servers/context.js";
-import { isInlineJson } from "./servers/gateway.js";
 import { injectServers } from "./servers/inject.js";
-import { findProfile, readSettings, type SettingsOptions } from "./settings/read.js";
-import type { McpSettings, Profile } from "./settings/schema.js";
+import { readSettings, type SettingsOptions } from "./settings.js";
 
 export interface LaunchOptions extends SettingsOptions, ConfigOptions {
-  /** The program and leading arguments that run mcpyard, for the injected servers. Default: the one on PATH. */
+  /** The program and leading arguments that run mcpyard, for the injected servers. Default: the app's `command`, on PATH. */
   mcpyardCommand?: readonly string[];
-  /** The configured servers' tools as `<server>__<tool>`. Asked only to spell out globs for Codex. */
-  knownTools?(options: ConfigOptions): readonly string[] | Promise<readonly string[]>;
 }
 
 /** What a caller changes for one launch. */
@@ -82,20 +80,21 @@ export async function planLaunch(
   const folder = join(yardPaths(host).stateDir, "launches", ownerName());
   const files = new Map<string, string>();
   const sources = serverSources(options, host);
+  const list = loadServers({ ...host, cwd, ...sources });
+  assertNamedConfigsRead(list);
   const planning: Planning = {
     host: { ...host, cwd },
     env,
     adapter,
     sources,
-    list: loadApproved({ ...host, cwd, ...sources }),
+    list,
     file: (name, text) => addFile(files, folder, name, text),
     warn: (message) => void warnings.push(message),
   };
   const chosen = await chooseServers(mergeMcp(settings.mcp, profile.mcp, choices.mcp), planning);
   const injection = {
     allowTools: profile.allowTools ?? [],
-    mcpyard: () => options.mcpyardCommand ?? [mcpyardOnPath(host.env)],
-    knownTools: async () => options.knownTools?.({ ...planning.host, ...sources }) ?? [],
+    mcpyard: () => options.mcpyardCommand ?? ownCommand(host),
   };
   const servers = await injectServers(chosen, injection, planning);
   return { profile, adapter, command, args, cwd, env, servers, folder, files, warnings, redactor };
@@ -119,14 +118,6 @@ function serverSources(
   const locate = (value: string) =>
     isInlineJson(value) ? value : resolve(host.cwd, expandHome(value, host.home));
   return { mcpConfig: mcpConfig.map(locate), strictMcpConfig, sources, syncFromClaude };
-}
-
-/** What the user named for this very run must load. */
-function loadApproved(options: ConfigOptions) {
-  const list = loadServers(options);
-  const named = list.problems.find(({ scope, severity }) => scope === "cli" && severity === "error");
-  if (named) throw new YardError("CONFIG_INVALID", formatProblem(named));
-  return list;
 }
 
 /** Later blocks win, key by key within each server. */

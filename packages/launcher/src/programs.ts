@@ -1,10 +1,10 @@
-import { type Env, YardError } from "@mcpyard/core";
+import type { Profile } from "@mcpyard/config/settings";
+import { findProfile, type UserSettings } from "@mcpyard/config/settings";
+import { type Env, type Host, YardError } from "@mcpyard/core";
 import { findProgram } from "@mcpyard/core/process";
-import { findProfile, type LauncherSettings } from "./settings/read.js";
-import type { Profile } from "./settings/schema.js";
 
 /** The first configured profile, or else that of the first agent that is installed. */
-export function defaultProfile(settings: LauncherSettings, env: Env): Profile {
+export function defaultProfile(settings: UserSettings, env: Env): Profile {
   const usable = settings.profiles.find(
     (status) => status.problem || !status.builtIn || findProgram(status.id, env),
   );
@@ -16,14 +16,16 @@ export function defaultProfile(settings: LauncherSettings, env: Env): Profile {
 }
 
 /** An agent would only report that our servers failed, and go on without them. */
-export function mcpyardOnPath(env: Env): string {
-  const path = findProgram("mcpyard", env);
-  if (path) return path;
+export function ownCommand({ env, app }: Host): string[] {
+  const [program = app.name, ...args] = app.command?.split(" ") ?? [];
+  const path = app.command && findProgram(program, env);
+  if (path) return [path, ...args];
   throw new YardError(
-    "MCPYARD_MISSING",
-    "The injected servers need the mcpyard command, which is not on PATH",
+    "LAUNCH_IMPOSSIBLE",
+    `The injected servers need the ${program} command, which is not on PATH`,
     {
-      hint: "Install it, pass mcpyardCommand, or set mcp.enabled to false.",
+      hint: "Install it, or set mcp.enabled to false.",
+      remedy: { action: "set", option: "mcpyardCommand", goal: "say how it is started" },
     },
   );
 }

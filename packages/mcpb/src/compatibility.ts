@@ -42,7 +42,7 @@ export function incompatible(problems: readonly string[]): YardError {
     "BUNDLE_INCOMPATIBLE",
     printable(`The bundle cannot run here: ${problems.join("; ")}`),
     {
-      hint: "To install it all the same, pass --ignore-compatibility.",
+      remedy: { action: "set", option: "ignoreCompatibility", goal: "install it all the same" },
     },
   );
 }

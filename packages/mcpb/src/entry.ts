@@ -1,10 +1,10 @@
 import { randomUUID } from "node:crypto";
-import { escapeTemplate, type StdioDefinition } from "@mcpyard/config";
-import { mapValues } from "@mcpyard/core";
+import type { StdioDefinition } from "@mcpyard/config";
+import { escapeTemplate, mapValues } from "@mcpyard/core";
+import { type InstallRecord, secretId } from "@mcpyard/manage/bundles";
 import { fillLaunch, type Launch } from "./launch.js";
 import type { Manifest } from "./manifest.js";
 import { defaultsOf, type SettingValues } from "./settings.js";
-import { type InstallRecord, secretId } from "./store.js";
 
 export interface EntrySource {
   readonly id: string;

@@ -2,4 +2,4 @@ export type { Progress, UnpackOptions } from "./archive/contents.js";
 export { planBundle } from "./install.js";
 export type { Manifest, Setting } from "./manifest.js";
 export type { BundlePlan, PlanOptions } from "./plan.js";
-export type { Question } from "./settings.js";
+export type { SettingPrompt } from "./settings.js";

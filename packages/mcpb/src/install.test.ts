@@ -50,13 +50,13 @@ describe("settings", () => {
   });
 
   test.each([
-    [{}, "SETTING_MISSING"],
-    [{ key: "" }, "SETTING_MISSING"],
-    [{ ...settings, limt: 2 }, "SETTING_UNKNOWN"],
-    [{ ...settings, limit: 10 }, "SETTING_INVALID"],
-    [{ ...settings, limit: "1,5" }, "SETTING_INVALID"],
-    [{ ...settings, on: "maybe" }, "SETTING_INVALID"],
-    [{ key: ["a", "b"] }, "SETTING_INVALID"],
+    [{}, "BUNDLE_SETTING_MISSING"],
+    [{ key: "" }, "BUNDLE_SETTING_MISSING"],
+    [{ ...settings, limt: 2 }, "BUNDLE_SETTING_UNKNOWN"],
+    [{ ...settings, limit: 10 }, "BUNDLE_SETTING_INVALID"],
+    [{ ...settings, limit: "1,5" }, "BUNDLE_SETTING_INVALID"],
+    [{ ...settings, on: "maybe" }, "BUNDLE_SETTING_INVALID"],
+    [{ key: ["a", "b"] }, "BUNDLE_SETTING_INVALID"],
   ])("%j is refused", async (given, code) => {
     await expect(plan(sandbox(), configurable(), { settings: given })).rejects.toMatchObject({ code });
   });
@@ -100,7 +100,7 @@ describe("installing again", () => {
     const other = configurable({ name: "other" });
     await expect(plan(box, other, { name: "demo" })).rejects.toMatchObject({ code: "SERVER_EXISTS" });
     await expect(plan(box, other, { name: "demo", force: true })).rejects.toMatchObject({
-      code: "SETTING_MISSING",
+      code: "BUNDLE_SETTING_MISSING",
     });
     const forced = await install(box, other, { name: "demo", force: true, settings: { key: "new-key" } });
     expect([stored(box), secrets(box)]).toEqual([filesOf(forced), ["new-key"]]);

@@ -1,7 +1,8 @@
 import { renameSync } from "node:fs";
 import { join, resolve } from "node:path";
-import { addServer, secretKey } from "@mcpyard/config";
+import { addServer, type ServerEntry, secretKey } from "@mcpyard/config";
 import {
+  type ErrorCode,
   errorCode,
   errorMessage,
   expandHome,
@@ -11,13 +12,14 @@ import {
   YardError,
 } from "@mcpyard/core";
 import { openCredentialStore } from "@mcpyard/core/credentials";
+import { cleanUpAfter } from "@mcpyard/manage";
+import { BundleStore } from "@mcpyard/manage/bundles";
 import type { UnpackOptions } from "./archive/contents.js";
 import { survey } from "./archive/survey.js";
 import { unpack } from "./archive/unpack.js";
 import { Zip } from "./archive/zip-file.js";
 import { parseManifest } from "./manifest.js";
 import { type BundlePlan, type PlanOptions, planInstall } from "./plan.js";
-import { BundleStore } from "./store.js";
 
 /**
  * Reads a `.mcpb` or `.dxt` file and works out its server entry, without writing anything. The plan
@@ -43,6 +45,7 @@ export async function planBundle(file: string, options: PlanOptions = {}): Promi
     options,
   );
 
+  let replaced: readonly ServerEntry[] = [];
   async function commit(zip: Zip, scratch: string, unpacking: UnpackOptions): Promise<void> {
     if (zip.identity !== identity) throw new Error("it has changed since it was first read");
     const draft = join(scratch, "bundle");
@@ -51,11 +54,8 @@ export async function planBundle(file: string, options: PlanOptions = {}): Promi
     await whenFree(() => renameSync(draft, plan.folder));
     for (const [secret, value] of secrets) await openCredentialStore(host).set(secretKey(secret), value);
     unpacking.signal?.throwIfAborted();
-    await addServer(plan.name, entry, {
-      ...host,
-      scope: plan.scope,
-      ifExists: previous.exists ? "replace" : "fail",
-    });
+    const ifExists = previous.exists ? "replace" : "fail";
+    ({ replaced } = await addServer(plan.name, entry, { ...host, scope: plan.scope, ifExists }));
   }
 
   return {
@@ -67,6 +67,8 @@ export async function planBundle(file: string, options: PlanOptions = {}): Promi
       const change = (zip: Zip) =>
         store.change([id, ...previous.ids], (scratch) => commit(zip, scratch, unpacking));
       await withZip(path, change, unpacking.signal);
+      // Not in `commit`, which holds the lock that cleaning up takes.
+      await cleanUpAfter(replaced, "replaced", host);
     },
   };
 }
@@ -79,7 +81,7 @@ async function withZip<T>(path: string, work: (zip: Zip) => Promise<T>, signal?:
     return await work(zip);
   } catch (cause) {
     if (cause instanceof YardError || signal?.aborted) throw cause;
-    const fail = (code: string, reason: string, hint?: string) =>
+    const fail = (code: ErrorCode, reason: string, hint?: string) =>
       new YardError(code, printable(`${path} ${reason}`), { cause, hint });
     const { syscall, path: subject } = cause as NodeJS.ErrnoException;
     if (!syscall) throw fail("BUNDLE_INVALID", `is not a usable bundle: ${errorMessage(cause)}`);

@@ -1,5 +1,5 @@
 import { parseDocument } from "@mcpyard/config";
-import { isRecord, mapValues, printable, YardError } from "@mcpyard/core";
+import { type ErrorCode, isRecord, mapValues, printable, YardError } from "@mcpyard/core";
 import * as z from "zod/mini";
 
 const VERSIONS = ["0.1", "0.2", "0.3", "0.4"];
@@ -84,7 +84,7 @@ export type Setting = z.infer<typeof settingSchema>;
 /** Throws `MANIFEST_INVALID` or `MANIFEST_UNSUPPORTED`. */
 export function parseManifest(bytes: Uint8Array): Manifest {
   const document = parseDocument(new TextDecoder("utf-8", { fatal: true }).decode(bytes), "manifest.json");
-  const fail = (code: string, path: readonly string[], reason: string) =>
+  const fail = (code: ErrorCode, path: readonly string[], reason: string) =>
     new YardError(code, printable(`The bundle's manifest.json, line ${document.lineOf(path)}: ${reason}`));
   const raw = isRecord(document.value) ? document.value : {};
   const [repeated] = document.repeatedKeys;
@@ -92,7 +92,7 @@ export function parseManifest(bytes: Uint8Array): Manifest {
   const version = raw.manifest_version ?? raw.dxt_version;
   if (!VERSIONS.includes(`${version}`)) {
     const found = version === undefined ? "is missing" : `is ${JSON.stringify(version)}`;
-    const reason = `"manifest_version" ${found}, and mcpyard reads ${VERSIONS.join(", ")}`;
+    const reason = `"manifest_version" ${found}, and only ${VERSIONS.join(", ")} can be read`;
     throw fail("MANIFEST_UNSUPPORTED", ["manifest_version"], reason);
   }
   const parsed = z.safeParse(manifestSchema, withoutNulls(raw));

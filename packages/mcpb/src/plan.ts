@@ -2,6 +2,7 @@ import { randomBytes } from "node:crypto";
 import { posix } from "node:path";
 import { prepareEntry, type StdioDefinition } from "@mcpyard/config";
 import { type HostOptions, printable, YardError } from "@mcpyard/core";
+import type { BundleStore } from "@mcpyard/manage/bundles";
 import type { Contents, UnpackOptions } from "./archive/contents.js";
 import { checkCompatibility, incompatible } from "./compatibility.js";
 import { buildEntry } from "./entry.js";
@@ -9,7 +10,6 @@ import { declaredLaunch, ownCommand, pathInBundle } from "./launch.js";
 import type { Manifest } from "./manifest.js";
 import { findPrevious } from "./previous.js";
 import { chooseSettings, type SettingsOptions } from "./settings.js";
-import type { BundleStore } from "./store.js";
 import { folderVariables } from "./variables.js";
 
 export interface PlanOptions extends HostOptions, SettingsOptions {

@@ -1,9 +1,9 @@
 import { entryJson, loadConfig, secretKey } from "@mcpyard/config";
-import { printable, YardError } from "@mcpyard/core";
+import { printable, spellOption, YardError } from "@mcpyard/core";
 import { openCredentialStore } from "@mcpyard/core/credentials";
+import { type BundleStore, secretId } from "@mcpyard/manage/bundles";
 import type { Manifest } from "./manifest.js";
 import type { SettingValues } from "./settings.js";
-import { type BundleStore, secretId } from "./store.js";
 
 /** What an install takes over from the entry that has its name. */
 export interface Previous {
@@ -33,7 +33,8 @@ export async function findPrevious(
       return { exists: Boolean(entry), ids, settings: new Map(), secretKeys: [], additions: {} };
     const message = `"${printable(name)}" already exists in ${scope} scope, and is not this bundle`;
     throw new YardError("SERVER_EXISTS", message, {
-      hint: "Choose another --name, or replace it with --force.",
+      hint: `Choose another ${spellOption(store.host.app, "name")}.`,
+      remedy: { action: "set", option: "force", goal: "replace it" },
     });
   }
 

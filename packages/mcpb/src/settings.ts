@@ -1,12 +1,21 @@
 import { resolve } from "node:path";
-import { didYouMean, errorCode, expandHome, type Host, ownValue, printable, YardError } from "@mcpyard/core";
+import {
+  didYouMean,
+  errorCode,
+  expandHome,
+  type Host,
+  ownValue,
+  printable,
+  spellOption,
+  YardError,
+} from "@mcpyard/core";
 import type { Manifest, Setting } from "./manifest.js";
 import { fillFolders } from "./variables.js";
 
 /** Each setting's values. A blank setting has none, and only a `multiple` one has several. */
 export type SettingValues = ReadonlyMap<string, readonly string[]>;
 
-export interface Question {
+export interface SettingPrompt {
   readonly key: string;
   readonly setting: Setting;
   /** What an empty answer stands for. */
@@ -21,12 +30,12 @@ export interface SettingsOptions {
   /** Values for the manifest's `user_config`. An empty one leaves a setting blank, whatever its default. */
   settings?: Readonly<Record<string, Scalar | readonly Scalar[]>>;
   /** Asks a person for a setting that has no value yet, and again if the answer will not do. */
-  ask?(question: Question): Promise<readonly string[]>;
+  ask?(question: SettingPrompt): Promise<readonly string[]>;
 }
 
 /**
  * The values that the user chose: given now, kept from the version before, or asked for. Defaults are
- * left out, so that a later version's apply. Throws `SETTING_UNKNOWN`, `_INVALID` or `_MISSING`.
+ * left out, so that a later version's apply. Throws `BUNDLE_SETTING_UNKNOWN`, `_INVALID` or `_MISSING`.
  */
 export async function chooseSettings(
   manifest: Manifest,
@@ -51,7 +60,7 @@ export async function chooseSettings(
         chosen.set(key, accepted);
         return undefined;
       } catch (error) {
-        if (errorCode(error) !== "SETTING_INVALID") throw error;
+        if (errorCode(error) !== "BUNDLE_SETTING_INVALID") throw error;
         return (error as Error).message;
       }
     };
@@ -68,11 +77,15 @@ export async function chooseSettings(
   if (missing.length === 0) return chosen;
   const lines = missing.map((key) => {
     const { title, description = title } = ownValue(manifest.user_config, key) as Setting;
-    return printable(`  --set ${key}=…  ${description ?? ""}`.trimEnd());
+    return printable(`  ${spellOption(host.app, "settings", `${key}=…`)}  ${description ?? ""}`.trimEnd());
   });
-  throw new YardError("SETTING_MISSING", printable(`The bundle needs a value for ${missing.join(", ")}`), {
-    hint: `Run this in a terminal to be asked, or pass:\n${lines.join("\n")}`,
-  });
+  throw new YardError(
+    "BUNDLE_SETTING_MISSING",
+    printable(`The bundle needs a value for ${missing.join(", ")}`),
+    {
+      hint: `Run this in a terminal to be asked, or pass:\n${lines.join("\n")}`,
+    },
+  );
 }
 
 export function defaultsOf(setting: Setting, variables: Record<string, string>): string[] {
@@ -104,11 +117,11 @@ function checked(key: string, setting: Setting, given: readonly string[], host: 
 }
 
 function invalid(key: string, reason: string): YardError {
-  return new YardError("SETTING_INVALID", printable(`The setting "${key}" ${reason}`));
+  return new YardError("BUNDLE_SETTING_INVALID", printable(`The setting "${key}" ${reason}`));
 }
 
 function unknownSetting(key: string, known: string[]): YardError {
-  return new YardError("SETTING_UNKNOWN", `The bundle has no setting "${printable(key)}"`, {
+  return new YardError("BUNDLE_SETTING_UNKNOWN", `The bundle has no setting "${printable(key)}"`, {
     hint: didYouMean(key, known) ?? printable(`Its settings: ${known.join(", ") || "none"}`),
   });
 }

@@ -1,8 +1,10 @@
 import { type Host, type HostOptions, resolveHost, sha256, YardError } from "@mcpyard/core";
-import type { Owner } from "./store/accounts.js";
+import { createRedactor, type Redactor } from "@mcpyard/core/secrets";
+import type { Owner } from "./store/owner.js";
+
 import { plainUrl } from "./urls.js";
 
-export type Fetch = (url: string | URL, init?: RequestInit) => Promise<Response>;
+export type AuthFetch = (url: string | URL, init?: RequestInit) => Promise<Response>;
 
 /** How to present ourselves to the authorization server. Most servers need none of it. */
 export interface ClientSettings {
@@ -25,7 +27,7 @@ export interface ClientSettings {
 
 export interface AuthOptions extends ClientSettings, HostOptions {
   /** Carries every request, discovery and tokens included. */
-  fetch?: Fetch;
+  fetch?: AuthFetch;
   /**
    * For sign-in requests to the server's own origin, such as the key of a gateway in front of it.
    * A function is asked for each request.
@@ -33,8 +35,8 @@ export interface AuthOptions extends ClientSettings, HostOptions {
   headers?: Readonly<Record<string, string>> | ((signal?: AbortSignal | null) => Promise<Headers>);
   /** What messages call the server. Default: its URL. */
   label?: string;
-  /** The command that messages suggest for signing in. */
-  loginCommand?: string;
+  /** The configured server that it is for, which remedies name. */
+  server?: string;
   /** Told every token and secret before it is used, so that it can be masked in logs. */
   onSecret?(secret: string): void;
   /** Recorded as a user of the stored credentials. See `reviewAccounts`. */
@@ -47,23 +49,24 @@ export interface Context {
   readonly label: string;
   readonly options: AuthOptions;
   readonly host: Host;
-  readonly fetch: Fetch;
+  readonly fetch: AuthFetch;
   readonly configuredScopes: string[] | undefined;
   /** Identifies the server's address together with the configured client. */
   readonly account: string;
   /** Identifies a sign-in within the account, so a read-only entry never gets a wider one's token. */
   readonly grant: string;
-  /** Every secret that this context has handled. */
-  readonly secrets: ReadonlySet<string>;
+  /** Knows every secret that this context has handled. */
+  readonly redactor: Redactor;
   learn(...secrets: (string | undefined)[]): void;
 }
 
 export function createContext(serverUrl: string | URL, options: AuthOptions): Context {
   if (!URL.canParse(String(serverUrl)))
-    throw new YardError("URL_INVALID", "The server's address is not a URL");
+    throw new YardError("OPTION_INVALID", "The server's address is not a URL");
   const url = new URL(serverUrl);
   const scopes = splitScopes(options.scopes);
-  const secrets = new Set<string>();
+  const redactor = createRedactor();
+  const learned = new Set<string>();
   return {
     url,
     label: options.label ?? plainUrl(url),
@@ -73,11 +76,12 @@ export function createContext(serverUrl: string | URL, options: AuthOptions): Co
     configuredScopes: scopes.length > 0 ? scopes : undefined,
     account: digest(plainUrl(url), url.search, options.clientId, options.authServerMetadataUrl),
     grant: digest(options.grant === "client_credentials" ? "client" : "user", ...scopes.toSorted()),
-    secrets,
+    redactor,
     learn(...found) {
       for (const secret of found) {
-        if (!secret || secrets.has(secret)) continue;
-        secrets.add(secret);
+        if (!secret || learned.has(secret)) continue;
+        learned.add(secret);
+        redactor.add(secret);
         options.onSecret?.(secret);
       }
     },

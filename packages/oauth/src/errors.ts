@@ -1,4 +1,4 @@
-import { printable, YardError } from "@mcpyard/core";
+import { joinLines, printable, YardError, type YardErrorOptions } from "@mcpyard/core";
 import type { Context } from "./context.js";
 
 /** An OAuth error response: the authorization server understood, and said no. */
@@ -9,7 +9,7 @@ export class Refusal extends YardError {
   constructor(context: Context, what: string, reason: string, description?: string) {
     const detail = quote(context, description ? `${reason} (${description})` : reason);
     super("AUTH_REFUSED", `The authorization server of ${context.label} refused ${what}: ${detail}`, {
-      hint: refusalHint(context, reason),
+      ...refusalAdvice(context, reason),
     });
     this.reason = reason;
   }
@@ -19,30 +19,30 @@ export function isRefusal(error: unknown, ...reasons: string[]): error is Refusa
   return error instanceof Refusal && (reasons.length === 0 || reasons.includes(error.reason));
 }
 
-function refusalHint(context: Context, reason: string): string | undefined {
-  if (reason === "invalid_scope") return "Set oauth.scopes to the scopes that this client may ask for.";
-  if (reason !== "invalid_client" || !context.options.clientId) return undefined;
-  return `Check oauth.clientId and its secret. ${secretHint(context)}`;
+function refusalAdvice(context: Context, reason: string): YardErrorOptions {
+  if (reason === "invalid_scope")
+    return { hint: "Set oauth.scopes to the scopes that this client may ask for." };
+  if (reason !== "invalid_client" || !context.options.clientId) return {};
+  return secretAdvice(context, "Check oauth.clientId and its secret.");
 }
 
-export function secretHint({ options }: Context): string {
-  const flag = options.loginCommand ? ", or pass --client-secret to login" : "";
-  return `To give a secret, set oauth.clientSecretFile or oauth.clientSecret${flag}.`;
+export function secretAdvice({ options: { server } }: Context, lead?: string): YardErrorOptions {
+  return {
+    hint: joinLines(lead, "To give a secret, set oauth.clientSecretFile or oauth.clientSecret."),
+    remedy: server === undefined ? undefined : { action: "login", server, options: { clientSecret: true } },
+  };
 }
 
-export function loginHint({ options }: Context): string {
-  return options.loginCommand ? `Sign in with: ${options.loginCommand}` : "Call signIn() to sign in.";
+export function loginAdvice({ options: { server } }: Context, hint?: string): YardErrorOptions {
+  if (server === undefined) return { hint: joinLines(hint, "Call signIn() to sign in.") };
+  return { hint, remedy: { action: "login", server } };
 }
 
-export function signInRequired(context: Context, reason: string, hint = loginHint(context)): YardError {
-  return new YardError("AUTH_REQUIRED", `${context.label} ${reason}`, { hint });
+export function signInRequired(context: Context, reason: string, advice = loginAdvice(context)): YardError {
+  return new YardError("AUTH_REQUIRED", `${context.label} ${reason}`, advice);
 }
 
 /** A server's own words, fit for a message. Some servers repeat the credential that they refuse. */
 export function quote(context: Context, text: string): string {
-  let masked = text;
-  for (const secret of context.secrets) {
-    masked = masked.replaceAll(secret, "***").replaceAll(encodeURIComponent(secret.toWellFormed()), "***");
-  }
-  return printable(masked.slice(0, 300));
+  return printable(context.redactor.redactKnown(text).slice(0, 300));
 }

@@ -15,10 +15,10 @@ async function signedIn(settings, options) {
 const onToken = (answer) => (call) => call.path === "/token" && answer(call);
 
 test("without a sign-in, a request says what to run, and starts nothing", async () => {
-  const { call, mock } = await setUpAuth({}, { loginCommand: "tool login docs" });
+  const { call, mock } = await setUpAuth({}, { server: "docs" });
   expect(await failure(call())).toMatchObject({
     code: "AUTH_REQUIRED",
-    hint: "Sign in with: tool login docs",
+    remedy: { action: "login", server: "docs" },
   });
   expect(mock.calls).toHaveLength(1);
 });

@@ -1,6 +1,6 @@
-import { untilAborted, YardError } from "@mcpyard/core";
+import { untilAborted, YardError, type YardErrorOptions } from "@mcpyard/core";
 import type { Context } from "./context.js";
-import { loginHint, quote, signInRequired } from "./errors.js";
+import { loginAdvice, quote, signInRequired } from "./errors.js";
 import type { Challenge } from "./protocol/challenge.js";
 import type { Session } from "./session.js";
 import { annotateAccount, readGrant } from "./store/accounts.js";
@@ -36,7 +36,7 @@ export function createFetch(context: Context, session: Session): typeof fetch {
       void response.body?.cancel().catch(() => {});
       if (!mayCarryToken) {
         const hint = "Use its https address: credentials are never sent unencrypted to another machine.";
-        throw signInRequired(context, "asks for sign-in over plain http", hint);
+        throw signInRequired(context, "asks for sign-in over plain http", { hint });
       }
       // A token that another process left in the store may be dead as well, while a refresh still works.
       const wasFresh = (signIn?.tokens.obtainedAt ?? 0) >= startedAt;
@@ -76,13 +76,16 @@ async function turnedAway(
   const named = quote(context, (missing.length > 0 ? missing : scopes).join(" "));
   const lack = named ? `needs the scope "${named}" for this request` : "needs a wider scope for this request";
   if (status === 403 && signIn) {
-    const denied = (hint: string) =>
-      new YardError("SCOPE_INSUFFICIENT", `${context.label} ${lack}`, { hint });
+    const denied = (advice: YardErrorOptions) =>
+      new YardError("SCOPE_INSUFFICIENT", `${context.label} ${lack}`, advice);
     if (scopes.every((scope) => signIn.requestedScopes.includes(scope))) {
-      return denied("The sign-in asked for all that the server names. Check what your account may do there.");
+      return denied({
+        hint: "The sign-in asked for all that the server names. Check what your account may do there.",
+      });
     }
-    if (options.grant === "client_credentials") return denied("Add it to oauth.scopes.");
-    if (configuredScopes) return denied(`Add it to oauth.scopes. ${loginHint(context)}`);
+    const hint = "Add it to oauth.scopes.";
+    if (options.grant === "client_credentials") return denied({ hint });
+    if (configuredScopes) return denied(loginAdvice(context, hint));
   }
   await annotateAccount(context, (grant) => {
     grant.challenge = { metadataUrl, scopes: [...new Set([...scopes, ...(grant.challenge?.scopes ?? [])])] };
@@ -90,9 +93,11 @@ async function turnedAway(
   if (status === 403) return signInRequired(context, lack);
   if (signIn) return signInRequired(context, "no longer accepts the sign-in");
   if (readGrant(context).id) {
-    const hint = `Unlock the keychain, if it is locked. Otherwise:\n${loginHint(context)}`;
-    return signInRequired(context, "has a sign-in that cannot be read from here", hint);
+    const advice = loginAdvice(context, "Unlock the keychain, if it is locked. Otherwise sign in again.");
+    return signInRequired(context, "has a sign-in that cannot be read from here", advice);
   }
-  const fixedToken = isBearer ? "" : "\nIf it takes a fixed token instead, give it an Authorization header.";
-  return signInRequired(context, "needs sign-in", loginHint(context) + fixedToken);
+  const fixedToken = isBearer
+    ? undefined
+    : "If it takes a fixed token and no sign-in, give it an Authorization header.";
+  return signInRequired(context, "needs sign-in", loginAdvice(context, fixedToken));
 }

@@ -1,12 +1,8 @@
-import { printable, YardError } from "@mcpyard/core";
-
-export function isLoopback({ hostname }: URL): boolean {
-  return /^(localhost|127(\.\d+){3}|\[::1\])$/.test(hostname);
-}
+import { isLoopback, printable, YardError } from "@mcpyard/core";
 
 /** Whether credentials may travel to it. */
 export function isSecure(url: URL): boolean {
-  return url.protocol === "https:" || (url.protocol === "http:" && isLoopback(url));
+  return url.protocol === "https:" || (url.protocol === "http:" && isLoopback(url.hostname));
 }
 
 /** Without a password, query, fragment or final slash: the canonical form, and safe to show. */
@@ -31,7 +27,8 @@ export function secureUrl(text: string | URL, role: string, { allowLoopback = tr
     new YardError("URL_UNSAFE", `The ${role} ${showUrl(text)} was refused: ${reason}`);
   if (!url || !isSecure(url)) throw refuse("sign-in needs https, or http on this machine");
   if (url.username || url.password) throw refuse("it holds a user name or password");
-  if (!allowLoopback && isLoopback(url)) throw refuse("a remote server may not point at this machine");
+  if (!allowLoopback && isLoopback(url.hostname))
+    throw refuse("a remote server may not point at this machine");
   return url;
 }
 

@@ -1,9 +1,10 @@
 import { createInterface } from "node:readline";
 import { openYard } from "@mcpyard/client";
+import { setServerEnabled } from "@mcpyard/manage";
 import { isRunning, sandbox } from "@mcpyard/testing";
 import { KEY, showPanel, virtualTerminal } from "@mcpyard/testing/panel-terminal";
 import { startsOf, tinyServer } from "@mcpyard/testing/tiny-server";
-import { loadServers, setServerEnabled } from "@mcpyard/trust";
+import { loadServers } from "@mcpyard/trust";
 import { describe, expect, onTestFinished, test } from "vitest";
 
 function withServers(scripts) {

@@ -160,5 +160,5 @@ export class Panel implements PanelControl {
     this.redraw();
   };
 
-  readonly #report = (error: unknown): void => this.notify(explainError(error), "red");
+  readonly #report = (error: unknown): void => this.notify(explainError(error, this.yard.options.app), "red");
 }

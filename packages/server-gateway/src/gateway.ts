@@ -1,7 +1,8 @@
 import { openYard, type Yard } from "@mcpyard/client";
 import { runsGateway } from "@mcpyard/config";
-import { errorCode, resolveHost, YardError } from "@mcpyard/core";
+import { errorCode, resolveHost, spellOption, YardError } from "@mcpyard/core";
 import { createServer, type YardServer } from "@mcpyard/server-kit";
+import { GATEWAY_NAMING } from "./description.js";
 import { instructionsOf } from "./instructions.js";
 import { markedVersion, NESTED_VARIABLE } from "./itself.js";
 import { announceLists, logTrouble } from "./news.js";
@@ -22,18 +23,26 @@ export interface Gateway extends YardServer {
 
 /** Every approved, enabled server as one. Only servers with no cached catalogue are started. */
 export async function createGateway(options: GatewayOptions = {}): Promise<Gateway> {
-  const { only, prefix = true, defer, watch = true, maxNameLength = 50, listingWaitMs = 10_000 } = options;
+  const {
+    only,
+    prefix = true,
+    defer,
+    watch = true,
+    maxNameLength = GATEWAY_NAMING.maxNameLength,
+    listingWaitMs = 10_000,
+  } = options;
   const excluded = new Set(options.exclude);
-  if (!prefix && only?.length !== 1)
-    throw new YardError("OPTION_INVALID", "--no-prefix needs exactly one --only NAME");
-  if (!prefix && defer)
-    throw new YardError("OPTION_INVALID", "--no-prefix adds no tools, so it cannot --defer");
   const host = resolveHost(options);
+  const { app } = host;
+  const misuse = (fault: string) =>
+    new YardError("OPTION_INVALID", `A bridge (${spellOption(app, "prefix", "false")}) ${fault}`);
+  if (!prefix && only?.length !== 1) throw misuse(`needs exactly one name in ${spellOption(app, "only")}`);
+  if (!prefix && defer) throw misuse(`adds no tools, so it cannot take ${spellOption(app, "defer")}`);
   const yard = await openYard({
     ...options,
     env: { ...host.env, [NESTED_VARIABLE]: "1" },
     watch,
-    namePrefix: "",
+    namePrefix: GATEWAY_NAMING.namePrefix,
     maxNameLength,
     only: (server) =>
       (only?.includes(server.name) ?? true) && !excluded.has(server.name) && !runsGateway(server.definition),
@@ -58,7 +67,8 @@ export async function createGateway(options: GatewayOptions = {}): Promise<Gatew
   const routes = new ResourceRoutes(upstream);
   const timer = setInterval(() => yard.revalidateOldCatalogues(), REVALIDATE_EVERY_MS).unref();
   const server: YardServer = createServer({
-    name: "mcpyard-gateway",
+    name: `${app.name}-gateway`,
+    app,
     version,
     logger: host.logger,
     sessions: true,

@@ -51,6 +51,9 @@ export function logTrouble(yard: Yard, logger: Logger): void {
   onConfig();
   yard.on("config", onConfig);
   yard.on("state", ({ error }) => {
-    if (error) logger[errorCode(error) === "SERVER_IS_GATEWAY" ? "debug" : "warn"](explainError(error));
+    if (error)
+      logger[errorCode(error) === "SERVER_IS_GATEWAY" ? "debug" : "warn"](
+        explainError(error, yard.options.app),
+      );
   });
 }

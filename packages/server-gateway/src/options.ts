@@ -3,7 +3,7 @@ import type { YardOptions } from "@mcpyard/client";
 
 type Inherited = Omit<
   YardOptions,
-  "only" | "namePrefix" | "maxNameLength" | "checkServer" | "onElicit" | "watch"
+  "only" | "namePrefix" | "maxNameLength" | "checkServer" | "onElicit" | "watch" | "ask"
 >;
 
 export interface GatewayOptions extends Inherited, Omit<AgentToolOptions, "ask"> {
@@ -13,7 +13,7 @@ export interface GatewayOptions extends Inherited, Omit<AgentToolOptions, "ask">
   exclude?: readonly string[];
   /** False makes a plain bridge to the one server in `only`: its own names, and no agent tools. */
   prefix?: boolean;
-  /** Default: 50, which leaves room within 64 for an agent's own prefix, such as `mcp__mcpyard__`. */
+  /** Default: 50, which leaves room within 64 for an agent's own prefix, such as `mcp__yard__`. */
   maxNameLength?: number;
   /** Whether it follows the config and trust files. Default: true. */
   watch?: boolean;

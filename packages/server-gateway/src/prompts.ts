@@ -1,5 +1,5 @@
 import type { Connection } from "@mcpyard/client";
-import type { PromptSource, ServerDefinition } from "@mcpyard/server-kit";
+import type { PromptSource, ServerSpec } from "@mcpyard/server-kit";
 import { pageOf } from "./page.js";
 import { optionsFor, relayed } from "./relay.js";
 import type { ResourceRoutes } from "./resource-routes.js";
@@ -7,13 +7,13 @@ import type { Upstream } from "./upstream.js";
 
 export function gatewayPrompts({ yard, listing, bridged }: Upstream): PromptSource {
   return {
-    list: relayed(async ({ cursor }) => {
+    list: relayed(yard.options.app, async ({ cursor }) => {
       const prompts = (await yard.listPrompts(listing)).map(({ server: _, prompt: ownName, ...prompt }) =>
         bridged ? { ...prompt, name: ownName } : prompt,
       );
       return pageOf("prompts", prompts, cursor);
     }),
-    get: relayed(async (params, call) =>
+    get: relayed(yard.options.app, async (params, call) =>
       (bridged?.() ?? yard).getPrompt(params.name, params.arguments, optionsFor(call, params)),
     ),
   };
@@ -23,14 +23,14 @@ export function gatewayPrompts({ yard, listing, bridged }: Upstream): PromptSour
 export function gatewayCompletion(
   { yard, bridged }: Upstream,
   routes: ResourceRoutes,
-): ServerDefinition["complete"] {
+): ServerSpec["complete"] {
   async function findPrompt(name: string): Promise<{ connection: Connection; name: string }> {
     if (bridged) return { connection: bridged(), name };
     const { server, prompt } = await yard.resolvePrompt(name);
     return { connection: yard.connection(server), name: prompt };
   }
 
-  return relayed(async (params, call) => {
+  return relayed(yard.options.app, async (params, call) => {
     const { ref, argument, context } = params;
     const { connection, ...target } = await (ref.type === "ref/prompt"
       ? findPrompt(ref.name)

@@ -1,7 +1,8 @@
 import { type CallOptions, ServerError } from "@mcpyard/client";
-import { errorCode, explainError } from "@mcpyard/core";
+import { type App, errorCode, explainError } from "@mcpyard/core";
 import type { Call } from "@mcpyard/server-kit";
 import { ProtocolError, ProtocolErrorCode } from "@modelcontextprotocol/server";
+import { askerOf, callerOf } from "./caller.js";
 import { noticesFor } from "./notices.js";
 
 const CALLERS_MISTAKE = new Set<unknown>([
@@ -20,25 +21,28 @@ export function optionsFor(call: Call, params: { _meta?: Record<string, unknown>
     ...noticesFor(call),
     signal: call.signal,
     onProgress: call.progress,
-    // Calls with no connection cannot be told apart, so each counts as a client of its own.
-    caller: call.connection ?? call,
+    caller: callerOf(call),
+    ask: askerOf(call),
     meta: Object.keys(meta).length > 0 ? meta : undefined,
     onElicit: (question) => (call.canElicit(question.mode) ? call.elicit(question) : { action: "decline" }),
   };
 }
 
 /** The protocol error that a direct client would have got, if there is one. */
-export function asProtocolError(error: unknown): ProtocolError | undefined {
+export function asProtocolError(error: unknown, app: App): ProtocolError | undefined {
   if (error instanceof ServerError)
     return new ProtocolError(error.rpc.code, error.rpc.message, error.rpc.data);
   if (!CALLERS_MISTAKE.has(errorCode(error))) return undefined;
-  return new ProtocolError(ProtocolErrorCode.InvalidParams, explainError(error));
+  return new ProtocolError(ProtocolErrorCode.InvalidParams, explainError(error, app));
 }
 
 /** For requests other than tool calls, whose only way to fail is a protocol error. */
-export function relayed<Params, Result>(handle: (params: Params, call: Call) => Promise<Result>) {
+export function relayed<Params, Result>(app: App, handle: (params: Params, call: Call) => Promise<Result>) {
   return (params: Params, call: Call) =>
     handle(params, call).catch((error) => {
-      throw asProtocolError(error) ?? new ProtocolError(ProtocolErrorCode.InternalError, explainError(error));
+      throw (
+        asProtocolError(error, app) ??
+        new ProtocolError(ProtocolErrorCode.InternalError, explainError(error, app))
+      );
     });
 }

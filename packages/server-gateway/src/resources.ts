@@ -34,12 +34,12 @@ export function gatewayResources(
   });
 
   return {
-    list: relayed(async ({ cursor }) => {
+    list: relayed(yard.options.app, async ({ cursor }) => {
       const all = await yard.listResources(listing);
       const shown = all.map(({ server, ...item }) => ({ ...item, uri: routes.shown(server, item.uri) }));
       return pageOf("resources", shown, cursor);
     }),
-    templates: relayed(async ({ cursor }) => {
+    templates: relayed(yard.options.app, async ({ cursor }) => {
       const all = await yard.listResourceTemplates(listing);
       const shown = all.map(({ server, ...item }) => ({
         ...item,
@@ -47,7 +47,7 @@ export function gatewayResources(
       }));
       return pageOf("resourceTemplates", shown, cursor);
     }),
-    read: relayed(async (params, call) => {
+    read: relayed(yard.options.app, async (params, call) => {
       const { connection, uri } = await routes.resolve(params.uri);
       const result = await connection.readResource(uri, optionsFor(call, params));
       const contents = result.contents.map((part) =>

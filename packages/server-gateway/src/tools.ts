@@ -1,4 +1,4 @@
-import { type AgentTool, type Ask, createAgentTools } from "@mcpyard/agent-tools";
+import { type AgentTool, createAgentTools } from "@mcpyard/agent-tools";
 import type { YardTool } from "@mcpyard/client";
 import { explainError } from "@mcpyard/core";
 import { type Call, errorResult, type ToolSource } from "@mcpyard/server-kit";
@@ -10,13 +10,6 @@ import type { ResourceRoutes } from "./resource-routes.js";
 import type { Upstream } from "./upstream.js";
 
 const ALWAYS_LOAD = "anthropic/alwaysLoad";
-
-/** A field that must be set, because some clients accept an empty form without showing it. */
-const CONSENT_FORM = {
-  type: "object" as const,
-  properties: { approve: { type: "boolean" as const, title: "Allow this change" } },
-  required: ["approve"],
-};
 
 export function gatewayTools(
   upstream: Upstream,
@@ -37,7 +30,7 @@ export function gatewayTools(
     const callOptions = optionsFor(call, params);
     const agentTool = own.get(name);
     const result = await (agentTool
-      ? agentTool.handler(args, { ...callOptions, ask: askerOf(call) })
+      ? agentTool.handler(args, callOptions)
       : (bridged?.() ?? yard).callTool(name, args, callOptions));
     const server = yard.findTool(name === "CallMcpTool" ? `${args?.name}` : name)?.server;
     if (server !== undefined) routes.noteLinks(server, result.content);
@@ -56,21 +49,13 @@ export function gatewayTools(
         : yard.findTool(name),
     call: (params, call) =>
       relay(params, call).catch((error) => {
-        const refusal = asProtocolError(error);
+        const refusal = asProtocolError(error, yard.options.app);
         if (refusal) throw refusal;
-        return errorResult(explainError(error));
+        return errorResult(explainError(error, yard.options.app));
       }),
   };
 }
 
 function describe({ handler: _, ...tool }: AgentTool): Tool {
   return tool;
-}
-
-function askerOf(call: Call): Ask | undefined {
-  if (!call.canElicit()) return undefined;
-  return async ({ message }) => {
-    const { action, content } = await call.elicit({ message, requestedSchema: CONSENT_FORM });
-    return action === "accept" && content?.approve === true;
-  };
 }

@@ -1,7 +1,7 @@
-import { defaultOpener, type HostOptions, resolveHost } from "@mcpyard/core";
+import { type HostOptions, resolveHost } from "@mcpyard/core";
+import { openForUser } from "@mcpyard/core/opener";
 import { createServer, defineTool, structuredResult, type YardServer } from "@mcpyard/server-kit";
 import * as z from "zod/v4";
-import { runOpener } from "./opener.js";
 import { checkTarget } from "./target.js";
 
 export interface GeneralOptions extends HostOptions {
@@ -12,7 +12,7 @@ export interface GeneralOptions extends HostOptions {
 /** Serves the general tools. */
 export function createGeneralServer(options: GeneralOptions = {}): YardServer {
   const host = resolveHost(options);
-  const { opener = defaultOpener(process.platform) } = options;
+
   const open = defineTool({
     name: "open",
     description: "Shows the user a web page, a mail draft, a file or a folder, in their default application.",
@@ -26,9 +26,9 @@ export function createGeneralServer(options: GeneralOptions = {}): YardServer {
     }),
     async run({ path }) {
       const target = checkTarget(path, host, process.platform);
-      await runOpener(opener, target, host);
+      await openForUser(target, host, options.opener);
       return structuredResult({ opened: target });
     },
   });
-  return createServer({ name: "mcpyard", tools: [open], logger: host.logger });
+  return createServer({ name: host.app.name, tools: [open], logger: host.logger, app: host.app });
 }

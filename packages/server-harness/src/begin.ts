@@ -1,12 +1,8 @@
 // From a caller's arguments to a running turn.
-import { type Host, YardError } from "@mcpyard/core";
-import {
-  HARNESS_DEFAULTS,
-  type HarnessSettings,
-  harnessDepth,
-  type LaunchOptions,
-  planLaunch,
-} from "@mcpyard/launcher";
+
+import type { HarnessSettings } from "@mcpyard/config/settings";
+import { type Host, spellOption, YardError } from "@mcpyard/core";
+import { HARNESS_DEFAULTS, harnessDepth, type LaunchOptions, planLaunch } from "@mcpyard/launcher";
 import { allowedPath, assertAllowed, offeredProfile, readPrompt } from "./offered.js";
 import type { SendInput, SpawnInput } from "./schemas.js";
 import type { Begun, Sessions } from "./sessions.js";
@@ -23,7 +19,7 @@ export async function beginSession({ options, sessions }: Harness, input: SpawnI
   if (depth >= maxDepth) {
     throw new YardError(
       "LIMIT_EXCEEDED",
-      `This agent is at depth ${depth}, which is the limit (--max-depth)`,
+      `This agent is at depth ${depth}, which is the limit (${spellOption(options.app, "maxDepth")})`,
       {
         hint: "Do the work here instead.",
       },

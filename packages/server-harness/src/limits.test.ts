@@ -13,10 +13,10 @@ test("no more agents run than the limit, even when asked at once or by resuming"
   const done = await spawn(script({ answer: "ok" }), wait);
   const results = await Promise.all([1, 2, 3, 4].map(() => spawn(script("hang"))));
   const refusals = results.flatMap(({ refusal }) => refusal ?? []);
-  expect(refusals).toEqual(Array(2).fill(expect.stringContaining("--max-live-sessions")));
+  expect(refusals).toEqual(Array(2).fill(expect.stringContaining("maxLiveSessions")));
   const resume = () =>
     use("session_send", { session: done.session, prompt: script({ answer: "again" }), ...wait });
-  expect((await resume()).refusal).toContain("--max-live-sessions");
+  expect((await resume()).refusal).toContain("maxLiveSessions");
   await use("session_kill", { session: results.find(({ session }) => session).session });
   expect((await resume()).answer).toBe("again");
 });
@@ -35,7 +35,7 @@ test("the sessions that finished longest ago are evicted, and a running one neve
 
 test("a harness at the depth limit refuses", async () => {
   const { spawn } = await openHarness({ env: { MCPYARD_DEPTH: "1" } });
-  expect((await spawn(script())).refusal).toContain("--max-depth");
+  expect((await spawn(script())).refusal).toContain("maxDepth");
 });
 
 test("a child below the depth limit gets a harness, with no wider limits than this one's", async () => {

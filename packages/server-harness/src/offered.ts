@@ -1,6 +1,13 @@
 // Which profiles a caller may run, and how far it may depart from them.
 import { resolve } from "node:path";
 import {
+  findProfile,
+  type HarnessSettings,
+  type Profile,
+  type ProfileStatus,
+  settingsError,
+} from "@mcpyard/config/settings";
+import {
   errorMessage,
   expandHome,
   type Host,
@@ -10,16 +17,7 @@ import {
   realTarget,
   YardError,
 } from "@mcpyard/core";
-import {
-  findProfile,
-  type HarnessSettings,
-  type Profile,
-  type ProfileStatus,
-  profileFolder,
-  readSettings,
-  type SettingsOptions,
-  settingsError,
-} from "@mcpyard/launcher";
+import { profileFolder, readSettings, type SettingsOptions } from "@mcpyard/launcher";
 import picomatch from "picomatch";
 
 const MAX_PROMPT_BYTES = 16 * 1024 * 1024;
@@ -36,7 +34,7 @@ function isOffered(status: ProfileStatus, { includeProfiles = [], excludeProfile
   return !isRecord(harness) || harness.enabled !== false;
 }
 
-/** Reads the profiles afresh. Throws `SETTINGS_INVALID` if none can be read. */
+/** Reads the profiles afresh. Throws `CONFIG_INVALID` if none can be read. */
 export async function listProfiles(options: Options): Promise<Record<string, unknown>[]> {
   const { profiles, fatal } = readSettings(options);
   if (fatal) throw settingsError(fatal);
@@ -61,12 +59,12 @@ export function offeredProfile(id: string, options: Options) {
   if (profiles.length > 0 || settings.fatal)
     return { profile: findProfile({ ...settings, profiles }, id), mcp: settings.mcp };
   throw new YardError("PROFILE_UNKNOWN", "No profile is open to the harness", {
-    hint: 'The user can add "harness": {"enabled": true} to a profile in mcpyard\'s config.',
+    hint: 'The user can add "harness": {"enabled": true} to a profile in their config.',
   });
 }
 
 function refusal({ id }: Profile, what: string, setting: string): YardError {
-  return new YardError("NOT_ALLOWED", `The profile "${id}" does not allow ${what}`, {
+  return new YardError("PERMISSION_DENIED", `The profile "${id}" does not allow ${what}`, {
     hint: `Only the user can allow that, with "${setting}" in the profile's "harness" block.`,
   });
 }
@@ -103,8 +101,11 @@ export async function readPrompt(
   locate: (file: string) => Promise<string>,
 ): Promise<string> {
   if ((prompt === undefined) === (file === undefined))
-    throw new YardError("PROMPT_INVALID", 'Give either "prompt" or "file"');
+    throw new YardError("ARGUMENT_INVALID", 'Give either "prompt" or "file"');
   const text = prompt ?? readTextFile(await locate(file as string), MAX_PROMPT_BYTES)?.replace(/^\uFEFF/, "");
   if (text?.trim()) return text;
-  throw new YardError("PROMPT_INVALID", text === undefined ? `${file}: no such file` : "The prompt is empty");
+  throw new YardError(
+    "ARGUMENT_INVALID",
+    text === undefined ? `${file}: no such file` : "The prompt is empty",
+  );
 }

@@ -1,4 +1,4 @@
-import { choiceSchema } from "@mcpyard/launcher";
+import { choiceSchema } from "@mcpyard/config/settings";
 import * as z from "zod/mini";
 
 const described = <T extends z.ZodMiniType>(schema: T, text: string) => schema.check(z.describe(text));

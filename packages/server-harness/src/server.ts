@@ -1,5 +1,6 @@
+import type { HarnessSettings } from "@mcpyard/config/settings";
 import { resolveHost, YardError } from "@mcpyard/core";
-import { HARNESS_DEFAULTS, type HarnessSettings, type LaunchOptions } from "@mcpyard/launcher";
+import { HARNESS_DEFAULTS, type LaunchOptions } from "@mcpyard/launcher";
 import { createServer, type YardServer } from "@mcpyard/server-kit";
 import { sessionResources, statusUri, transcriptUri } from "./resources.js";
 import type { TurnResult } from "./session.js";
@@ -46,7 +47,8 @@ export function createHarnessServer(given: HarnessOptions = {}): YardServer {
     onTurnEnded,
   });
   const server = createServer({
-    name: "mcpyard-harness",
+    name: `${host.app.name}-harness`,
+    app: host.app,
     instructions: INSTRUCTIONS,
     tools: harnessTools({ options, sessions }, tasks),
     resources: sessionResources(sessions),

@@ -1,7 +1,15 @@
 import { randomBytes } from "node:crypto";
 import { rm } from "node:fs/promises";
 import { join } from "node:path";
-import { counted, errorMessage, type Host, ownerName, YardError, yardPaths } from "@mcpyard/core";
+import {
+  counted,
+  errorMessage,
+  type Host,
+  ownerName,
+  spellOption,
+  YardError,
+  yardPaths,
+} from "@mcpyard/core";
 import { clearLeftovers, type LaunchPlan } from "@mcpyard/launcher";
 import { type Message, Session, type SessionTurn, type TurnResult } from "./session.js";
 
@@ -90,12 +98,16 @@ export class Sessions {
 
   #assertRoom(): void {
     if (this.#closed) throw new YardError("SERVER_CLOSED", "The harness is closing");
-    const { maxLiveSessions } = this.#options;
+    const { maxLiveSessions, host } = this.#options;
     if ([...this.#byId.values()].filter(({ isLive }) => isLive).length < maxLiveSessions) return;
     const running = counted(maxLiveSessions, "agent is", "agents are");
-    throw new YardError("LIMIT_EXCEEDED", `${running} running, which is the limit (--max-live-sessions)`, {
-      hint: "Wait for a turn to end, or end one with session_kill.",
-    });
+    throw new YardError(
+      "LIMIT_EXCEEDED",
+      `${running} running, which is the limit (${spellOption(host.app, "maxLiveSessions")})`,
+      {
+        hint: "Wait for a turn to end, or end one with session_kill.",
+      },
+    );
   }
 
   #turnEnded(session: Session, result: TurnResult): void {

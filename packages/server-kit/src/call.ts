@@ -14,7 +14,7 @@ import {
 /** `modern` is protocol 2026-07-28. `legacy` is every revision with an `initialize` handshake. */
 export type Era = "legacy" | "modern";
 
-export type Question = ElicitRequest["params"];
+export type ElicitParams = ElicitRequest["params"];
 
 /** How long a person may take to answer. */
 export const ANSWER_TIMEOUT_MS = 600_000;
@@ -49,7 +49,7 @@ export interface Call {
   /** Whether `elicit` can reach a person. */
   canElicit(mode?: "form" | "url"): boolean;
   /** Asks the person behind this call, in any era. Rejects with `CANNOT_ELICIT` unless `canElicit`. */
-  elicit(question: Question): Promise<ElicitResult>;
+  elicit(question: ElicitParams): Promise<ElicitResult>;
 }
 
 const NO_CAPABILITIES: ClientCapabilities = Object.freeze({});
@@ -112,12 +112,12 @@ export class RequestCall implements Call {
     return modes !== undefined && (modes[mode] !== undefined || (mode === "form" && !modes.url));
   }
 
-  async elicit(question: Question): Promise<ElicitResult> {
+  async elicit(question: ElicitParams): Promise<ElicitResult> {
     if (this.canElicit(question.mode)) return this.ask(question);
     throw new YardError("CANNOT_ELICIT", "The client cannot ask its user for input");
   }
 
-  protected ask(question: Question): Promise<ElicitResult> {
+  protected ask(question: ElicitParams): Promise<ElicitResult> {
     const params =
       question.mode === "url"
         ? { ...question, elicitationId: question.elicitationId ?? crypto.randomUUID() }

@@ -4,7 +4,7 @@ import type { Era } from "./call.js";
 import { type Changes, listenedUris } from "./changes.js";
 
 /** One client on one transport. */
-export interface Connection {
+export interface ServedClient {
   /** Settles when either side has closed it. */
   readonly closed: Promise<void>;
   /** Closes it, after giving running calls up to `graceMs` to finish. Default: 0. */
@@ -17,7 +17,7 @@ export async function openConnection(
   createInstance: (era: Era) => McpServer,
   changes: Changes,
   onerror: (error: Error) => void,
-): Promise<Connection> {
+): Promise<ServedClient> {
   const running = new Set<RequestId>();
   const listening = new Map<RequestId, () => void>();
   let onIdle: (() => void) | undefined;

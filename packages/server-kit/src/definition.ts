@@ -1,4 +1,4 @@
-import type { Logger } from "@mcpyard/core";
+import type { App, Logger } from "@mcpyard/core";
 import type {
   CallToolRequest,
   CallToolResult,
@@ -18,7 +18,7 @@ import type {
   Tool,
 } from "@modelcontextprotocol/server";
 import type { Call } from "./call.js";
-import type { ToolDefinition } from "./tools.js";
+import type { ToolDefinition } from "./tool.js";
 
 /** Answers one request. It gets the request's `params`, and its result goes out as it is. */
 export type Handler<Params, Result> = (params: Params, call: Call) => Result | Promise<Result>;
@@ -49,9 +49,9 @@ export interface ResourceSource {
 }
 
 /** Everything about a server except its transport. */
-export interface ServerDefinition {
+export interface ServerSpec {
   name: string;
-  /** Default: mcpyard's. */
+  /** Default: the app's. */
   version?: string;
   /** A function is asked at each handshake. */
   instructions?: string | (() => string | undefined);
@@ -69,6 +69,8 @@ export interface ServerDefinition {
   /** Why it must not be on a port without a token, such as "it runs programs". */
   needsToken?: string;
   logger?: Logger;
+  /** The product that serves it, for whose users remedies are worded. Default: mcpyard. */
+  app?: App;
   /** Releases what all connections share. */
   close?(): void | Promise<void>;
 }

@@ -1,7 +1,8 @@
-export type { Call, Era, Link, Question } from "./call.js";
-export type { Connection } from "./connection.js";
-export type { Handler, PromptSource, ResourceSource, ServerDefinition, ToolSource } from "./definition.js";
+export type { Call, ElicitParams, Era, Link } from "./call.js";
+export type { ServedClient } from "./connection.js";
+export type { Handler, PromptSource, ResourceSource, ServerSpec, ToolSource } from "./definition.js";
 export { MODERN_REVISION } from "./instance.js";
+export { type Dispatch, directDispatch } from "./sdk-internals.js";
 export { createServer, type Hosting, type YardServer } from "./server.js";
 export { GRACE_MS, MAX_REQUEST_BYTES, type StdioOptions, serveStdio } from "./stdio.js";
 export {
@@ -10,5 +11,5 @@ export {
   structuredResult,
   type ToolDefinition,
   type ToolOptions,
-  toolSource,
-} from "./tools.js";
+} from "./tool.js";
+export { toolSource } from "./tool-source.js";

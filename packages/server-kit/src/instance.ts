@@ -1,4 +1,4 @@
-import { VERSION } from "@mcpyard/core";
+import { MCPYARD } from "@mcpyard/core";
 import {
   isInputRequiredResult,
   McpServer,
@@ -8,8 +8,9 @@ import {
   SUPPORTED_PROTOCOL_VERSIONS,
 } from "@modelcontextprotocol/server";
 import { type Link, RequestCall } from "./call.js";
-import type { Handler, ServerDefinition, ToolSource } from "./definition.js";
+import type { Handler, ServerSpec, ToolSource } from "./definition.js";
 import { ResumableCall, type WaitingCalls } from "./resumable-call.js";
+import { supplyInputSchemas } from "./sdk-internals.js";
 
 export const MODERN_REVISION = "2026-07-28";
 
@@ -17,14 +18,22 @@ export const MODERN_REVISION = "2026-07-28";
 const TTL_MS = { stdio: 24 * 3_600_000, http: 0 };
 
 export interface Served {
-  definition: ServerDefinition;
+  definition: ServerSpec;
   tools: ToolSource | undefined;
   waiting: WaitingCalls;
 }
 
 /** An SDK server that answers from the definition. It keeps nothing of its own. */
 export function buildInstance({ definition, tools, waiting }: Served, link: Link): McpServer {
-  const { name, version = VERSION, instructions, prompts, resources, complete } = definition;
+  const {
+    name,
+    app = MCPYARD,
+    version = app.version,
+    instructions,
+    prompts,
+    resources,
+    complete,
+  } = definition;
   const ttlMs = TTL_MS[link.transport];
   const instance = new McpServer(
     { name, version },
@@ -66,8 +75,7 @@ export function buildInstance({ definition, tools, waiting }: Served, link: Link
       cacheable(plain(list, request.params ?? {}, context));
 
   if (tools) {
-    // The SDK's HTTP entry asks this which `Mcp-Param` headers a call must carry.
-    instance.toolInputSchemaJson = (tool) => tools.find?.(tool)?.inputSchema;
+    supplyInputSchemas(instance, (tool) => tools.find?.(tool)?.inputSchema);
     server.setRequestHandler("tools/list", listing(tools.list));
     server.setRequestHandler("tools/call", async ({ params }, context) => {
       const result = await interactive(tools.call, params, context);
@@ -97,7 +105,7 @@ export function buildInstance({ definition, tools, waiting }: Served, link: Link
   return instance;
 }
 
-function capabilitiesOf(definition: ServerDefinition, link: Link): ServerCapabilities {
+function capabilitiesOf(definition: ServerSpec, link: Link): ServerCapabilities {
   const { tools, prompts, resources, complete, stdioCapabilities = {} } = definition;
   const served: ServerCapabilities = {
     ...(tools && { tools: { listChanged: !Array.isArray(tools) } }),

@@ -9,13 +9,13 @@ import {
   ProtocolErrorCode,
   type ServerContext,
 } from "@modelcontextprotocol/server";
-import { ANSWER_TIMEOUT_MS, type Question, RequestCall } from "./call.js";
+import { ANSWER_TIMEOUT_MS, type ElicitParams, RequestCall } from "./call.js";
 
 const STATE_PREFIX = "mcpyard-call:";
 const MAX_WAITING_CALLS = 1_000;
 
 interface Asked {
-  question: Question;
+  question: ElicitParams;
   resolve(answer: ElicitResult): void;
   reject(reason: unknown): void;
 }
@@ -32,7 +32,9 @@ export class ResumableCall extends RequestCall {
   }
 
   /** Runs until the handler has ended or has a question. */
-  async advance<Result>(start: () => Result): Promise<{ result: Awaited<Result> } | { question: Question }> {
+  async advance<Result>(
+    start: () => Result,
+  ): Promise<{ result: Awaited<Result> } | { question: ElicitParams }> {
     const { signal } = this.context.mcpReq;
     const cancel = () => this.abort(signal.reason);
     if (signal.aborted) cancel();
@@ -61,7 +63,7 @@ export class ResumableCall extends RequestCall {
     for (const { reject } of this.#asked.splice(0)) reject(this.signal.reason);
   }
 
-  protected override ask(question: Question): Promise<ElicitResult> {
+  protected override ask(question: ElicitParams): Promise<ElicitResult> {
     this.signal.throwIfAborted();
     return new Promise((resolve, reject) => {
       this.#asked.push({ question, resolve, reject });

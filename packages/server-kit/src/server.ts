@@ -1,13 +1,13 @@
-import { errorMessage, type Logger, silentLogger, YardError } from "@mcpyard/core";
+import { type App, errorMessage, type Logger, MCPYARD, silentLogger, YardError } from "@mcpyard/core";
 import type { McpServer, Server, ServerEventBus, Tool, Transport } from "@modelcontextprotocol/server";
 import { announceChanges } from "./announce.js";
 import type { Era, Link } from "./call.js";
 import { Changes, listenedUris } from "./changes.js";
-import { type Connection, openConnection } from "./connection.js";
-import type { ServerDefinition } from "./definition.js";
+import { openConnection, type ServedClient } from "./connection.js";
+import type { ServerSpec } from "./definition.js";
 import { buildInstance } from "./instance.js";
 import { WaitingCalls } from "./resumable-call.js";
-import { toolSource } from "./tools.js";
+import { toolSource } from "./tool-source.js";
 
 /** A server, ready for any number of connections on any transports. */
 export interface YardServer {
@@ -22,7 +22,7 @@ export interface YardServer {
   /** Sends a notification of your own to the clients on stdio and other direct connections. */
   notifyStdio(method: string, params?: Record<string, unknown>): void;
   /** Serves one client on a transport of either SDK line. */
-  connect(transport: Transport): Promise<Connection>;
+  connect(transport: Transport): Promise<ServedClient>;
   /** Closes its direct connections, and releases what it holds. Safe to call again. */
   close(): Promise<void>;
   readonly hosting: Hosting;
@@ -33,6 +33,7 @@ export interface Hosting {
   readonly sessions: boolean;
   readonly needsToken: string | undefined;
   readonly logger: Logger;
+  readonly app: App;
   readonly bus: ServerEventBus;
   /** A new SDK server over the shared state. Close it when done. */
   createInstance(link: Link): McpServer;
@@ -42,13 +43,13 @@ export interface Hosting {
 }
 
 /** Makes a server of a definition. */
-export function createServer(definition: ServerDefinition): YardServer {
-  const { name, logger = silentLogger, sessions = false, needsToken } = definition;
+export function createServer(definition: ServerSpec): YardServer {
+  const { name, logger = silentLogger, sessions = false, needsToken, app = MCPYARD } = definition;
   const tools = definition.tools && "list" in definition.tools ? definition.tools : fixedTools(definition);
   const report = (error: unknown) => logger.debug(`${name}: ${errorMessage(error)}`);
   const changes = new Changes(definition.resources?.watch, report);
   const waiting = new WaitingCalls();
-  const connections = new Set<Connection>();
+  const connections = new Set<ServedClient>();
   const direct = new Set<Server>();
   let closing: Promise<void> | undefined;
 
@@ -96,6 +97,7 @@ export function createServer(definition: ServerDefinition): YardServer {
       sessions,
       needsToken,
       logger,
+      app,
       bus,
       createInstance,
       findTool: (tool) => tools?.find?.(tool),
@@ -104,6 +106,6 @@ export function createServer(definition: ServerDefinition): YardServer {
   };
 }
 
-function fixedTools({ tools }: ServerDefinition) {
-  return Array.isArray(tools) ? toolSource(tools) : undefined;
+function fixedTools({ tools, app = MCPYARD }: ServerSpec) {
+  return Array.isArray(tools) ? toolSource(tools, app) : undefined;
 }

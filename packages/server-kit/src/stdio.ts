@@ -1,11 +1,12 @@
 import type { Readable, Writable } from "node:stream";
+import { LineReader } from "@mcpyard/core";
 import {
+  deserializeMessage,
   ProtocolErrorCode,
-  ReadBuffer,
   serializeMessage,
   type Transport,
 } from "@modelcontextprotocol/server";
-import type { Connection } from "./connection.js";
+import type { ServedClient } from "./connection.js";
 import type { YardServer } from "./server.js";
 
 /** The largest message that a client may send, on any transport. */
@@ -15,7 +16,6 @@ export const MAX_REQUEST_BYTES = 16 * 1024 * 1024;
 export const GRACE_MS = 3_000;
 
 const MAX_UNREAD_OUTPUT = 64 * 1024 * 1024;
-const NEWLINE = 0x0a;
 
 export interface StdioOptions {
   stdin?: Readable;
@@ -23,7 +23,7 @@ export interface StdioOptions {
 }
 
 /** Serves on stdin and stdout until stdin ends. Requests that were read by then are still answered. */
-export async function serveStdio(server: YardServer, options: StdioOptions = {}): Promise<Connection> {
+export async function serveStdio(server: YardServer, options: StdioOptions = {}): Promise<ServedClient> {
   const { stdin = process.stdin, stdout = process.stdout } = options;
   let endOfInput = () => {};
   const ended = new Promise<void>((resolve) => {
@@ -36,44 +36,31 @@ export async function serveStdio(server: YardServer, options: StdioOptions = {})
 
 /** The SDK's own transport drops running calls at end of input, and closes on one oversized line. */
 function streamTransport(stdin: Readable, stdout: Writable, endOfInput: () => void): Transport {
-  const lines = new ReadBuffer({ maxBufferSize: MAX_REQUEST_BYTES });
+  const lines = new LineReader(MAX_REQUEST_BYTES, {
+    onLine,
+    onTooLarge: () =>
+      refuse(`The message is larger than the limit of ${MAX_REQUEST_BYTES / 1024 / 1024} MiB`),
+  });
   let open = true;
-  let isOversized = false;
 
   function refuse(message: string): void {
     void transport.send({ jsonrpc: "2.0", error: { code: ProtocolErrorCode.InvalidRequest, message } });
   }
 
-  /** Line by line, so that the limit counts one message and not those that follow it in the chunk. */
-  function read(data: Buffer | string): void {
-    const chunk = typeof data === "string" ? Buffer.from(data) : data;
-    for (let start = 0; open && start < chunk.length; ) {
-      const end = chunk.indexOf(NEWLINE, start) + 1 || chunk.length;
-      if (!isOversized) readPart(chunk.subarray(start, end));
-      if (chunk[end - 1] === NEWLINE) isOversized = false;
-      start = end;
-    }
-  }
+  const read = (data: Buffer | string) => lines.push(typeof data === "string" ? Buffer.from(data) : data);
 
-  function readPart(part: Buffer): void {
+  function onLine(line: Buffer): void {
     try {
-      lines.append(part);
-    } catch {
-      isOversized = true;
-      refuse(`The message is larger than the limit of ${MAX_REQUEST_BYTES / 1024 / 1024} MiB`);
-      return;
-    }
-    try {
-      const message = lines.readMessage();
-      if (message) transport.onmessage?.(message);
-    } catch {
-      refuse("Not a valid JSON-RPC message");
+      if (open) transport.onmessage?.(deserializeMessage(line.toString()));
+    } catch (error) {
+      // A line that is not JSON is skipped, as under the SDK.
+      if (!(error instanceof SyntaxError)) refuse("Not a valid JSON-RPC message");
     }
   }
 
   function end(): void {
     // The last line may lack its line break.
-    read("\n");
+    lines.flush();
     endOfInput();
   }
 

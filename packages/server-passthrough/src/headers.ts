@@ -1,11 +1,12 @@
 import { type Env, fillTemplate, ownValue, parseTemplate, type Template } from "@mcpyard/core";
+import { createRedactor, type Redactor } from "@mcpyard/core/secrets";
 import { type CheckedTool, invalidTool } from "./definition.js";
 
-/** A tool's headers with their variables filled in, and the values that no error may repeat. */
+/** A tool's headers with their variables filled in, and a redactor for the values that no error may repeat. */
 export function expandHeaders(
   tool: CheckedTool,
   env: Env,
-): { headers: [string, string][]; secrets: string[] } {
+): { headers: [string, string][]; redactor: Redactor } {
   const secrets: string[] = [];
   const headers = Object.entries(tool.headers).map(([header, template]): [string, string] => {
     const invalid = (problem: string) => invalidTool(tool, `headers.${header}: ${problem}`);
@@ -22,11 +23,11 @@ export function expandHeaders(
         },
       );
     const value = parts.map(fill).join("");
-    secrets.push(...parts.filter((part) => typeof part !== "string").map(fill));
+    secrets.push(value, ...parts.filter((part) => typeof part !== "string").map(fill));
     if (/[^\t\x20-\x7e]/.test(value)) throw invalid("the value must be one line of ASCII");
-    secrets.push(value.replace(/^(Bearer|Basic|Token) +/i, ""));
+
     return [header.toLowerCase(), value];
   });
-  // Masking a short value, such as a version number, would only garble the text.
-  return { headers, secrets: secrets.filter((secret) => secret.length >= 6) };
+  // As values of headers, they are all taken for secrets unless they are too short to be one.
+  return { headers, redactor: createRedactor({ headers: { ...secrets } }) };
 }

@@ -12,7 +12,7 @@ export async function resultOf(response: Response, origin: string): Promise<Call
   const bytes = await readUpTo(response, limit);
   if (!response.ok) {
     const status = `HTTP ${response.status} ${response.statusText}`.trimEnd();
-    throw new YardError("HTTP_STATUS", `${status}\n${bytes.toString("utf8", 0, limit)}`.trimEnd());
+    throw new YardError("HTTP_ERROR", `${status}\n${bytes.toString("utf8", 0, limit)}`.trimEnd());
   }
   if (bytes.length > limit) {
     throw new YardError("LIMIT_EXCEEDED", `the response is larger than the limit of ${limit / 2 ** 20} MiB`);

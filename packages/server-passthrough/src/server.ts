@@ -16,7 +16,7 @@ export interface PassthroughOptions extends HostOptions {
 
 /** Serves HTTP requests as tools. Throws `TOOL_INVALID` for a bad or duplicate definition. */
 export function createPassthroughServer(options: PassthroughOptions): YardServer {
-  const { env, logger } = resolveHost(options);
+  const { env, logger, app } = resolveHost(options);
   const { timeoutSeconds = 300 } = options;
   if (!(timeoutSeconds > 0 && timeoutSeconds <= MAX_TIMEOUT_SECONDS)) {
     throw new YardError(
@@ -34,7 +34,8 @@ export function createPassthroughServer(options: PassthroughOptions): YardServer
   const surroundings = { env, fetch: options.fetch ?? fetch, timeoutSeconds, compile: schemaCompiler() };
   const hasHeaders = tools.some((tool) => Object.keys(tool.headers).length > 0);
   return createServer({
-    name: "mcpyard-passthrough",
+    name: `${app.name}-passthrough`,
+    app,
     tools: tools.map((tool) => httpTool(tool, surroundings)),
     needsToken: hasHeaders ? "its tools send configured headers, which may be credentials" : undefined,
     logger,

@@ -22,7 +22,7 @@ export function httpTool(
 ): ToolDefinition {
   const template = urlTemplate(tool);
   const buildRequest = requestBuilder(tool, template);
-  const { headers, secrets } = expandHeaders(tool, env);
+  const { headers, redactor } = expandHeaders(tool, env);
   const validate = compile(tool);
   const { name, description, method } = tool;
   const readOnlyHint = method === "GET";
@@ -62,7 +62,7 @@ export function httpTool(
         return await resultOf(response, template.origin);
       } catch (error) {
         // Only the origin is named, since a path or query can be a secret. A service may echo a header, too.
-        const cause = secrets.reduce((text, secret) => text.replaceAll(secret, "***"), causeOf(error));
+        const cause = redactor.redactKnown(causeOf(error));
         return errorResult(`${method} to ${template.origin} failed: ${cause}`);
       } finally {
         clearTimeout(timer);

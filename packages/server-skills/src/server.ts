@@ -31,7 +31,8 @@ export function createSkillsServer(options: SkillsOptions = {}): YardServer {
   // No invalidation follows an edit in a folder that is not watched.
   const cache = [...roots.skills, ...roots.prompts].every((root) => root.watch) ? {} : { ttlMs: 0 };
   const server = createServer({
-    name: "mcpyard-skills",
+    name: `${host.app.name}-skills`,
+    app: host.app,
     instructions:
       "Skills are instructions for particular kinds of task. Before you start a task, look for one with list_skills, and load it with read_skill.",
     tools: skillTools(library),

@@ -1,8 +1,8 @@
 import { type ConfigOptions, entryJson, findProject, type ValidEntry } from "@mcpyard/config";
 import { errorCode, type HostOptions, printable, resolveHost, YardError } from "@mcpyard/core";
-import { commandFor, findServer, unavailableError } from "./find.js";
+import { findServer, unavailableError } from "./find.js";
 import {
-  type ListOptions,
+  type GateOptions,
   loadServers,
   type ServerList,
   type ServerStatus,
@@ -19,7 +19,7 @@ export function findProjectEntry(list: ServerList, name: string): ValidEntry {
       "NOT_A_PROJECT_SERVER",
       `"${printable(name)}" is in ${any.scope} scope; only project entries are approved or rejected`,
       {
-        hint: `To stop it from running: ${commandFor("disable", name)}`,
+        remedy: { action: "disable", server: name },
       },
     );
   }
@@ -34,7 +34,7 @@ export function findProjectEntry(list: ServerList, name: string): ValidEntry {
 export async function approveServer(
   name: string,
   digest: string,
-  options: ListOptions = {},
+  options: GateOptions = {},
 ): Promise<ServerStatus> {
   const list = options.list ?? loadServers(options);
   const entry = findProjectEntry(list, name);
@@ -43,7 +43,7 @@ export async function approveServer(
       "DIGEST_MISMATCH",
       `"${printable(name)}" is not the definition with that digest, so it was not approved`,
       {
-        hint: `Review it with: ${commandFor("approve", name)}`,
+        remedy: { action: "approve", server: name },
       },
     );
   }

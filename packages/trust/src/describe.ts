@@ -1,11 +1,11 @@
 import {
   definitionReferences,
   type EntryContent,
-  isSecretName,
   namesInCommand,
   type RemoteDefinition,
 } from "@mcpyard/config";
 import { printable, shellQuote } from "@mcpyard/core";
+import { isSecretName } from "@mcpyard/core/secrets";
 
 /**
  * What an entry will run and send, as lines for a person to judge. They are escaped for a terminal,

@@ -1,5 +1,12 @@
 import { formatProblem, type Scope } from "@mcpyard/config";
-import { didYouMean, printable, shellQuote, YardError } from "@mcpyard/core";
+import {
+  didYouMean,
+  type ErrorCode,
+  joinLines,
+  printable,
+  YardError,
+  type YardErrorOptions,
+} from "@mcpyard/core";
 import type { ApprovedServer } from "./approved-server.js";
 import type { ServerList, ServerStatus } from "./load-servers.js";
 
@@ -9,20 +16,25 @@ export function findServer(list: ServerList, name: string, scope?: Scope): Serve
   const named = inScope.filter(({ entry }) => entry.name === name);
   const found = named.find(({ state }) => state === "enabled" || state === "disabled") ?? named[0];
   if (found) return found;
-  const hints = [
-    didYouMean(
-      name,
-      inScope.map(({ entry }) => entry.name),
-    ) ?? "See the servers with: mcpyard list",
-    ...list.problems.map((problem) => `Not read: ${formatProblem(problem)}`),
-  ];
+  assertNamedConfigsRead(list);
+  const suggestion = didYouMean(
+    name,
+    inScope.map(({ entry }) => entry.name),
+  );
   throw new YardError(
     "SERVER_UNKNOWN",
     `No server named "${printable(name)}"${scope ? ` in ${scope} scope` : ""}`,
     {
-      hint: hints.join("\n"),
+      hint: joinLines(suggestion, ...list.problems.map((problem) => `Not read: ${formatProblem(problem)}`)),
+      remedy: suggestion ? undefined : { action: "list" },
     },
   );
+}
+
+/** Other files are found, but those of `mcpConfig` were asked for. Throws `CONFIG_INVALID` if one is broken. */
+export function assertNamedConfigsRead({ problems }: ServerList): void {
+  const broken = problems.find(({ scope }) => scope === "cli");
+  if (broken) throw new YardError("CONFIG_INVALID", formatProblem(broken));
 }
 
 /** The server of that name, if it may run. Otherwise throws an error that says how to get there. */
@@ -37,30 +49,27 @@ export function requireApproved(list: ServerList, name: string): ApprovedServer 
 
 /** Why an entry cannot run: `SERVER_PENDING`, `_REJECTED`, `_DISABLED`, `_SHADOWED` or `_INVALID`. */
 export function unavailableError(status: ServerStatus): YardError {
-  const { name } = status.entry;
-  const fail = (reason: string, hint: string) =>
-    new YardError(`SERVER_${status.state.toUpperCase()}`, `"${printable(name)}" ${reason}`, { hint });
+  const server = status.entry.name;
+  const fail = (code: ErrorCode, reason: string, options: YardErrorOptions) =>
+    new YardError(code, `"${printable(server)}" ${reason}`, options);
   switch (status.state) {
     case "invalid":
-      return fail(`cannot be used: ${formatProblem(status.entry.problem)}`, "Fix the entry.");
+      return fail("SERVER_INVALID", `cannot be used: ${formatProblem(status.entry.problem)}`, {
+        hint: "Fix the entry.",
+      });
     case "pending":
-      return fail(
-        "comes from this project's .mcp.json and is pending approval",
-        `Review it with: ${commandFor("approve", name)}`,
-      );
+      return fail("SERVER_PENDING", "comes from this project's .mcp.json and is pending approval", {
+        remedy: { action: "approve", server },
+      });
     case "rejected":
-      return fail("was rejected for this project", `To review it again: ${commandFor("approve", name)}`);
+      return fail("SERVER_REJECTED", "was rejected for this project", {
+        remedy: { action: "approve", server },
+      });
     case "shadowed":
-      return fail(
-        `is shadowed by the ${status.by.scope} entry of that name`,
-        "Remove or rename one of them.",
-      );
+      return fail("SERVER_SHADOWED", `is shadowed by the ${status.by.scope} entry of that name`, {
+        hint: "Remove or rename one of them.",
+      });
     default:
-      return fail("is disabled", `Turn it on with: ${commandFor("enable", name)}`);
+      return fail("SERVER_DISABLED", "is disabled", { remedy: { action: "enable", server } });
   }
-}
-
-/** A command line to suggest, safe to paste whatever the name holds. */
-export function commandFor(command: string, name: string): string {
-  return `mcpyard ${command} ${name.startsWith("-") ? "-- " : ""}${printable(shellQuote(name))}`;
 }

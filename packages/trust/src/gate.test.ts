@@ -1,19 +1,18 @@
 import { execFileSync } from "node:child_process";
 import { SCOPES } from "@mcpyard/config";
+import { copyFromClaude } from "@mcpyard/exchange";
+import { forgetServer, setServerEnabled } from "@mcpyard/manage";
 import { sandbox } from "@mcpyard/testing";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import {
   approveServer,
   assertApproved,
-  copyFromClaude,
-  forgetServer,
   loadServers,
   rejectServer,
   requireApproved,
   resetProjectChoices,
   reviewServer,
-  setServerEnabled,
 } from "./index.js";
 import { decideStates } from "./states.js";
 

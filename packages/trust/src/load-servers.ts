@@ -38,7 +38,7 @@ export function loadServers(options: ConfigOptions = {}): ServerList {
   return applyGate(loadConfig(options), resolveHost(options));
 }
 
-export interface ListOptions extends ConfigOptions {
+export interface GateOptions extends ConfigOptions {
   /** A list that was just loaded with these options, to save reading every file again. */
   list?: ServerList;
 }

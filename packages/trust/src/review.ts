@@ -2,7 +2,7 @@ import { entryJson } from "@mcpyard/config";
 import { isRecord, printable, resolveHost } from "@mcpyard/core";
 import { findProjectEntry } from "./decisions.js";
 import { describeEntry } from "./describe.js";
-import { type ListOptions, loadServers } from "./load-servers.js";
+import { type GateOptions, loadServers } from "./load-servers.js";
 import { decisionStore } from "./stores.js";
 
 /** What to show a person before they approve a project entry. All text is escaped for a terminal. */
@@ -16,7 +16,7 @@ export interface Review {
   readonly diff: readonly string[];
 }
 
-export function reviewServer(name: string, options: ListOptions = {}): Review {
+export function reviewServer(name: string, options: GateOptions = {}): Review {
   const list = options.list ?? loadServers(options);
   const entry = findProjectEntry(list, name);
   const decision = decisionStore(resolveHost(options))

@@ -1,11 +1,5 @@
-import {
-  describeTarget,
-  entryJson,
-  formatProblem,
-  maskDefinition,
-  type Scope,
-  type Transport,
-} from "@mcpyard/config";
+import { describeTarget, entryJson, formatProblem, type Scope, type Transport } from "@mcpyard/config";
+import { maskDefinition } from "@mcpyard/core/secrets";
 import type { ServerState, ServerStatus } from "./load-servers.js";
 
 /** One row of `mcpyard list --json`. It holds no secret. */

@@ -84,6 +84,12 @@ export const commandGroups: Record<string, CommandEntry[]> = {
       load: () => import("./use/prompts.js"),
     },
     {
+      name: "reconnect",
+      summary: "Restart a server in the running gateways",
+      readsServers: true,
+      load: () => import("./use/reconnect.js"),
+    },
+    {
       name: "login",
       summary: "Sign in to a remote server",
       readsServers: true,
@@ -175,7 +181,7 @@ export const commandGroups: Record<string, CommandEntry[]> = {
     {
       name: "completion",
       summary: "Print the completion script for a shell",
-      load: () => import("./exchange/completion.js"),
+      load: () => import("./completion/completion.js"),
     },
   ],
 };

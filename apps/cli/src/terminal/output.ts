@@ -1,4 +1,5 @@
 import { errorMessage, type Logger, printableLines, YardError } from "@mcpyard/core";
+import { CLI_APP } from "../app.js";
 import { paint, type Style } from "./style.js";
 
 /** A result, on stdout. Pass foreign text through `printable` first. */
@@ -30,6 +31,7 @@ export const stderrLogger: Logger = {
 /** The cause and the next step. The stack shows only with `MCPYARD_DEBUG`. */
 export function reportError(error: unknown): void {
   stderrLogger.error(errorMessage(error));
-  if (error instanceof YardError && error.hint) note(error.hint);
+  const hint = error instanceof YardError && error.hintFor(CLI_APP);
+  if (hint) note(hint);
   if (error instanceof Error && error.stack) stderrLogger.debug(error.stack);
 }

@@ -1,17 +1,11 @@
 import { addServer, resolveServer } from "@mcpyard/config";
+import { forgetServer } from "@mcpyard/manage";
 import { sandbox } from "@mcpyard/testing";
 import { atTheBrowser } from "@mcpyard/testing/oauth-mock";
 import { CREDENTIALS, failure, oauthMock, passTime } from "@mcpyard/testing/oauth-setup";
-import { approveServer, forgetServer, loadServers, requireApproved, reviewServer } from "@mcpyard/trust";
+import { approveServer, loadServers, requireApproved, reviewServer } from "@mcpyard/trust";
 import { describe, expect, test } from "vitest";
-import {
-  authenticatingFetch,
-  forgetSignIn,
-  signedInIdentity,
-  signIn,
-  signInStatus,
-  signOut,
-} from "./index.js";
+import { authenticatingFetch, signedInIdentity, signIn, signInStatus, signOut } from "./index.js";
 
 async function setUp(settings) {
   const [mock, box] = [await oauthMock(settings), sandbox()];
@@ -24,7 +18,7 @@ async function setUp(settings) {
     approve: (name) => approveServer(name, reviewServer(name, host).digest, host),
     login: (name, more) => signIn(at(host).server(name), { ...host, ...atTheBrowser, ...more }),
     state: async (name) => (await signInStatus(at(host).server(name), host)).state,
-    remove: async (name, scope) => forgetSignIn(await forgetServer(name, { ...host, scope }), host),
+    remove: async (name, scope) => (await forgetServer(name, { ...host, scope })).forgotSignIn,
     async request(name, transport = fetch) {
       const server = at(host).server(name);
       const resolved = await resolveServer(server, host);
@@ -76,7 +70,7 @@ test("a sign-in follows the URL, not the name", async () => {
   expect((await request("renamed")).status).toBe(200);
   const other = await oauthMock();
   await add("docs", "local", { url: other.url });
-  expect((await failure(request("docs"))).hint).toBe("Sign in with: mcpyard login docs");
+  expect((await failure(request("docs"))).remedy).toEqual({ action: "login", server: "docs" });
   expect(other.calls.map((call) => call.headers.authorization)).toEqual([undefined]);
 });
 

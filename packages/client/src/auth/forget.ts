@@ -7,16 +7,20 @@ import { authOf, ownerOf, resolveAddress } from "./server-auth.js";
 /** An entry, as a possible user of stored credentials. */
 interface Claim {
   readonly owner: Owner;
-  /** `undefined` when an unset variable hides it. */
-  readonly account: string | undefined;
+  /** `null` for a program, which has none, and `undefined` when a fault or an unset variable hides it. */
+  readonly account: string | null | undefined;
   readonly isTrusted: boolean;
 }
 
 /**
  * Forgets the tokens and client secret of an entry that is being removed, unless another entry still
  * uses them. It sends nothing, so the entry need not be approved. Resolves to whether it forgot any.
+ * With `isReplaced`, the entry that now stands in its place counts as another.
  */
-export async function forgetSignIn(entry: ServerEntry, options: ConfigOptions = {}): Promise<boolean> {
+export async function forgetSignIn(
+  entry: ServerEntry,
+  options: ConfigOptions & { isReplaced?: boolean } = {},
+): Promise<boolean> {
   const host = resolveHost(options);
   const { root } = findProject(host.cwd);
   const removed = ownerOf(entry.name, entry.scope, root);
@@ -31,13 +35,14 @@ export async function forgetSignIn(entry: ServerEntry, options: ConfigOptions = 
     const remaining = claims.flatMap((claim) => {
       const hasUsedIt = owners.some((owner) => isSame(owner, claim.owner));
       const stillDoes =
-        claim.account === account ? hasUsedIt || claim.isTrusted : hasUsedIt && !claim.account;
+        claim.account === account ? hasUsedIt || claim.isTrusted : hasUsedIt && claim.account === undefined;
       return stillDoes ? [claim.owner] : [];
     });
     // Another program's entries cannot be seen from here, so they are taken to remain.
     return [...remaining, ...owners.filter(({ scope }) => scope === "host")].filter(
       (owner, index, all) =>
-        !isSame(owner, removed) && all.findIndex((other) => isSame(other, owner)) === index,
+        (options.isReplaced || !isSame(owner, removed)) &&
+        all.findIndex((other) => isSame(other, owner)) === index,
     );
   }, options);
 }
@@ -54,7 +59,8 @@ function claimsIn(project: string, options: ConfigOptions): Promise<Claim[]> {
 }
 
 async function accountOf({ name, scope, definition }: ServerEntry, root: string, options: ConfigOptions) {
-  if (!definition || definition.type === "stdio") return undefined;
+  if (!definition) return undefined;
+  if (definition.type === "stdio") return null;
   return resolveAddress({ name, scope, definition, folder: root, projectRoot: root }, options).then(
     (resolved) => authOf(resolved, options).account,
     () => undefined,

@@ -1,7 +1,7 @@
 import { type Resolvable, type ResolvedServer, resolveServer, type Scope } from "@mcpyard/config";
 import type { HostOptions } from "@mcpyard/core";
 import { type Auth, type AuthOptions, createAuth, type Owner } from "@mcpyard/oauth";
-import { type ApprovedServer, commandFor } from "@mcpyard/trust";
+import type { ApprovedServer } from "@mcpyard/trust";
 import { quoted } from "../errors.js";
 import type { Fetch } from "../options.js";
 import { proxyAwareFetch } from "../proxy.js";
@@ -29,10 +29,10 @@ export function authOf(
   more?: AuthOptions,
 ): Auth {
   if (definition.type === "stdio") throw new TypeError("Only a remote server signs in");
-  const { env, home, logger } = host;
+  const { env, home, logger, app } = host;
   const onSecret = (secret: string) => redactor.add(secret);
   const { url, oauth } = definition;
-  return createAuth(url, { ...oauth, cwd, env, home, logger, onSecret, ...more });
+  return createAuth(url, { ...oauth, cwd, env, home, logger, app, onSecret, ...more });
 }
 
 /** What an `Auth` needs to act for an entry: its name, network, headers and claim on the credentials. */
@@ -41,7 +41,7 @@ export function actingFor(server: ApprovedServer, resolved: ResolvedServer, host
   return {
     headers: signInHeaders(server, resolved),
     label: quoted(name),
-    loginCommand: commandFor("login", name),
+    server: name,
     fetch: host.fetch ?? proxyAwareFetch({ env: host.env ?? process.env }),
     owner: ownerOf(name, scope, projectRoot),
   } satisfies AuthOptions;

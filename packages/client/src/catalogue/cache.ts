@@ -1,7 +1,8 @@
 import { readdirSync, rmSync, statSync, utimesSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { isSecretName, type ResolvedServer } from "@mcpyard/config";
+import type { ResolvedServer } from "@mcpyard/config";
 import { errorMessage, type Host, readTextFile, replaceFile, sha256, yardPaths } from "@mcpyard/core";
+import { isSecretName } from "@mcpyard/core/secrets";
 import type { ApprovedServer } from "@mcpyard/trust";
 import * as z from "zod/mini";
 import type { Catalogue } from "./catalogue.js";

@@ -1,8 +1,8 @@
 import { didYouMean, YardError } from "@mcpyard/core";
+import type { Namer, Pair } from "@mcpyard/core/names";
 import type { Prompt, Resource, ResourceTemplateType, Tool } from "@modelcontextprotocol/client";
 import type { Connection } from "../connection.js";
 import { quoted } from "../errors.js";
-import type { Namer, Pair } from "./names.js";
 
 /** A tool as a model API takes it: `name`, `description` and `inputSchema`, and where it comes from. */
 export interface YardTool extends Tool {
@@ -58,9 +58,13 @@ export class Directory<Kind extends keyof Named> {
     const found = this.find(name);
     if (found) return found;
     const noun = OWN_NAME[this.kind];
-    throw new YardError(`${noun.toUpperCase()}_UNKNOWN`, `No ${noun} is named ${quoted(name)}`, {
-      hint: didYouMean(name.slice(0, 200), this.#current().keys()),
-    });
+    throw new YardError(
+      noun === "tool" ? "TOOL_UNKNOWN" : "PROMPT_UNKNOWN",
+      `No ${noun} is named ${quoted(name)}`,
+      {
+        hint: didYouMean(name.slice(0, 200), this.#current().keys()),
+      },
+    );
   }
 
   #current(): Map<string, Named[Kind]> {

@@ -1,6 +1,6 @@
+import { Namer } from "@mcpyard/core/names";
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { Namer } from "./names.js";
 
 const namer = new Namer({});
 const piece = fc.constantFrom("a", "b", "_", "__", ".", "-", " ", "é", "😀", "_0123abcd", "x".repeat(30));

@@ -1,5 +1,5 @@
 import type { YardError } from "@mcpyard/core";
-import { LineReader } from "../session/lines.js";
+import { messageLines } from "../session/lines.js";
 
 export interface Limit {
   maxBytes: number;
@@ -54,7 +54,7 @@ function wholeBody({ maxBytes, error }: Limit): Filter {
 function eachEvent({ maxBytes, error, onDropped }: Limit): Filter {
   const ready: Buffer[] = [];
   let eventSize = 0;
-  const lines = new LineReader(maxBytes, {
+  const lines = messageLines(maxBytes, {
     onLine(line) {
       const isBlank = line.length <= 2 && line.toString().trim() === "";
       eventSize = isBlank ? 0 : eventSize + line.length;

@@ -23,7 +23,7 @@ test.each(["http", "sse"])("an %s server that wants a sign-in says what to run",
   const { connection } = await setUp({ type });
   await expect(connection.connect()).rejects.toMatchObject({
     code: "AUTH_REQUIRED",
-    hint: expect.stringContaining("mcpyard login s"),
+    remedy: { action: "login", server: "s" },
   });
   expect(connection.state).toBe("needs-auth");
 });

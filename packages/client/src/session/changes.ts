@@ -1,18 +1,12 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { errorMessage } from "@mcpyard/core";
-import {
-  type Client,
-  type LoggingMessageNotification,
-  ProtocolError,
-  type SubscriptionFilter,
-} from "@modelcontextprotocol/client";
+import { type Client, ProtocolError, type SubscriptionFilter } from "@modelcontextprotocol/client";
 import { LIST_KINDS, type ListKind } from "../catalogue/catalogue.js";
+import type { LogMessage } from "../options.js";
 import type { Target } from "./target.js";
 
 const FIRST_RETRY_MS = 250;
 const LAST_RETRY_MS = 30_000;
-
-export type LogMessage = LoggingMessageNotification["params"];
 
 /** What a server announces. */
 export interface ChangeHooks {

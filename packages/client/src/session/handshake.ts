@@ -1,4 +1,4 @@
-import { VERSION, YardError } from "@mcpyard/core";
+import { type App, YardError } from "@mcpyard/core";
 import { Client, ProtocolError, SdkError, SdkErrorCode, SdkHttpError } from "@modelcontextprotocol/client";
 import { causesOf } from "../errors.js";
 import { MAX_DELAY_MS } from "../options.js";
@@ -13,6 +13,7 @@ const CAPABILITIES = { elicitation: { form: {}, url: {} }, roots: {} };
 type Opening = "probe" | "initialize" | "modern";
 
 export interface HandshakeOptions {
+  app: App;
   skipProbe: boolean;
   signal: AbortSignal;
   /** Adds the handlers to a client that is about to connect. */
@@ -25,7 +26,7 @@ export async function handshake(wire: Wire, options: HandshakeOptions): Promise<
   let opening: Opening = options.skipProbe || wire.kind === "sse" ? "initialize" : "probe";
   let firstError: unknown;
   for (;;) {
-    const client = createClient(opening, wire);
+    const client = createClient(opening, wire, options.app);
     options.prepare(client);
     try {
       await client.connect(wire.transport(), { timeout: MAX_DELAY_MS });
@@ -46,14 +47,14 @@ export async function handshake(wire: Wire, options: HandshakeOptions): Promise<
   }
 }
 
-function createClient(opening: Opening, wire: Wire): Client {
+function createClient(opening: Opening, wire: Wire, { name, version }: App): Client {
   const versionNegotiation = {
     probe: { mode: "auto", probe: { timeoutMs: PROBE_MS[wire.kind] } },
     initialize: { mode: "legacy" },
     modern: { mode: { pin: "2026-07-28" }, probe: { timeoutMs: PROBE_MS[wire.kind] } },
   } as const;
   return new Client(
-    { name: "mcpyard", version: VERSION },
+    { name, version },
     { capabilities: CAPABILITIES, versionNegotiation: versionNegotiation[opening], logger: {} },
   );
 }

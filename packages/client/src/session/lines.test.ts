@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { LineReader } from "./lines.js";
+import { messageLines } from "./lines.js";
 
 const MAX_BYTES = 600;
 
@@ -22,7 +22,7 @@ test("however the bytes are cut, each line arrives whole or its own request is f
       return `${JSON.stringify({ jsonrpc: "2.0", ...message })}\r\n`;
     });
     const got = [];
-    const reader = new LineReader(MAX_BYTES, {
+    const reader = messageLines(MAX_BYTES, {
       onLine: (line) => got.push(line.toString()),
       onTooLarge: (id) => got.push(id),
     });

@@ -1,5 +1,5 @@
+import type { LogMessage } from "../options.js";
 import type { Callers } from "./callers.js";
-import type { LogMessage } from "./changes.js";
 import type { Target } from "./target.js";
 
 /** Masks each log message, tells `onLog` of it, and gives it to the caller whose it must be. */

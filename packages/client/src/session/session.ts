@@ -125,7 +125,10 @@ export class Session {
     }
     try {
       signal.throwIfAborted();
-      const client = await untilAborted(handshake(wire, { skipProbe, signal, prepare }), signal);
+      const client = await untilAborted(
+        handshake(wire, { app: target.settings.host.app, skipProbe, signal, prepare }),
+        signal,
+      );
       target.settings.checkServer?.(client.getServerVersion());
       return new Session(client, wire, target, callers, input, hooks);
     } catch (error) {

@@ -1,4 +1,4 @@
-import { YardError } from "@mcpyard/core";
+import { joinLines, YardError } from "@mcpyard/core";
 import { quoted } from "../errors.js";
 import { ServerProcess } from "../stdio/process.js";
 import type { Session, SessionHooks } from "./session.js";
@@ -15,9 +15,14 @@ export async function startSession(
   const isStdio = resolved.definition.type === "stdio";
   const process = isStdio ? new ServerProcess(server.name, resolved, output) : undefined;
   const timer = setTimeout(() => {
-    const advice = "A first start may be installing it. To allow more time, set MCPYARD_START_TIMEOUT_MS.";
     const message = `${quoted(server.name)} did not start within ${settings.startTimeoutMs / 1000} s`;
-    giveUp(new YardError("START_TIMEOUT", message, { hint: [output.summary(), advice].join("\n").trim() }));
+    const hint = joinLines(output.summary(), "A first start may be installing it.");
+    giveUp(
+      new YardError("START_TIMEOUT", message, {
+        hint,
+        remedy: { action: "set", option: "startTimeoutMs", goal: "allow more time" },
+      }),
+    );
   }, settings.startTimeoutMs);
   try {
     const { Session } = await import("./session.js");

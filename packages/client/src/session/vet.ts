@@ -4,6 +4,7 @@ import { type Client, specTypeSchemas, type Tool } from "@modelcontextprotocol/c
 import { Ajv, AjvJsonSchemaValidator } from "@modelcontextprotocol/client/validators/ajv";
 import picomatch from "picomatch";
 import type { Listing, ToolNote } from "../catalogue/catalogue.js";
+import { hasUsableHeaders } from "./sdk-internals.js";
 
 /** As lenient as the SDK's own settings, silent, and with no effort spent on code that never runs. */
 const COMPILE_ONLY = {
@@ -102,12 +103,4 @@ function outputSchemaChecker(known: readonly Tool[]): (schema: unknown) => strin
     }
     return faults.get(text);
   };
-}
-
-/** The SDK has the protocol's rules for these marks, but applies them only inside its own listing. */
-function hasUsableHeaders(tool: Tool, client: Client): boolean {
-  const page = { tools: [tool] };
-  // biome-ignore lint/complexity/useLiteralKeys: it is private, so package.json names one exact version
-  client["_excludeInvalidXMcpHeaderTools"](page);
-  return page.tools.length === 1;
 }

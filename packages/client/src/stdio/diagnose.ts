@@ -1,6 +1,6 @@
 import { basename, isAbsolute, resolve } from "node:path";
 import type { ResolvedServer, StdioDefinition } from "@mcpyard/config";
-import { errorCode, errorMessage, YardError } from "@mcpyard/core";
+import { type ErrorCode, errorCode, errorMessage, YardError } from "@mcpyard/core";
 import { quoted } from "../errors.js";
 import { statOf } from "../file-stamps.js";
 
@@ -16,12 +16,12 @@ const PROVIDERS: Record<string, string> = {
 export function spawnError(server: string, resolved: ResolvedServer, cause: unknown): YardError {
   const { cwd, redactor } = resolved;
   const { command, args } = resolved.definition as StdioDefinition;
-  const fail = (code: string, reason: string, hint?: string) =>
+  const fail = (code: ErrorCode, reason: string, hint?: string) =>
     new YardError(code, `${quoted(server)} cannot start: ${redactor.redact(reason)}`, { hint });
   const shown = quoted(redactor.redact(command));
 
   if (!statOf(cwd)?.isDirectory())
-    return fail("CWD_MISSING", `its working folder ${cwd} does not exist`, 'Create it, or change "cwd".');
+    return fail("FOLDER_MISSING", `its working folder ${cwd} does not exist`, 'Create it, or change "cwd".');
   const isPath = /[/\\]/.test(command);
   const file = isPath ? statOf(resolve(cwd, command)) : undefined;
   if (errorCode(cause) === "EACCES") {
@@ -41,7 +41,7 @@ export function spawnError(server: string, resolved: ResolvedServer, cause: unkn
       args[0]?.toLowerCase() === "/c" && args[1] ? quoted(redactor.redact(args[1])) : "the program";
     return missing(
       '"cmd /c" works only on Windows',
-      `Make ${program} the "command". mcpyard finds its shim on Windows too.`,
+      `Make ${program} the "command". Its shim is found on Windows too.`,
     );
   }
   if (file) return missing(`${shown} names an interpreter that does not exist`, 'Check its "#!" line.');

@@ -1,4 +1,4 @@
-import type { Redactor } from "@mcpyard/config";
+import type { Redactor } from "@mcpyard/core/secrets";
 
 const STDERR_BYTES = 8 * 1024;
 const STRAY_LINES = 20;

@@ -129,7 +129,7 @@ describe("starting", () => {
     await listing;
 
     const connection = await connectionTo(slow, { env: { MCPYARD_START_TIMEOUT_MS: "200" } }, box);
-    const failure = { code: "START_TIMEOUT", hint: expect.stringContaining("MCPYARD_START_TIMEOUT_MS") };
+    const failure = { code: "START_TIMEOUT", remedy: { action: "set", option: "startTimeoutMs" } };
     await expect(connection.connect()).rejects.toMatchObject(failure);
     expect([connection.state, pidsIn(box.path("pids")).some(isRunning)]).toEqual(["failed", false]);
   });

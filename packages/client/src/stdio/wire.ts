@@ -6,7 +6,7 @@ import {
   type Transport,
 } from "@modelcontextprotocol/client";
 import { quoted, tooLargeError } from "../errors.js";
-import { LineReader } from "../session/lines.js";
+import { messageLines } from "../session/lines.js";
 import type { Target } from "../session/target.js";
 import { deliver, failedAnswer, type Wire, type WireHooks } from "../session/wire.js";
 import { Probe } from "./probe.js";
@@ -114,7 +114,7 @@ export class StdioWire implements Wire {
 
   #attach(process: ServerProcess): ServerProcess {
     const { server, settings } = this.#target;
-    const lines = new LineReader(settings.maxMessageBytes, {
+    const lines = messageLines(settings.maxMessageBytes, {
       onLine: (line) => this.#receive(line),
       onTooLarge: (id) => {
         const error = tooLargeError(server.name, settings.maxMessageBytes);

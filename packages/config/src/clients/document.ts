@@ -1,7 +1,13 @@
+import type { Format } from "./format.js";
 import { type ClientName, FORMATS } from "./formats/index.js";
 import { tomlTable } from "./toml.js";
 
 export type Entries = Readonly<Record<string, Record<string, unknown>>>;
+
+/** All that is particular to a client. */
+export function clientFormat(client: ClientName): Format {
+  return FORMATS[client];
+}
 
 /** What a client is called in prose. */
 export function clientTitle(client: ClientName): string {

@@ -28,7 +28,7 @@ export interface ClientPlace {
 
 /** The files that a client reads in this project, highest precedence first. One for each scope, if none exists. */
 export function clientPlaces(client: ClientName, host: Host, project: Project): ClientPlace[] {
-  const { files } = FORMATS[client];
+  const { files, hasLocalScope } = FORMATS[client];
   const present = (paths: readonly string[]) =>
     paths.some(existsSync) ? paths.filter(existsSync) : paths.slice(0, 1);
   // The usual files are the user's own, even in a dotfiles repository. A variable can point anywhere.
@@ -43,7 +43,7 @@ export function clientPlaces(client: ClientName, host: Host, project: Project): 
   const shared = present(files.project.map((path) => join(project.root, path)))
     .filter((file) => !usual.some((own) => own === file.replace(realOrAsIs(host.home), () => host.home)))
     .map((file): ClientPlace => ({ scope: "project", file, isInRepository: true }));
-  const local = client === "claude" ? user.map((place): ClientPlace => ({ ...place, scope: "local" })) : [];
+  const local = hasLocalScope ? user.map((place): ClientPlace => ({ ...place, scope: "local" })) : [];
   return [...local, ...shared, ...user];
 }
 
@@ -88,7 +88,7 @@ export function parseClientFile(
   const isToml = format.language === "toml";
   const parse = isToml
     ? parseTomlDocument
-    : file.endsWith(".claude.json")
+    : format.isGenerated?.(file)
       ? parseGeneratedDocument
       : parseDocument;
   const document = parse(text, file);

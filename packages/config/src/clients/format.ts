@@ -1,4 +1,4 @@
-import type { Host } from "@mcpyard/core";
+import type { Host, Remedy } from "@mcpyard/core";
 import type { ServerDefinition } from "../entry/schema.js";
 import type { JsonPath } from "../jsonc/document.js";
 import type { Syntax } from "./syntax.js";
@@ -11,6 +11,7 @@ export interface Loss {
   /** The key in the entry that was translated, such as `timeout` or `env.TOKEN`. */
   readonly path: string;
   readonly reason: string;
+  readonly remedy?: Remedy | undefined;
 }
 
 /** Why a client cannot run an entry at all. */
@@ -45,6 +46,15 @@ export interface Format {
   readonly title: string;
   /** Candidates for each file. The first is created if none exists. Project files are relative to its root. */
   readonly files: { user(host: Host): readonly string[]; readonly project: readonly string[] };
+  /** Whether its user file also holds each project's own servers, as our local scope does. */
+  readonly hasLocalScope?: boolean;
+  /** Whether the client itself writes that file, which is then large and has no repeated key. */
+  isGenerated?(file: string): boolean;
+  /**
+   * What its servers get of its environment: all (the default), only the variables that their entries
+   * name, or all that does not look secret.
+   */
+  readonly serverEnv?: "all" | "named" | "no-secrets";
   readonly language: "json" | "toml";
   /** The keys that lead to the map of servers. */
   readonly container: JsonPath;
@@ -59,6 +69,8 @@ export interface Format {
   read?(draft: Draft, lose: Writing["lose"]): Draft;
   /** Whether the rest of its file turns a server off. */
   isSwitchedOff?(root: unknown, name: string): boolean;
+  /** The servers that the user has switched off for single projects, by project key. */
+  projectSwitches?(host: Host): readonly { project: string; name: string }[];
   /** The name under which it can hold a server, where that is not just any name. */
   legalName?(name: string): string;
 }

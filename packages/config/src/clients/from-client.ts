@@ -10,6 +10,8 @@ import { NO_VARIABLES, readText } from "./syntax.js";
 import { VERBATIM_KEYS } from "./to-client.js";
 import { changeFolderByKey } from "./working-folder.js";
 
+const NO_SUCH_SETTING = "there is no such setting here";
+
 /** A client's entry in our format. */
 export interface OurEntry {
   /** Absent if the entry is not valid; `losses` then says why. */
@@ -26,11 +28,11 @@ export function fromClientEntry(client: ClientName, raw: unknown): OurEntry {
     const { definition, extras, warnings } = readEntry(draft);
     for (const [key, value] of Object.entries(extras)) {
       const warning = warnings.find(({ path }) => path[0] === key);
-      if (!isEmpty(value)) lose(key, warning?.message ?? "mcpyard has no such setting");
+      if (!isEmpty(value)) lose(key, warning?.message ?? NO_SUCH_SETTING);
     }
     for (const { path } of warnings)
       if (path[0] === "oauth" && valueAt(definition, path) === undefined)
-        lose(path.join("."), "mcpyard has no such setting");
+        lose(path.join("."), NO_SUCH_SETTING);
     return { definition: changeFolderByKey(definition), losses };
   } catch (fault) {
     if (!(fault instanceof EntryFault)) throw fault;

@@ -1,5 +1,5 @@
+import { literalSecrets, MASK, maskDefinition, maskText } from "@mcpyard/core/secrets";
 import type { ServerDefinition } from "../entry/schema.js";
-import { literalSecrets, MASK, maskDefinition, maskText } from "../secrets/mask.js";
 import { mapTexts } from "./draft.js";
 import { variableName } from "./syntax.js";
 

@@ -1,4 +1,4 @@
-export { clientConfig, clientConfigText, clientServerName, clientTitle } from "./document.js";
+export { clientConfig, clientConfigText, clientFormat, clientServerName, clientTitle } from "./document.js";
 export {
   assertPlaceIsSafe,
   type ClientPlace,
@@ -7,7 +7,7 @@ export {
   isInRepository,
   parseClientFile,
 } from "./files.js";
-export type { Loss } from "./format.js";
+export type { Format, Loss } from "./format.js";
 export { CLIENTS, type ClientName } from "./formats/index.js";
 export { fromClientEntry, type OurEntry } from "./from-client.js";
 export { type HiddenSecret, hideSecrets } from "./hide-secrets.js";

@@ -75,7 +75,7 @@ export function setTables(
     "CONFIG_SHAPE",
     `${source}: its servers are not plain [${container.join(".")}.NAME] tables`,
     {
-      hint: "The file was left as it is. Export without --write, and paste the result in.",
+      hint: "The file was left as it is. Export as text, and paste the result in.",
     },
   );
 }

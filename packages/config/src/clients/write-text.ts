@@ -46,7 +46,7 @@ function writeReference(reference: Reference, place: Place): Piece[] {
   if (left) return [splitText(left, syntax).length > 1 ? { written: left } : left];
   if (kind === "builtin") return [writeBuiltin(name, place)];
   if (kind === "env" && name === "CLAUDE_PROJECT_DIR") return [writeBuiltin("workspaceFolder", place)];
-  if (kind === "secret") throw new Untranslatable(path, "only mcpyard can read a stored secret");
+  if (kind === "secret") throw new Untranslatable(path, `${title} cannot read a stored secret`);
 
   const variable = kind === "env" && /^[A-Za-z_]\w*$/.test(name) ? syntax.env?.(name) : undefined;
   if (!fallback) {

@@ -4,15 +4,14 @@ import * as z from "zod/mini";
 import { remoteSchema, stdioSchema } from "../entry/schema.js";
 import { parseDocument } from "../jsonc/document.js";
 import { setKeys } from "../jsonc/edit.js";
+import { mcpSettingsSchema, profilesSchema } from "../settings/schema.js";
 import { valueAt } from "../sources/server-map.js";
 import { ENTRY_DESCRIPTIONS } from "./descriptions.js";
 
 const SCHEMA_FILE = "config.schema.json";
 
-/** The user config's JSON Schema (draft 7). `settings` are the schemas of other packages' top-level keys. */
-export function userConfigJsonSchema(
-  settings: Readonly<Record<string, z.ZodMiniType>> = {},
-): Record<string, unknown> {
+/** The user config's JSON Schema (draft 7).  */
+export function userConfigJsonSchema(): Record<string, unknown> {
   const described = (schema: z.ZodMiniType, description: string) =>
     z.optional(schema).register(z.globalRegistry, { description });
   const entry = z.union([z.partial(stdioSchema, { type: true }), z.partial(remoteSchema, { type: true })]);
@@ -28,7 +27,8 @@ export function userConfigJsonSchema(
       z.boolean(),
       "Also use Claude Code's and Claude Desktop's servers. Default: true.",
     ),
-    ...z.partial(z.object(settings)).shape,
+    mcp: z.optional(mcpSettingsSchema),
+    profiles: z.optional(profilesSchema),
   });
   const schema = z.toJSONSchema(config, {
     target: "draft-7",
@@ -42,7 +42,7 @@ export function userConfigJsonSchema(
     },
   });
   // The last two tell VS Code's JSON service what else the file may hold.
-  return { title: "mcpyard user config", ...schema, allowComments: true, allowTrailingCommas: true };
+  return { title: "User config", ...schema, allowComments: true, allowTrailingCommas: true };
 }
 
 /** Saves a schema beside the user config, and points the config's `$schema` at it. Resolves to both files. */

@@ -1,8 +1,9 @@
+import { escapeTemplate } from "@mcpyard/core";
 import { openCredentialStore } from "@mcpyard/core/credentials";
 import { sandbox } from "@mcpyard/testing";
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { escapeTemplate, parseEntry, resolveServer, secretKey } from "../index.js";
+import { parseEntry, resolveServer, secretKey } from "../index.js";
 
 function resolve(raw, env = {}, { scope = "user", folder = "/work-folder", home = "/home-folder" } = {}) {
   const server = {

@@ -12,11 +12,10 @@ import {
   resolveHost,
   YardError,
 } from "@mcpyard/core";
+import { createRedactor, literalSecrets, type Redactor } from "@mcpyard/core/secrets";
 import { isWebUrl } from "../entry/definition.js";
 import type { Scope } from "../entry/entry.js";
 import type { RemoteDefinition, ServerDefinition } from "../entry/schema.js";
-import { literalSecrets } from "../secrets/mask.js";
-import { createRedactor, type Redactor } from "../secrets/redactor.js";
 import { definitionReferences, leftToProgram, mapTemplates, namesInCommand } from "./references.js";
 
 /** What resolving needs to know. An `ApprovedServer` is one. */
@@ -114,7 +113,7 @@ function unsetError(server: string, unset: Reference[]): YardError {
   const names = [...new Set(unset.map(({ kind, name, written }) => (kind === "env" ? name : written)))];
   const hints = {
     env: `Set it in the environment, or give a default as \${${names[0]}:-value}.`,
-    secret: "Stored secrets are for bundles in user or local scope; run add-mcpb again to store it.",
+    secret: "Stored secrets are for bundles in user or local scope; install the bundle again to store it.",
     foreign: "Only another client can fill that in; replace it with an environment variable, as ${NAME}.",
     builtin: undefined,
   };

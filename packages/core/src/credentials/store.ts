@@ -57,7 +57,7 @@ async function tryKeychain<T>(
   try {
     const { AsyncEntry } = await import("@napi-rs/keyring");
     // Linux would otherwise fall back to a kernel keyring that a reboot empties.
-    return { result: await use(new AsyncEntry("mcpyard", key, { linux: { store: "secret-service" } })) };
+    return { result: await use(new AsyncEntry(host.app.name, key, { linux: { store: "secret-service" } })) };
   } catch (error) {
     host.logger.debug(`The keychain is not available: ${errorMessage(error)}`);
     return undefined;

@@ -3,7 +3,8 @@ import { json } from "node:stream/consumers";
 import { pathToFileURL } from "node:url";
 import { hasPrograms, isRunning, repoRoot, sandbox, startProcess } from "@mcpyard/testing";
 import { expect, onTestFinished, test } from "vitest";
-import { spawnGroup, withoutMarks } from "./index.js";
+import { spawnGroup } from "./index.js";
+import { withoutMarks } from "./marks.js";
 
 /** Prints its own pid and those of two children, one in a new session. All ignore SIGTERM. */
 const STUBBORN = 'trap "" TERM; sleep 60 & a=$!; setsid sleep 60 & echo $$ $a $!; wait';

@@ -1,3 +1,3 @@
 export { type Exit, type GroupOptions, type ProcessGroup, type StopOptions, spawnGroup } from "./group.js";
-export { withoutMarks } from "./marks.js";
+
 export { findProgram, installedFirst } from "./programs.js";

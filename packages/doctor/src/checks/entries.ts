@@ -1,30 +1,42 @@
-import { entryJson, literalSecrets, parseEntry, type ValidEntry } from "@mcpyard/config";
-import { commandFor, type ServerStatus } from "@mcpyard/trust";
+import { entryJson, parseEntry, type ValidEntry } from "@mcpyard/config";
+import type { App } from "@mcpyard/core";
+import { literalSecrets } from "@mcpyard/core/secrets";
+import type { ServerStatus } from "@mcpyard/trust";
+import { fixBy } from "../fix.js";
 import type { Finding } from "../report.js";
 import { findingOf } from "./files.js";
 
 /** What can be told of an entry without running it. */
-export function checkEntry(status: ServerStatus): Finding[] {
+export function checkEntry(status: ServerStatus, app: App): Finding[] {
   if (status.state === "invalid")
     return [findingOf("entry-invalid", status.entry.problem, "Correct the entry, or remove it.")];
   const { entry } = status;
-  return [...checkState(status), ...checkKeys(entry), ...checkSecrets(entry)];
+  return [...checkState(status, app), ...checkKeys(entry, app), ...checkSecrets(entry)];
 }
 
-function checkState(status: ServerStatus): Finding[] {
+function checkState(status: ServerStatus, app: App): Finding[] {
   const { name, scope } = status.entry;
   switch (status.state) {
     case "pending": {
       const message = "is pending approval, so it was not started";
-      return [{ kind: "pending", severity: "warning", message, fix: commandFor("approve", name) }];
+      return [
+        { kind: "pending", severity: "warning", message, ...fixBy({ action: "approve", server: name }, app) },
+      ];
     }
     case "rejected": {
       const message = "was rejected for this project";
-      return [{ kind: "rejected", severity: "info", message, fix: commandFor("approve", name) }];
+      return [
+        { kind: "rejected", severity: "info", message, ...fixBy({ action: "approve", server: name }, app) },
+      ];
     }
     case "disabled":
       return [
-        { kind: "disabled", severity: "info", message: "is disabled", fix: commandFor("enable", name) },
+        {
+          kind: "disabled",
+          severity: "info",
+          message: "is disabled",
+          ...fixBy({ action: "enable", server: name }, app),
+        },
       ];
     case "shadowed": {
       const { by, entry } = status;
@@ -44,7 +56,7 @@ function checkState(status: ServerStatus): Finding[] {
   }
 }
 
-function checkKeys(entry: ValidEntry): Finding[] {
+function checkKeys(entry: ValidEntry, app: App): Finding[] {
   // Only a fresh parse says which key each warning is about.
   const warnedKeys = entry.warnings.length > 0 ? parseEntry(entryJson(entry)).warnings : [];
   const keyOf = (message: string) => warnedKeys.find((warning) => warning.message === message)?.path[0];
@@ -59,7 +71,7 @@ function checkKeys(entry: ValidEntry): Finding[] {
     findings.push({
       kind: "keys-ignored",
       severity: "info",
-      message: `has keys that mcpyard does not use: ${unused.join(", ")}`,
+      message: `has keys that ${app.name} does not use: ${unused.join(", ")}`,
       fix: "Remove them, unless another client reads them.",
     });
   }

@@ -7,7 +7,7 @@ export function checkFiles(list: ServerList, settingProblems: readonly Problem[]
   const fixOf = ({ source }: Problem) =>
     list.stateFiles.includes(source)
       ? "Put the file right, or move it away and make your choices again."
-      : "Correct the file. mcpyard leaves a file that it cannot read as it is.";
+      : "Correct the file. A file that cannot be read is left as it is.";
   // A file that does not parse is at fault for its servers and its settings alike.
   const known = new Set(list.problems.map(formatProblem));
   return [

@@ -1,7 +1,15 @@
 import { existsSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { type ConfigOptions, readClaudeServers, readUserConfig } from "@mcpyard/config";
-import { didYouMean, type Host, isInside, isRecord, realTarget, shellQuote } from "@mcpyard/core";
+import {
+  didYouMean,
+  type Host,
+  isInside,
+  isRecord,
+  realTarget,
+  shellQuote,
+  spellOption,
+} from "@mcpyard/core";
 import type { ServerList } from "@mcpyard/trust";
 import type { Finding } from "../report.js";
 
@@ -24,7 +32,7 @@ export function checkMissing(
 }
 
 /** A project's one file is `.mcp.json` at its root. */
-function unreadFiles({ project: { root }, files }: ServerList, { cwd }: Host): Finding[] {
+function unreadFiles({ project: { root }, files }: ServerList, { cwd, app }: Host): Finding[] {
   const candidates = [join(root, "mcp.json")];
   for (let folder = realTarget(cwd); folder !== root && isInside(root, folder); folder = dirname(folder))
     candidates.push(join(folder, ".mcp.json"));
@@ -35,32 +43,38 @@ function unreadFiles({ project: { root }, files }: ServerList, { cwd }: Host): F
       severity: "warning",
       source,
       message: "is not read: a project's servers are in .mcp.json at its root",
-      fix: `Move its entries to ${join(root, ".mcp.json")}, or pass it to --mcp-config.`,
+      fix: `Move its entries to ${join(root, ".mcp.json")}, or pass it to ${spellOption(app, "mcpConfig")}.`,
     }));
 }
 
 function explain(
   name: string,
   known: string[],
-  options: ConfigOptions,
+  options: ConfigOptions & Host,
 ): Pick<Finding, "kind" | "message" | "fix"> {
+  const { app } = options;
   const unknown = (message: string, fix: string) => ({ kind: "server-unknown" as const, message, fix });
   if (options.strictMcpConfig)
     return unknown(
-      "is in no file given to --mcp-config",
-      "Leave out --strict-mcp-config to read the others.",
+      `is in no file given to ${spellOption(app, "mcpConfig")}`,
+      `Leave out ${spellOption(app, "strictMcpConfig")} to read the others.`,
     );
   const folder = projectWith(name, options);
   if (folder) {
     return {
       kind: "other-project",
       message: `is in the local scope of another project, ${folder}`,
-      fix: `Work in ${shellQuote(folder)}, or add it with "-s user" to have it everywhere.`,
+      fix: `Work in ${shellQuote(folder)}, or add it with ${spellOption(app, "scope", "user")} to have it everywhere.`,
     };
   }
   if (readClaudeServers(options).entries.some(({ entry }) => entry.name === name))
-    return unknown("is one of Claude's servers, and those are not synced", "mcpyard sync on");
-  const fix = "Add it with mcpyard add, or take it from another client with mcpyard import.";
+    return unknown(
+      "is one of Claude's servers, and those are not synced",
+      `Turn that on, with ${spellOption(app, "syncFromClaude")}.`,
+    );
+  const fix = app.command
+    ? `Add it with ${app.command} add, or take it from another client with ${app.command} import.`
+    : "Add it, or import it from another client.";
   return unknown("is in none of the files that were read", didYouMean(name, known) ?? fix);
 }
 

@@ -1,7 +1,8 @@
 import { statSync } from "node:fs";
 import { join } from "node:path";
-import { entryJson, literalSecrets } from "@mcpyard/config";
+import { entryJson } from "@mcpyard/config";
 import { type Host, shellQuote, yardPaths } from "@mcpyard/core";
+import { literalSecrets } from "@mcpyard/core/secrets";
 import type { ServerList } from "@mcpyard/trust";
 import type { Finding, Severity } from "../report.js";
 

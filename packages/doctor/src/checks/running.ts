@@ -1,6 +1,6 @@
 import type { Connection, Yard } from "@mcpyard/client";
 import type { YardError } from "@mcpyard/core";
-import { commandFor } from "@mcpyard/trust";
+import { type App, describeRemedy, type ErrorCode, spellOption } from "@mcpyard/core";
 import type { Checkup, Finding, FindingKind } from "../report.js";
 import { checkSignIn } from "./sign-in.js";
 import { checkTools } from "./tools.js";
@@ -19,17 +19,20 @@ export interface Examination {
 
 const EVIDENCE_LINES = 12;
 
-const KINDS: Record<string, FindingKind> = {
+const KINDS: Partial<Record<ErrorCode, FindingKind>> = {
   VARIABLE_UNSET: "variable-unset",
   COMMAND_NOT_FOUND: "command-not-found",
 };
 
 /** The hints of these errors repeat the server's output, which a finding has as its evidence. */
-const FIXES: Record<string, string> = {
-  SERVER_EXITED: "Run its command by hand, and check its args and env against its README.",
-  START_TIMEOUT: "Check that it speaks MCP. If it is only slow, raise MCPYARD_START_TIMEOUT_MS.",
-  TIMEOUT: "Check what it is waiting for. If it is only slow, raise MCPYARD_START_TIMEOUT_MS.",
-};
+function fixesFor(app: App): Partial<Record<ErrorCode, string>> {
+  const ifSlow = `If it is only slow, raise ${spellOption(app, "startTimeoutMs")}.`;
+  return {
+    SERVER_EXITED: "Run its command by hand, and check its args and env against its README.",
+    START_TIMEOUT: `Check that it speaks MCP. ${ifSlow}`,
+    TIMEOUT: `Check what it is waiting for. ${ifSlow}`,
+  };
+}
 
 /** Starts one approved server, lists its tools, and says how that went. */
 export async function examine(
@@ -38,6 +41,7 @@ export async function examine(
   { slowStartMs = 10_000, manyTokens = 10_000 }: Partial<Thresholds>,
 ): Promise<Examination> {
   const { name } = connection;
+  const { app } = yard.options;
   // It fails only if the entry was changed meanwhile. A server's own failure shows in its state.
   await yard.listTools({ server: name, refresh: true }).catch(() => {});
   const { state, error, details } = connection;
@@ -47,20 +51,20 @@ export async function examine(
   const signIn = await checkSignIn(yard, connection);
 
   const findings = [...signIn.findings, ...(tools?.findings ?? [])];
-  if (error && state !== "needs-auth") findings.push(failure(connection, error));
+  if (error && state !== "needs-auth") findings.push(failure(connection, error, app));
   if (details && details.startMs > slowStartMs) {
     findings.push({
       kind: "slow-start",
       severity: "warning",
       message: `took ${(details.startMs / 1000).toFixed(1)} s to start, and an agent may not wait that long`,
-      fix: "Install it instead of fetching it at each start, or use it through mcpyard gateway.",
+      fix: "Install it instead of fetching it at each start, or use it through the gateway.",
     });
   }
   if (stray.length > 0) {
     findings.push({
       kind: "stray-stdout",
       severity: "warning",
-      message: "prints lines on stdout that are not MCP; mcpyard skips them, but other clients may fail",
+      message: `prints lines on stdout that are not MCP; ${app.name} skips them, but other clients may fail`,
       evidence: stray.slice(-EVIDENCE_LINES),
       fix: "Make it log to stderr.",
     });
@@ -80,7 +84,8 @@ export async function examine(
   };
 }
 
-function failure(connection: Connection, { code, message, hint }: YardError): Finding {
+function failure(connection: Connection, error: YardError, app: App): Finding {
+  const { code, message, remedy } = error;
   const { name, state } = connection;
   const words = connection.lastWords();
   return {
@@ -89,6 +94,10 @@ function failure(connection: Connection, { code, message, hint }: YardError): Fi
     // A finding names its server apart from its message.
     message: message.replace(`"${name}" `, "").replace(`"${name}": `, ""),
     evidence: words.length > 0 ? words : undefined,
-    fix: FIXES[code] ?? hint ?? `Check its entry (${commandFor("get", name)}) and the server's own logs.`,
+    fix:
+      fixesFor(app)[code] ??
+      error.hintFor(app) ??
+      `Check the server's own logs. ${describeRemedy({ action: "get", server: name }, app)}`,
+    remedy,
   };
 }

@@ -19,7 +19,7 @@ const ACTIONS: Record<ToolNote["action"], { severity: Severity; says: string; fi
   repaired: {
     severity: "info",
     says: "repaired",
-    fix: "They work through mcpyard. For other clients, report the fault to the server's authors.",
+    fix: "They work from here. For other clients, report the fault to the server's authors.",
   },
   renamed: {
     severity: "info",

@@ -1,4 +1,4 @@
-import { printable, YardError } from "@mcpyard/core";
+import { type App, printable, spellOption, YardError } from "@mcpyard/core";
 import { validateHostHeader } from "@modelcontextprotocol/server";
 import { forbidden, type Guard } from "./guard.js";
 
@@ -9,6 +9,8 @@ export interface HostGuardOptions {
   allowedHosts?: readonly string[];
   /** The address that is listened on, as in a URL. */
   address?: string;
+  /** The product whose operator a refusal advises. */
+  app?: App;
 }
 
 /** Refuses a `Host` that is not ours, which is how a page reaches a local port by DNS rebinding. */
@@ -19,7 +21,9 @@ export function hostGuard(options: HostGuardOptions = {}): Guard {
     const host = request.headers.get("host") ?? new URL(request.url).host;
     if (host === lastAccepted) return undefined;
     if (NOT_IN_A_HOST.test(host) || !validateHostHeader(host, names).ok) {
-      return forbidden("This Host is not allowed. The server's operator can add it with --allowed-host");
+      return forbidden(
+        `This Host is not allowed. The server's operator can add it with ${spellOption(options.app, "allowedHosts")}`,
+      );
     }
     lastAccepted = host;
     return undefined;

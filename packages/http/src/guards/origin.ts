@@ -1,4 +1,4 @@
-import { printable, YardError } from "@mcpyard/core";
+import { printable, spellOption, YardError } from "@mcpyard/core";
 import { forbidden, type Guard } from "./guard.js";
 import { type HostGuardOptions, ownHosts } from "./host.js";
 
@@ -39,7 +39,9 @@ export function originGuard(options: OriginGuardOptions = {}): OriginGuard {
     if (origin === null) return undefined;
     if (!allowed.has(origin)) {
       if (own.has(origin)) return undefined;
-      return forbidden("This Origin is not allowed. The server's operator can add it with --allowed-origin");
+      return forbidden(
+        `This Origin is not allowed. The server's operator can add it with ${spellOption(options.app, "allowedOrigins")}`,
+      );
     }
     if (request.method !== "OPTIONS") return undefined;
     const headers = {

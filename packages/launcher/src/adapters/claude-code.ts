@@ -1,4 +1,5 @@
 import { clientConfig } from "@mcpyard/config/clients";
+import { legalName } from "@mcpyard/core/names";
 import type { AgentAdapter } from "./adapter.js";
 import { flags, textAt } from "./fields.js";
 
@@ -12,7 +13,7 @@ export const claudeCode: AgentAdapter = {
     const entries = Object.fromEntries(servers.map(({ name, entry }) => [name, entry]));
     const config = JSON.stringify(clientConfig("claude", entries));
     const allowed = servers.flatMap(({ name, allow }) =>
-      allow.map((tool) => `mcp__${name.replace(/[^\w-]/g, "_")}__${tool}`),
+      allow.map((tool) => `mcp__${legalName(name)}__${tool}`),
     );
     return {
       args: [

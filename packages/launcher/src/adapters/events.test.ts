@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { EventLines } from "../running/event-lines.js";
+import { eventLines } from "../running/event-lines.js";
 import { allAdapters } from "./index.js";
 
 function reportOf(provider, events) {
@@ -63,10 +63,10 @@ test("events are the same wherever the stream is cut", () => {
   const bytes = Buffer.from(`banner\n${JSON.stringify(events[0])}\r\n\n[1]\n${JSON.stringify(events[1])}`);
   for (let cut = 0; cut <= bytes.length; cut++) {
     const seen = [];
-    const lines = new EventLines((event) => seen.push(event));
-    lines.write(bytes.subarray(0, cut));
-    lines.write(bytes.subarray(cut));
-    lines.endLine();
+    const lines = eventLines((event) => seen.push(event), expect.unreachable);
+    lines.push(bytes.subarray(0, cut));
+    lines.push(bytes.subarray(cut));
+    lines.flush();
     expect(seen).toEqual(events);
   }
 });

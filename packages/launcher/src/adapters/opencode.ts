@@ -1,6 +1,7 @@
 import { findProject, parseDocument } from "@mcpyard/config";
 import { clientConfig } from "@mcpyard/config/clients";
 import { isInside, isRecord } from "@mcpyard/core";
+import { legalName } from "@mcpyard/core/names";
 import type { AgentAdapter, AgentRequest, InjectedServer } from "./adapter.js";
 import { flags, textAt } from "./fields.js";
 import { parseFile, projectFiles, ungatedWarning } from "./project-files.js";
@@ -92,5 +93,5 @@ function runConfig({ servers, env, model, mode }: AgentRequest, instructions: st
 }
 
 function allowRules({ name, allow }: InjectedServer): [string, string][] {
-  return allow.map((tool) => [`${name.replace(/[^\w-]/g, "_")}_${tool}`, "allow"]);
+  return allow.map((tool) => [`${legalName(name)}_${tool}`, "allow"]);
 }

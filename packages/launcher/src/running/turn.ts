@@ -6,7 +6,7 @@ import { spawnGroup } from "@mcpyard/core/process";
 import type { TurnReport } from "../adapters/adapter.js";
 import { invocationOf } from "../invocation.js";
 import type { LaunchPlan } from "../plan.js";
-import { EventLines } from "./event-lines.js";
+import { eventLines } from "./event-lines.js";
 import { exitCodeOf, startError } from "./exit.js";
 import { writeFiles } from "./folders.js";
 import { outcomeOf, type TurnOutcome } from "./outcome.js";
@@ -61,10 +61,14 @@ export async function startTurn(plan: LaunchPlan, options: TurnOptions): Promise
   }
 
   const report: TurnReport = { finished: false, denied: new Set() };
-  const lines = new EventLines((event) => {
+  let skippedLongLine = false;
+  function onEvent(event: Record<string, unknown>): void {
     plan.adapter.readEvent(event, report);
     if (resume && (report.conversation ?? resume) !== resume)
       void stop(`${plan.adapter.command} began a new conversation instead of continuing ${resume}`);
+  }
+  const lines = eventLines(onEvent, () => {
+    skippedLongLine = true;
   });
   function guarded(step: () => void): void {
     try {
@@ -75,7 +79,7 @@ export async function startTurn(plan: LaunchPlan, options: TurnOptions): Promise
   }
   stdout.on("data", (chunk: Buffer) =>
     guarded(() => {
-      lines.write(chunk);
+      lines.push(chunk);
       onOutput?.(chunk);
     }),
   );
@@ -92,9 +96,9 @@ export async function startTurn(plan: LaunchPlan, options: TurnOptions): Promise
     await Promise.race([drained, sleep(DRAIN_MS).then(() => setImmediate())]);
     stdout.destroy();
     stderr.destroy();
-    guarded(() => lines.endLine());
+    guarded(() => lines.flush());
     guarded(removeFiles);
-    const { skippedLongLine } = lines;
+
     return outcomeOf(plan, {
       report,
       exitCode: exitCodeOf(exit),

@@ -1,7 +1,7 @@
 import { formatProblem } from "@mcpyard/config";
 import { clientServerName } from "@mcpyard/config/clients";
-import { counted, inheritedEnv, shellQuote } from "@mcpyard/core";
-import type { McpSettings } from "../settings/schema.js";
+import type { McpSettings } from "@mcpyard/config/settings";
+import { counted, describeRemedy, inheritedEnv } from "@mcpyard/core";
 import type { OwnServer, Planning } from "./context.js";
 import { type DirectServer, directServer } from "./direct.js";
 import { variablesOf } from "./gateway.js";
@@ -13,8 +13,8 @@ export async function chooseServers(
   planning: Planning,
 ): Promise<(OwnServer | DirectServer)[]> {
   if (mcp.enabled === false) return [];
-  const { list, adapter, warn } = planning;
-  const reserved = reservedNames(mcp);
+  const { list, adapter, host, warn } = planning;
+  const reserved = reservedNames(mcp, host.app);
   const replaced = new Set<string>();
   const configured = list.approved.filter((server) => {
     const name = clientServerName(adapter.format, server.name);
@@ -22,7 +22,7 @@ export async function chooseServers(
     if (!kind) return true;
     replaced.add(name);
     warn(
-      `"${server.name}" in ${server.source} is dropped: that name is reserved for mcpyard's ${kind} server. Rename it, or set mcp.${kind}.enabled to false`,
+      `"${server.name}" in ${server.source} is dropped: that name is reserved for ${host.app.name}'s ${kind} server. Rename it, or set mcp.${kind}.enabled to false`,
     );
     return false;
   });
@@ -57,7 +57,7 @@ function reportUnavailable({ list, host, env, warn }: Planning): void {
   if (pending[0] !== undefined) {
     const count = counted(pending.length, "project server awaits", "project servers await");
     warn(
-      `${count} approval and will not start: ${pending.join(", ")}. See: mcpyard approve ${shellQuote(pending[0])}`,
+      `${count} approval and will not start: ${pending.join(", ")}. ${describeRemedy({ action: "approve", server: pending[0] }, host.app)}`,
     );
   }
   const inherited = { ...inheritedEnv(host.env), ...env };

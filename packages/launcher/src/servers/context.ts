@@ -1,5 +1,11 @@
 import type { ConfigOptions } from "@mcpyard/config";
 import type { Host } from "@mcpyard/core";
+import {
+  commandLine,
+  type FlagValues,
+  type ServerDescription,
+  type ToolNames,
+} from "@mcpyard/server-kit/description";
 import type { ServerList } from "@mcpyard/trust";
 import type { AgentAdapter } from "../adapters/adapter.js";
 
@@ -23,9 +29,19 @@ export interface OwnServer {
   /** What follows `mcpyard` on its command line. */
   readonly args: readonly string[];
   /** Its tools, as far as they are known before it starts. */
-  readonly tools: { readonly readOnly: readonly string[]; readonly other: readonly string[] };
+  readonly tools: ToolNames;
   /** The variables that it needs besides the usual ones. */
   readonly variables: readonly string[];
   /** For the gateway: the configured servers behind it. */
   readonly behind?: readonly string[];
+  /** For a bridge: the configured server that it stands for. */
+  readonly standsFor?: string;
+}
+
+/** One of our servers, started with these flags. */
+export function started<Key extends string>(
+  description: ServerDescription<Key>,
+  values: FlagValues<NoInfer<Key>>,
+): Omit<OwnServer, "name"> {
+  return { args: commandLine(description, values), tools: description.tools(values), variables: [] };
 }

@@ -1,15 +1,20 @@
 // With the gateway off, the agent starts the configured servers itself.
+
 import { isDeepStrictEqual } from "node:util";
-import { escapeTemplate, maskDefinition, resolveServer } from "@mcpyard/config";
+import { resolveServer } from "@mcpyard/config";
 import { clientServerName, toClientEntry } from "@mcpyard/config/clients";
-import { errorMessage } from "@mcpyard/core";
+import { errorMessage, escapeTemplate } from "@mcpyard/core";
+import { maskDefinition } from "@mcpyard/core/secrets";
+import { gatewayDescription } from "@mcpyard/server-gateway/description";
 import { type ApprovedServer, assertApproved } from "@mcpyard/trust";
 import type { OwnServer, Planning } from "./context.js";
+import { started } from "./context.js";
 import { sourceArgs, variablesOf } from "./gateway.js";
 
 /** A configured server in the agent's own format. */
 export interface DirectServer {
   readonly name: string;
+  readonly standsFor: string;
   readonly entry: Record<string, unknown>;
 }
 
@@ -37,19 +42,21 @@ export async function directServer(
   const surroundings = { home: host.home, projectRoot: server.projectRoot, env };
   const { entry, losses } = toClientEntry(adapter.format, definition, surroundings);
   const reason = obstacle(server, planning) ?? losses.find(({ path }) => !DISPENSABLE.includes(path))?.reason;
-  if (entry && !reason) return { name, entry };
+  if (entry && !reason) return { name, standsFor: server.name, entry };
   warn(`"${server.name}" runs behind a bridge of its own: ${reason}`);
+  const { args, tools } = started(gatewayDescription, { only: server.name, prefix: false });
   return {
     name,
-    args: ["gateway", `--only=${server.name}`, "--no-prefix", ...sourceArgs(planning)],
-    tools: { readOnly: [], other: [] },
+    standsFor: server.name,
+    args: [...args, ...sourceArgs(planning)],
+    tools,
     variables: variablesOf(server),
   };
 }
 
-function obstacle({ definition }: ApprovedServer, { adapter }: Planning): string | undefined {
-  if (definition.includeTools || definition.excludeTools) return "mcpyard applies its tool filters";
-  if (definition.type !== "stdio" && definition.headersHelper) return "mcpyard runs its headersHelper";
+function obstacle({ definition }: ApprovedServer, { adapter, host: { app } }: Planning): string | undefined {
+  if (definition.includeTools || definition.excludeTools) return `${app.name} applies its tool filters`;
+  if (definition.type !== "stdio" && definition.headersHelper) return `${app.name} runs its headersHelper`;
   if (adapter.entriesArePublic && !isDeepStrictEqual(maskDefinition(definition), definition))
     return `its values may be secret, and other users could read them in ${adapter.command}'s arguments`;
   return undefined;

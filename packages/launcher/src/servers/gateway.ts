@@ -1,9 +1,7 @@
 // What a gateway needs in order to see the same servers as the launcher that injected it.
-import { definitionReferences, entryJson, namesInCommand } from "@mcpyard/config";
+import { definitionReferences, entryJson, isInlineJson, namesInCommand } from "@mcpyard/config";
 import type { ApprovedServer } from "@mcpyard/trust";
 import type { Planning } from "./context.js";
-
-export const isInlineJson = (fileOrJson: string) => /^\s*[{[]/.test(fileOrJson);
 
 /** Servers that are in no file are put in one, since they may hold secrets. */
 export function sourceArgs({ sources, list, file }: Planning): string[] {

@@ -1,32 +1,37 @@
 import { resolve } from "node:path";
+import type { McpSettings } from "@mcpyard/config/settings";
+import type { App } from "@mcpyard/core";
 import { expandHome, YardError, yardPaths } from "@mcpyard/core";
+import { gatewayDescription } from "@mcpyard/server-gateway/description";
+import { generalDescription } from "@mcpyard/server-general/description";
+import { passthroughDescription } from "@mcpyard/server-passthrough/description";
+import { skillsDescription } from "@mcpyard/server-skills/description";
 import type { ApprovedServer } from "@mcpyard/trust";
-import { flags } from "../adapters/fields.js";
-import type { McpSettings } from "../settings/schema.js";
 import type { OwnServer, Planning } from "./context.js";
-import { HARNESS_DEFAULTS, harnessDepth } from "./depth.js";
+import { started } from "./context.js";
 import { sourceArgs, variablesOf } from "./gateway.js";
+import { HARNESS_DEFAULTS, harnessDepth, harnessDescription } from "./harness.js";
 import { hasSkills } from "./skill-folders.js";
 
 const RESERVED = {
-  skills: { name: "mcpyard-skills", enabled: true },
-  serve: { name: "mcpyard", enabled: true },
-  gateway: { name: "yard", enabled: true },
-  passthrough: { name: "mcpyard-passthrough", enabled: false },
-  harness: { name: "mcpyard-harness", enabled: false },
+  skills: { name: (app: string) => `${app}-skills`, enabled: true },
+  serve: { name: (app: string) => app, enabled: true },
+  gateway: { name: () => "yard", enabled: true },
+  passthrough: { name: (app: string) => `${app}-passthrough`, enabled: false },
+  harness: { name: (app: string) => `${app}-harness`, enabled: false },
 };
 
 export type InTreeKind = keyof typeof RESERVED;
 
 /** The name of each in-tree server that is switched on, in the order that they are injected. */
-export function reservedNames(mcp: McpSettings): Map<string, InTreeKind> {
+export function reservedNames(mcp: McpSettings, app: App): Map<string, InTreeKind> {
   const names = new Map<string, InTreeKind>();
   for (const kind of Object.keys(RESERVED) as InTreeKind[]) {
     if (!(mcp[kind]?.enabled ?? RESERVED[kind].enabled)) continue;
-    const name = mcp[kind]?.name ?? RESERVED[kind].name;
+    const name = mcp[kind]?.name ?? RESERVED[kind].name(app.name);
     if (names.has(name))
       throw new YardError(
-        "SETTINGS_INVALID",
+        "CONFIG_INVALID",
         `mcp.${names.get(name)} and mcp.${kind} are both named "${name}"`,
       );
     names.set(name, kind);
@@ -50,18 +55,13 @@ export const IN_TREE: Record<InTreeKind, (needs: Needs) => Omit<OwnServer, "name
       const { dir, ...rest } = typeof root === "string" ? { dir: root } : root;
       return { dir: resolve(configDir, expandHome(dir, host.home)), ...rest };
     };
-    const flag = (name: string) => (root: (typeof dirs)[number]) =>
-      `--${name}=${typeof root === "string" ? locate(root).dir : JSON.stringify(locate(root))}`;
+    const asText = (root: (typeof dirs)[number]) =>
+      typeof root === "string" ? locate(root).dir : JSON.stringify(locate(root));
     if (!replaces && promptDirs.length === 0 && !hasSkills(dirs.map((root) => locate(root).dir))) return;
-    const readOnly = ["list_skills", "read_skill", "list_skill_references", "read_skill_references"];
-    return {
-      args: ["skills", ...dirs.map(flag("skill-dir")), ...promptDirs.map(flag("prompt-dir"))],
-      tools: { readOnly: [...readOnly, "read_skill_files", "reload"], other: [] },
-      variables: [],
-    };
+    return started(skillsDescription, { skillDir: dirs.map(asText), promptDir: promptDirs.map(asText) });
   },
 
-  serve: () => ({ args: ["serve"], tools: { readOnly: [], other: ["open"] }, variables: [] }),
+  serve: () => started(generalDescription, {}),
 
   gateway(needs) {
     const { mcp, configured, list, sources } = needs;
@@ -71,21 +71,11 @@ export const IN_TREE: Record<InTreeKind, (needs: Needs) => Omit<OwnServer, "name
     const dropped = list.approved.filter(({ name }) => !kept.has(name));
     // No flag turns the sync off, so a host that did so gets a fixed list.
     const choice =
-      sources.syncFromClaude === false
-        ? behind.map((name) => `--only=${name}`)
-        : dropped.map(({ name }) => `--exclude=${name}`);
-    const defer = mcp.gateway?.defer;
+      sources.syncFromClaude === false ? { only: behind } : { exclude: dropped.map(({ name }) => name) };
+    const { args, tools } = started(gatewayDescription, { ...choice, defer: mcp.gateway?.defer });
     return {
-      args: ["gateway", ...choice, ...(defer ? ["--defer"] : []), ...sourceArgs(needs)],
-      tools: {
-        readOnly: [
-          "ListMcpResources",
-          "ReadMcpResource",
-          "RefreshMcpTools",
-          ...(defer ? ["SearchMcpTools"] : []),
-        ],
-        other: ["McpConfig", ...(defer ? ["CallMcpTool"] : [])],
-      },
+      args: [...args, ...sourceArgs(needs)],
+      tools,
       variables: configured.flatMap(variablesOf),
       behind,
     };
@@ -96,31 +86,25 @@ export const IN_TREE: Record<InTreeKind, (needs: Needs) => Omit<OwnServer, "name
     const json = JSON.stringify(tools);
     return {
       // In a file, because a definition may hold a secret.
-      args: ["passthrough", `--tools-file=${file("passthrough-tools.json", json)}`],
+      ...started(passthroughDescription, { toolsFile: file("passthrough-tools.json", json) }),
       tools: { readOnly: [], other: tools.map(({ name }) => name) },
       variables: [...json.matchAll(/\$\{(?:env:)?(\w+)/g)].map(([, name]) => name as string),
     };
   },
 
   harness({ mcp: { harness = {} }, env }) {
-    const { maxSessions, maxLiveSessions, maxDepth, includeProfiles = [], excludeProfiles = [] } = harness;
+    const { maxSessions, maxLiveSessions, maxDepth, includeProfiles, excludeProfiles, notifyOnComplete } =
+      harness;
     if (harnessDepth(env) >= (maxDepth ?? HARNESS_DEFAULTS.maxDepth)) return;
     return {
-      args: [
-        "harness",
-        ...flags({
-          "max-sessions": maxSessions,
-          "max-live-sessions": maxLiveSessions,
-          "max-depth": maxDepth,
-        }),
-        ...includeProfiles.map((glob) => `--include-profile=${glob}`),
-        ...excludeProfiles.map((glob) => `--exclude-profile=${glob}`),
-        ...(harness.notifyOnComplete === false ? ["--no-notify-on-complete"] : []),
-      ],
-      tools: {
-        readOnly: ["list_profiles", "session_status", "session_list", "session_read"],
-        other: ["spawn", "session_send", "session_kill"],
-      },
+      ...started(harnessDescription, {
+        maxSessions,
+        maxLiveSessions,
+        maxDepth,
+        includeProfile: includeProfiles,
+        excludeProfile: excludeProfiles,
+        notifyOnComplete,
+      }),
       // The agents that it starts need their own keys and settings.
       variables: Object.keys(env),
     };

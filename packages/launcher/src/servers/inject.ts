@@ -1,15 +1,15 @@
+import { describeRemedy } from "@mcpyard/core";
 import type { InjectedServer } from "../adapters/adapter.js";
-import { matchesGlob, type NamedServer, toolGlobs } from "./allow.js";
+import { type KnownTools, type NamedServer, servedNames, wishesOf } from "./allow.js";
 import type { OwnServer, Planning } from "./context.js";
 import type { DirectServer } from "./direct.js";
+import { knownTools } from "./known-tools.js";
 import { forwardedVariables, ownEntry } from "./own-entry.js";
 
 export interface Injection {
   readonly allowTools: readonly string[];
   /** The command that runs mcpyard. */
   mcpyard(): readonly string[];
-  /** The `<server>__<tool>` names of the configured servers' tools, as far as they are known. */
-  knownTools(): Promise<readonly string[]>;
 }
 
 /** Writes each server in the agent's format, with the tools to approve in advance. */
@@ -20,12 +20,14 @@ export async function injectServers(
 ): Promise<(InjectedServer & NamedServer)[]> {
   const { allowTools, mcpyard } = injection;
   for (const pattern of allowTools) {
-    if (!servers.some((server) => toolGlobs(pattern, server).length > 0))
+    if (!servers.some((server) => wishesOf(pattern, server).length > 0))
       planning.warn(`allowTools: "${pattern}" names no server. It takes MCP tools, as <server>__<tool>`);
   }
+  let reading: Promise<KnownTools> | undefined;
+  const known = () => (reading ??= knownTools(planning));
   return Promise.all(
     servers.map(async (server) => {
-      const allow = await allowedTools(server, injection, planning);
+      const allow = await allowedTools(server, allowTools, known, planning);
       if ("entry" in server)
         return { ...server, allow, inTree: false, forwardEnv: forwardedVariables(planning) };
       return {
@@ -40,25 +42,24 @@ export async function injectServers(
   );
 }
 
-async function allowedTools(server: NamedServer, injection: Injection, { adapter, warn }: Planning) {
-  const { name, behind, tools: { readOnly = [], other = [] } = {} } = server;
-  const globs = injection.allowTools.flatMap((pattern) => toolGlobs(pattern, server));
-  if (globs.includes("*")) return ["*"];
-  if (!adapter.needsToolNames || !globs.some((glob) => glob.includes("*")))
-    return [...new Set([...readOnly, ...globs])];
-
-  const configured = await injection.knownTools();
-  const ownNames = configured.flatMap((tool) =>
-    tool.startsWith(`${name}__`) ? tool.slice(name.length + 2) : [],
-  );
-  const known = [...readOnly, ...other, ...(behind ? configured : ownNames)];
-  const names = globs.flatMap((glob) => {
-    const matched = glob.includes("*") ? known.filter((tool) => matchesGlob(glob, tool)) : [glob];
-    if (matched.length === 0)
-      warn(
-        `allowTools: ${adapter.command} needs whole names, and no known tool of "${name}" matches ${glob}. List them once with: mcpyard tools`,
-      );
-    return matched;
-  });
-  return [...new Set([...readOnly, ...names])];
+async function allowedTools(
+  server: NamedServer,
+  allowTools: readonly string[],
+  known: () => Promise<KnownTools>,
+  { adapter, host, warn }: Planning,
+) {
+  const wishes = allowTools.flatMap((pattern) => wishesOf(pattern, server));
+  if (wishes.some(({ glob, of }) => glob === "*" && of === undefined)) return ["*"];
+  const allowed = new Set(server.tools?.readOnly);
+  for (const wish of wishes) {
+    const names = servedNames(wish, server, await known(), !adapter.needsToolNames);
+    for (const name of names) allowed.add(name);
+    if (names.length > 0) continue;
+    const owner = wish.of ?? server.standsFor;
+    const remedy = describeRemedy({ action: "tools", server: owner }, host.app);
+    warn(
+      `allowTools: ${adapter.command} needs whole names, and no known tool of "${owner ?? server.name}" matches ${wish.glob}. ${remedy}`,
+    );
+  }
+  return [...allowed];
 }

@@ -1,7 +1,7 @@
 import { dirname } from "node:path";
-import { escapeTemplate, type StdioDefinition } from "@mcpyard/config";
+import type { StdioDefinition } from "@mcpyard/config";
 import { OWN_SERVER_VARIABLES, toClientEntry } from "@mcpyard/config/clients";
-import { mapValues, resolveHost, YardError, yardPaths } from "@mcpyard/core";
+import { escapeTemplate, mapValues, resolveHost, YardError, yardPaths } from "@mcpyard/core";
 import type { OwnServer, Planning } from "./context.js";
 
 /** As long as the gateway lets a call take. */
@@ -28,7 +28,7 @@ export function ownEntry(server: OwnServer, mcpyard: readonly string[], planning
 
 /** A profile may move the agent's folders. Our servers must still find the user's config and decisions. */
 function movedFolders({ host, env }: Planning): Record<string, string> {
-  const agent = resolveHost({ env });
+  const agent = resolveHost({ env, app: host.app });
   const [ours, theirs] = [yardPaths(host), yardPaths(agent)];
   const variables = { configDir: "CONFIG", stateDir: "STATE", dataDir: "DATA", cacheDir: "CACHE" } as const;
   const moved = (Object.keys(variables) as (keyof typeof variables)[])

@@ -59,7 +59,7 @@ export async function browserFlow(context: Context, plan: Plan, steps: Steps): P
     });
     return signIn;
   } catch (error) {
-    await callback.close({ ok: false, text: explainError(error) });
+    await callback.close({ ok: false, text: explainError(error, context.host.app) });
     throw error;
   }
 }

@@ -1,9 +1,9 @@
 import { once } from "node:events";
 import { createServer, type RequestListener, type Server, type ServerResponse } from "node:http";
 import type { AddressInfo } from "node:net";
-import { errorCode, errorMessage, YardError } from "@mcpyard/core";
+import { errorCode, errorMessage, isLoopback, YardError } from "@mcpyard/core";
 import type { Context } from "../context.js";
-import { isLoopback, secureUrl } from "../urls.js";
+import { secureUrl } from "../urls.js";
 import { type Outcome, sendPage } from "./page.js";
 
 /** Waits for the browser's redirect, whether it arrives on loopback or is pasted. */
@@ -20,7 +20,7 @@ export interface Callback {
 export async function openCallback(context: Context, state: string, lastPort?: number): Promise<Callback> {
   const { redirectUri: configured, callbackPort } = context.options;
   const url = secureUrl(configured || "http://localhost/callback", "redirect URI");
-  const isDirect = url.protocol === "http:" && isLoopback(url);
+  const isDirect = url.protocol === "http:" && isLoopback(url.hostname);
   const fixedPort = (isDirect && Number(url.port)) || callbackPort;
   const waiting: ServerResponse[] = [];
   let accept: (answer: URLSearchParams) => void = () => {};
@@ -36,10 +36,14 @@ export async function openCallback(context: Context, state: string, lastPort?: n
       accept(query);
     } else {
       // Any page can send a request here, so a stranger must not be able to end the wait.
-      void sendPage(response, {
-        ok: false,
-        text: "This is not the sign-in that is waiting. Use the newest link.",
-      });
+      void sendPage(
+        response,
+        {
+          ok: false,
+          text: "This is not the sign-in that is waiting. Use the newest link.",
+        },
+        context.host.app,
+      );
     }
   };
   // An https redirect is pasted, unless a tunnel brings it to `callbackPort`.
@@ -66,7 +70,7 @@ export async function openCallback(context: Context, state: string, lastPort?: n
       });
     },
     async close(outcome) {
-      await Promise.all(waiting.splice(0).map((response) => sendPage(response, outcome)));
+      await Promise.all(waiting.splice(0).map((response) => sendPage(response, outcome, context.host.app)));
       for (const server of servers) server.close().closeAllConnections();
     },
   };

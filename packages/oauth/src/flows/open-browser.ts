@@ -1,13 +1,12 @@
-import { spawn } from "node:child_process";
-import { defaultOpener, type Host, inheritedEnv } from "@mcpyard/core";
+import { errorMessage, type Host } from "@mcpyard/core";
+import { openForUser } from "@mcpyard/core/opener";
 
-/** Hands a checked URL to `$BROWSER` or the system, as one argument and with no shell. Failing is harmless. */
-export function openBrowser(url: string, { env, home, logger }: Host): void {
+/** Hands a checked URL to `$BROWSER` or the system. Failing is harmless. */
+export function openBrowser(url: string, host: Host): void {
+  const { env, logger } = host;
   // Over SSH it would open on a screen that nobody is looking at.
   if (env.SSH_CONNECTION && !env.BROWSER && !env.DISPLAY) return;
-  const [command, ...args] = env.BROWSER ? [env.BROWSER] : defaultOpener(process.platform);
-  // Not in the working folder, where Windows would look for the program first.
-  spawn(command, [...args, url], { cwd: home, env: inheritedEnv(env), stdio: "ignore", detached: true })
-    .on("error", (error) => logger.debug(`No browser could be opened: ${error.message}`))
-    .unref();
+  openForUser(url, host, env.BROWSER ? [env.BROWSER] : undefined).catch((error) =>
+    logger.debug(`No browser could be opened: ${errorMessage(error)}`),
+  );
 }

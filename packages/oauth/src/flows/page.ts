@@ -1,5 +1,6 @@
 import type { ServerResponse } from "node:http";
 import { finished } from "node:stream/promises";
+import type { App } from "@mcpyard/core";
 
 export interface Outcome {
   readonly ok: boolean;
@@ -16,7 +17,7 @@ p { white-space: pre-line; overflow-wrap: anywhere }
 small { opacity: .7 }`;
 
 /** Tells the browser how the sign-in ended. Resolves once that is sent, or the browser has left. */
-export async function sendPage(response: ServerResponse, { ok, text }: Outcome): Promise<void> {
+export async function sendPage(response: ServerResponse, { ok, text }: Outcome, app: App): Promise<void> {
   const title = ok ? "Signed in" : "Sign-in failed";
   const escaped = text.replace(/[&<>"']/g, (character) => `&#${character.charCodeAt(0)};`);
   response.writeHead(ok ? 200 : 400, {
@@ -32,7 +33,7 @@ export async function sendPage(response: ServerResponse, { ok, text }: Outcome):
 <meta name="viewport" content="width=device-width, initial-scale=1">
 <title>${title}</title>
 <style>${STYLE}</style>
-<main class="${ok ? "ok" : "failed"}"><h1>${title}</h1><p>${escaped}</p><small>mcpyard</small></main>
+<main class="${ok ? "ok" : "failed"}"><h1>${title}</h1><p>${escaped}</p><small>${app.name}</small></main>
 </html>`);
   await finished(response).catch(() => {});
 }

@@ -1,6 +1,6 @@
 import { errorCode, errorMessage, explainError, YardError } from "@mcpyard/core";
 import type { Context } from "../context.js";
-import { isRefusal, loginHint } from "../errors.js";
+import { isRefusal, loginAdvice } from "../errors.js";
 import type { Challenge } from "../protocol/challenge.js";
 import { requestTokens, scopeParameter } from "../protocol/tokens.js";
 import { withAccountLock } from "../store/accounts.js";
@@ -77,6 +77,5 @@ async function afterFailure(context: Context, signIn: ActiveSignIn, cause: unkno
     const usable = hasPassed(tokens.expiresAt) ? undefined : tokens;
     await saveSignIn(context, { ...signIn, client, serial: signIn.serial + 1, tokens: usable });
   }
-  const hint = [cause.hint, loginHint(context)].filter(Boolean).join("\n");
-  throw new YardError("AUTH_REQUIRED", cause.message, { cause, hint });
+  throw new YardError("AUTH_REQUIRED", cause.message, { cause, ...loginAdvice(context, cause.advice) });
 }

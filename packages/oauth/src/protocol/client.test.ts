@@ -13,11 +13,11 @@ test("a configured client is used, and nothing is registered", async () => {
 test.each([
   ["is not offered", { serverMetadata: { registration_endpoint: undefined } }],
   ["is refused", { intercept: ({ path }) => path === "/register" && new Response(null, { status: 400 }) }],
-])("when registration %s, the error gives the flags and the redirect URI", async (_, settings) => {
+])("when registration %s, the error gives the settings and the redirect URI", async (_, settings) => {
   const { signIn } = await setUpAuth(settings);
   const { code, hint } = await failure(signIn());
   expect(code).toBe("CLIENT_REQUIRED");
-  expect(hint).toMatch(/http:\/\/localhost:(\d+)\/callback.*--client-id ID --callback-port \1 /s);
+  expect(hint).toMatch(/http:\/\/localhost:(\d+)\/callback.*`clientId: "ID"` `callbackPort: \1`/s);
 });
 
 test.each([true, false])("a metadata document is the client only where supported: %s", async (supported) => {

@@ -1,4 +1,4 @@
-import { errorMessage, VERSION, YardError } from "@mcpyard/core";
+import { type App, errorMessage, spellOption, VERSION, YardError } from "@mcpyard/core";
 import * as oauth from "oauth4webapi";
 import type { Context } from "../context.js";
 import { readAccount } from "../store/accounts.js";
@@ -38,7 +38,7 @@ export async function obtainClient(context: Context, plan: Plan, redirectUri?: s
     if (scopes.every((scope) => earlier.requestedScopes.includes(scope))) return earlier.client;
   }
   const needsClient = (reason: string) =>
-    new YardError("CLIENT_REQUIRED", reason, { hint: registrationHint(redirectUri) });
+    new YardError("CLIENT_REQUIRED", reason, { hint: registrationHint(redirectUri, context.host.app) });
   if (!server.registration_endpoint) {
     throw needsClient(`The authorization server of ${context.label} does not register clients by itself`);
   }
@@ -81,7 +81,7 @@ async function register(context: Context, plan: Plan, redirectUri: string | unde
   const asked = methods.find((method) => server.token_endpoint_auth_methods_supported?.includes(method));
   const canRefresh = server.grant_types_supported?.includes("refresh_token") !== false;
   const metadata = {
-    client_name: "mcpyard",
+    client_name: context.host.app.name,
     software_version: VERSION,
     application_type: "native",
     redirect_uris: redirectUri ? [redirectUri] : [],
@@ -116,11 +116,15 @@ async function register(context: Context, plan: Plan, redirectUri: string | unde
   };
 }
 
-function registrationHint(redirectUri: string | undefined): string {
+function registrationHint(redirectUri: string | undefined, app: App): string {
   const port = redirectUri && new URL(redirectUri).port;
+  const options = [
+    spellOption(app, "clientId", "ID"),
+    ...(port ? [spellOption(app, "callbackPort", port)] : []),
+  ];
   return [
     `Register an application with the provider${redirectUri ? `, with the redirect URI ${redirectUri}` : ""}.`,
-    `Then add the server with: --client-id ID${port ? ` --callback-port ${port}` : ""} (and --client-secret if it has one),`,
+    `Then add the server with: ${options.join(" ")} (and ${spellOption(app, "clientSecret")} if it has one),`,
     `or set oauth.clientId${port ? " and oauth.callbackPort" : ""} in its entry.`,
   ].join("\n");
 }

@@ -1,9 +1,9 @@
-import { errorCode, errorMessage, isRecord, YardError } from "@mcpyard/core";
+import { errorCode, errorMessage, isLoopback, isRecord, YardError } from "@mcpyard/core";
 import * as oauth from "oauth4webapi";
 import type { Context } from "../context.js";
 import { quote, Refusal } from "../errors.js";
 import { parseJson } from "../store/sign-ins.js";
-import { isLoopback, secureUrl, showUrl } from "../urls.js";
+import { secureUrl, showUrl } from "../urls.js";
 
 const TIMEOUT_MS = 30_000;
 const MAX_BYTES = 1024 * 1024;
@@ -11,7 +11,8 @@ const MAX_BYTES = 1024 * 1024;
 /** Checks an address that a server named. Only a server on this machine may name one on this machine. */
 export function checkedUrl({ url, options }: Context, text: string | URL, role: string): URL {
   const override = options.authServerMetadataUrl ?? "";
-  const allowLoopback = isLoopback(url) || (URL.canParse(override) && isLoopback(new URL(override)));
+  const allowLoopback =
+    isLoopback(url.hostname) || (URL.canParse(override) && isLoopback(new URL(override).hostname));
   return secureUrl(text, role, { allowLoopback });
 }
 

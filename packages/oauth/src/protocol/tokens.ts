@@ -1,7 +1,7 @@
 import { YardError } from "@mcpyard/core";
 import * as oauth from "oauth4webapi";
 import { type Context, splitScopes } from "../context.js";
-import { secretHint } from "../errors.js";
+import { secretAdvice } from "../errors.js";
 import { findClientSecret } from "../store/client-secret.js";
 import type { ActiveSignIn, Client, SignIn, Tokens } from "../store/sign-ins.js";
 import type { Plan } from "./client.js";
@@ -43,9 +43,11 @@ async function clientAuthentication(context: Context, client: Client): Promise<o
 }
 
 export function secretMissing(context: Context): YardError {
-  return new YardError("CLIENT_SECRET_REQUIRED", `${context.label} needs its client secret`, {
-    hint: secretHint(context),
-  });
+  return new YardError(
+    "CLIENT_SECRET_REQUIRED",
+    `${context.label} needs its client secret`,
+    secretAdvice(context),
+  );
 }
 
 /** One request to the token endpoint, of any grant type. */

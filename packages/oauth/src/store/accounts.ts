@@ -12,11 +12,10 @@ import {
 import { openCredentialStore } from "@mcpyard/core/credentials";
 import * as z from "zod/mini";
 import type { Context } from "../context.js";
+import { type Owner, ownerSchema } from "./owner.js";
 
 // This file lists what is in the credential store, and holds no secret itself. So the keychain is
 // opened only for a server that has something in it.
-
-const ownerSchema = z.object({ name: z.string(), scope: z.string(), project: z.optional(z.string()) });
 
 const grantSchema = z.looseObject({
   /** New with each sign-in; absent once it has ended. */
@@ -37,8 +36,6 @@ const accountSchema = z.looseObject({
   grants: z.record(z.string(), grantSchema),
 });
 
-/** A configuration entry that uses stored credentials. */
-export type Owner = z.infer<typeof ownerSchema>;
 export type Account = z.infer<typeof accountSchema>;
 export type Grant = z.infer<typeof grantSchema>;
 

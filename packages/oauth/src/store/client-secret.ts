@@ -24,7 +24,7 @@ export async function storeClientSecret(context: Context, text: string): Promise
   const { clientId, clientSecret, clientSecretFile } = context.options;
   if (!clientId) {
     throw new YardError("CLIENT_REQUIRED", `${context.label} has no client ID for the secret to belong to`, {
-      hint: "Set oauth.clientId, or pass --client-id when you add the server.",
+      hint: "Set oauth.clientId.",
     });
   }
   if (clientSecret || clientSecretFile) {

@@ -72,8 +72,8 @@ export async function loadSignIn(context: Context, { key }: Grant = readGrant(co
   if (!text) return undefined;
   const json = parseJson(text);
   if (isRecord(json) && Number(json.version) > VERSION) {
-    throw new YardError("STATE_TOO_NEW", `The sign-in to ${context.label} was stored by a newer mcpyard`, {
-      hint: "Upgrade mcpyard.",
+    throw new YardError("STATE_TOO_NEW", `The sign-in to ${context.label} was stored by a newer release`, {
+      remedy: { action: "upgrade" },
     });
   }
   // A damaged record is of no use to anyone, and signing in again replaces it.

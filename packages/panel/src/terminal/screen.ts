@@ -1,4 +1,4 @@
-import { inspect } from "node:util";
+import { styleText } from "node:util";
 import { printable } from "@mcpyard/core";
 import { fit, type Line, type Span } from "./text.js";
 
@@ -75,8 +75,7 @@ export class Screen {
 
   #styled({ text, style, link }: Span): string {
     if (!this.#color) return text;
-    const codes = style && inspect.colors[style];
-    const shown = codes ? `\x1b[${codes[0]}m${text}\x1b[${codes[1]}m` : text;
+    const shown = style ? styleText(style, text, { validateStream: false }) : text;
     return link ? `\x1b]8;;${printable(link)}\x07${shown}\x1b]8;;\x07` : shown;
   }
 }

@@ -41,7 +41,7 @@ export class DetailsView implements View {
     const lines = (text: string | undefined) => (text ? wrap(shortened(text), width) : []);
     const notes = connection ? this.#panel.yard.toolNotes(connection.name) : [];
     const facts = [
-      ...troubleFacts(this.#status, connection),
+      ...troubleFacts(this.#status, connection, this.#panel.yard.options.app),
       ...identityFacts(this.#status, connection, this.#panel.yard.options.home),
       ...warnings.map((warning): Fact => ["Warning", warning, "yellow"]),
     ];

@@ -1,6 +1,7 @@
 import type { Connection } from "@mcpyard/client";
 import { errorCode } from "@mcpyard/core";
-import { rejectServer, type ServerStatus, setServerEnabled } from "@mcpyard/trust";
+import { setServerEnabled } from "@mcpyard/manage";
+import { rejectServer, type ServerStatus } from "@mcpyard/trust";
 import type { Command, PanelControl } from "../view.js";
 import { ReviewView } from "./review.js";
 import { connectionOf, currentStatus, start } from "./server.js";

@@ -1,6 +1,6 @@
 import { sep } from "node:path";
 import type { Connection } from "@mcpyard/client";
-import { counted } from "@mcpyard/core";
+import { type App, counted } from "@mcpyard/core";
 import { detailServer, type ServerDetails, type ServerStatus } from "@mcpyard/trust";
 import { dotted, type Line, type Span, span } from "../terminal/text.js";
 import type { Fact } from "../widgets/facts.js";
@@ -88,14 +88,14 @@ export function detailsOf(status: ServerStatus): ServerDetails {
 }
 
 /** What is wrong, if anything. Secrets are masked. */
-export function troubleFacts(status: ServerStatus, connection: Connection | undefined): Fact[] {
+export function troubleFacts(status: ServerStatus, connection: Connection | undefined, app: App): Fact[] {
   if (!connection) return [["State", whyNotRunning(status), status.state === "invalid" ? "red" : undefined]];
   const { state, error } = connection;
   if (state === "needs-auth") return [["State", `${error?.message}. Press s to sign in.`, "yellow"]];
   // That hint only repeats the server's output, which the views show themselves.
   return [
     ["Error", error?.message, "red"],
-    ["", error?.code !== "SERVER_EXITED" && error?.hint],
+    ["", error?.code !== "SERVER_EXITED" && error?.hintFor(app)],
   ];
 }
 

@@ -1,5 +1,5 @@
 import type { Connection } from "@mcpyard/client";
-import { counted } from "@mcpyard/core";
+import { type App, counted, describeRemedy } from "@mcpyard/core";
 import type { ServerStatus } from "@mcpyard/trust";
 import type { Key } from "../terminal/keyboard.js";
 import type { Size } from "../terminal/screen.js";
@@ -15,10 +15,10 @@ import { headerCounts, identityFacts, lastOutput, serverSummary, troubleFacts } 
 import { signInCommands } from "./sign-in.js";
 import { ToolsView } from "./tools.js";
 
-const NO_SERVERS = `No servers yet. Add one, and it appears here:
-
-  mcpyard add NAME -- COMMAND [ARGS…]
-  mcpyard add NAME URL`;
+function noServers({ command }: App): string {
+  if (!command) return "No servers yet. Add one, and it appears here.";
+  return `No servers yet. Add one, and it appears here:\n\n  ${command} add NAME -- COMMAND [ARGS…]\n  ${command} add NAME URL`;
+}
 
 /** The first screen: every configured entry, with its state. */
 export class ServersView implements View {
@@ -62,10 +62,11 @@ export class ServersView implements View {
   body({ width, height }: Size): Line[] {
     const { yard } = this.#panel;
     const problems = this.#problemRows(width).slice(0, Math.floor(height / 2));
-    if (yard.servers.statuses.length === 0) return problems.length > 0 ? problems : wrap(NO_SERVERS, width);
+    if (yard.servers.statuses.length === 0)
+      return problems.length > 0 ? problems : wrap(noServers(yard.options.app), width);
     const preview = (status: ServerStatus) => {
       const connection = connectionOf(yard, status);
-      const trouble = [...troubleFacts(status, connection), lastOutput(connection)];
+      const trouble = [...troubleFacts(status, connection, yard.options.app), lastOutput(connection)];
       return factRows([...trouble, ...identityFacts(status, connection, yard.options.home)], width);
     };
     return [
@@ -114,7 +115,9 @@ export class ServersView implements View {
     if (!first) return [];
     const place = [first.source, first.line].filter(Boolean).join(":");
     const more =
-      others.length > 0 ? `\n…and ${counted(others.length, "more problem")}. See: mcpyard doctor` : "";
+      others.length > 0
+        ? `\n…and ${counted(others.length, "more problem")}. ${describeRemedy({ action: "doctor" }, this.#panel.yard.options.app)}`
+        : "";
     return [...wrap(`${place}: ${first.message}${more}`, width, { style: "red" }), []];
   }
 }

@@ -52,7 +52,8 @@ export class ToolsView implements View {
   body(size: Size): Line[] {
     const { catalogue, error } = this.#connection;
     const { width } = size;
-    if (error && !catalogue.tools) return wrap(explainError(error), width, { style: "red" });
+    if (error && !catalogue.tools)
+      return wrap(explainError(error, this.#panel.yard.options.app), width, { style: "red" });
     if (!catalogue.tools?.length)
       return [[span(catalogue.tools ? "It offers no tools." : "Waiting for its tools…", "dim")]];
     return listWithPreview(this.#picker, size, (tool) => [

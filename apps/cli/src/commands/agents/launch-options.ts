@@ -8,14 +8,5 @@ export function launchOptions(cli: Cli): LaunchOptions {
     ...cli,
     // This very copy and this very Node, whatever the agent's PATH holds.
     mcpyardCommand: [process.execPath, realpathSync(process.argv[1] as string)],
-    async knownTools(options) {
-      const { openYard } = await import("@mcpyard/client");
-      const yard = await openYard(options);
-      const names = yard
-        .connections()
-        .flatMap(({ name, catalogue }) => (catalogue.tools ?? []).map((tool) => `${name}__${tool.name}`));
-      await yard.close();
-      return names.map((name) => name.replace(/[^\w-]/g, "_"));
-    },
   };
 }

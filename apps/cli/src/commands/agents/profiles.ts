@@ -1,5 +1,6 @@
 import { formatProblem } from "@mcpyard/config";
-import { type ProfileStatus, readSettings, settingsError } from "@mcpyard/launcher";
+import { type ProfileStatus, settingsError } from "@mcpyard/config/settings";
+import { readSettings } from "@mcpyard/launcher";
 import type { Command } from "commander";
 import type { Cli } from "../../cli.js";
 import { addExamples } from "../../command.js";

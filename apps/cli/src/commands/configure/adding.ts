@@ -1,11 +1,14 @@
-import { addServer, describeTarget, parseEntry, WRITABLE_SCOPES, type WritableScope } from "@mcpyard/config";
+import { describeTarget, parseEntry, WRITABLE_SCOPES, type WritableScope } from "@mcpyard/config";
 import { explainError, printable } from "@mcpyard/core";
-import { commandFor, findServer, loadServers, unavailableError } from "@mcpyard/trust";
+import { saveServer } from "@mcpyard/manage";
+import { findServer, loadServers, unavailableError } from "@mcpyard/trust";
 import type { Command } from "commander";
+import { commandFor } from "../../app.js";
 import type { Cli } from "../../cli.js";
 import { note, print } from "../../terminal/output.js";
+import { readClientSecret } from "../sign-in/client-secret.js";
 import { CLIENT_SECRET_HELP } from "../wording.js";
-import { removeBundleOf } from "./clean-up.js";
+import { reportCleanUp } from "./clean-up.js";
 import { scopeOption } from "./scope-option.js";
 
 export interface AddFlags {
@@ -34,28 +37,22 @@ export async function saveEntry(
   cli: Cli,
 ): Promise<void> {
   const { definition, warnings } = parseEntry(entry);
-  const storeSecret = clientSecret
-    ? await (await import("../sign-in/client-secret.js")).prepareClientSecret(
-        { name, scope, definition },
-        cli,
-      )
-    : undefined;
-  const { file, replaced } = await addServer(name, entry, {
+  const { file, ...cleanUp } = await saveServer(name, entry, {
     ...cli,
     scope,
     ifExists: force ? "replace" : "fail",
+    clientSecret: clientSecret ? await readClientSecret(definition, cli) : undefined,
   });
-  await storeSecret?.();
   print(
     printable(`Added ${definition.type} server "${name}" to ${scope} scope: ${describeTarget(definition)}`),
   );
   print(printable(`File: ${file}`));
-  for (const old of replaced) await removeBundleOf(old, cli);
+  reportCleanUp(cleanUp);
   for (const { message } of warnings) cli.logger.warn(message);
 
   // Claude's entries rank lowest, so they cannot change the answer and need not be read.
   const status = findServer(loadServers({ ...cli, syncFromClaude: false }), name, scope);
   if (status.state === "pending")
     note(`It is pending approval. To review and approve it: ${commandFor("approve", name)}`);
-  else if (status.state !== "enabled") cli.logger.warn(explainError(unavailableError(status)));
+  else if (status.state !== "enabled") cli.logger.warn(explainError(unavailableError(status), cli.app));
 }

@@ -1,13 +1,7 @@
 import { explainError, printable, YardError } from "@mcpyard/core";
-import {
-  approveServer,
-  commandFor,
-  loadServers,
-  type Review,
-  reviewServer,
-  unavailableError,
-} from "@mcpyard/trust";
+import { approveServer, loadServers, type Review, reviewServer, unavailableError } from "@mcpyard/trust";
 import type { Command } from "commander";
+import { commandFor } from "../../app.js";
 import type { Cli } from "../../cli.js";
 import { addExamples } from "../../command.js";
 import { print } from "../../terminal/output.js";
@@ -35,7 +29,7 @@ export function define(command: Command, cli: Cli): void {
           review.isApproved ? `"${name}" is already approved` : `Approved "${name}" for this project`,
         ),
       );
-      if (status.state !== "enabled") cli.logger.warn(explainError(unavailableError(status)));
+      if (status.state !== "enabled") cli.logger.warn(explainError(unavailableError(status), cli.app));
     });
   addExamples(command, "approve corp", "approve corp --digest 9f2c…");
 }
@@ -45,8 +39,8 @@ async function askPerson(name: string, { lines, diff, digest }: Review): Promise
   const shown = [...lines, ...(changes.length > 0 ? ["", "Changed since you approved it:", ...changes] : [])];
   process.stderr.write(`${shown.join("\n")}\n\n`);
   if (!canAsk()) {
-    throw new YardError("APPROVAL_NEEDED", "Not approved: there is no terminal to ask on", {
-      hint: `Pass --yes, or approve exactly this definition with: ${commandFor(`approve --digest ${digest}`, name)}`,
+    throw new YardError("NO_TERMINAL", "Not approved: there is no terminal to ask on", {
+      hint: `Pass --yes, or approve exactly this definition with: ${commandFor("approve", name, { digest })}`,
     });
   }
   if (!(await confirm("Let this server run in this project?")))

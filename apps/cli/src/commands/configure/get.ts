@@ -1,14 +1,8 @@
 import { SCOPES, type Scope } from "@mcpyard/config";
 import { isRecord, printable } from "@mcpyard/core";
-import {
-  commandFor,
-  detailServer,
-  findServer,
-  loadServers,
-  type ServerDetails,
-  unavailableError,
-} from "@mcpyard/trust";
+import { detailServer, findServer, loadServers, type ServerDetails, unavailableError } from "@mcpyard/trust";
 import type { Command } from "commander";
+import { commandFor } from "../../app.js";
 import type { Cli } from "../../cli.js";
 import { addExamples } from "../../command.js";
 import { note, print, printJson } from "../../terminal/output.js";
@@ -26,10 +20,10 @@ export function define(command: Command, cli: Cli): void {
       const details = detailServer(status);
       if (flags.json) printJson(details);
       else printDetails(details);
-      if (status.state !== "enabled" && !flags.json) note(`\n${unavailableError(status).hint}`);
+      if (status.state !== "enabled" && !flags.json) note(`\n${unavailableError(status).hintFor(cli.app)}`);
       for (const { entry, state } of list.statuses) {
         if (entry.name !== name || entry.scope === status.entry.scope) continue;
-        note(`Also in ${entry.scope} scope (${state}): ${commandFor(`get -s ${entry.scope}`, name)}`);
+        note(`Also in ${entry.scope} scope (${state}): ${commandFor("get", name, { scope: entry.scope })}`);
       }
     });
   addExamples(command, "get github", "get github -s project --json");

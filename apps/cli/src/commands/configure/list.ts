@@ -1,7 +1,8 @@
 import { describeTarget, formatProblem } from "@mcpyard/config";
 import { counted } from "@mcpyard/core";
-import { commandFor, loadServers, type ServerList, type ServerStatus, summarizeServer } from "@mcpyard/trust";
+import { loadServers, type ServerList, type ServerStatus, summarizeServer } from "@mcpyard/trust";
 import type { Command } from "commander";
+import { commandFor } from "../../app.js";
 import type { Cli } from "../../cli.js";
 import { addExamples } from "../../command.js";
 import { note, printJson, reportError } from "../../terminal/output.js";

@@ -1,11 +1,12 @@
 import { WRITABLE_SCOPES, type WritableScope } from "@mcpyard/config";
 import { printable } from "@mcpyard/core";
-import { forgetServer, loadServers } from "@mcpyard/trust";
+import { forgetServer } from "@mcpyard/manage";
+import { loadServers } from "@mcpyard/trust";
 import type { Command } from "commander";
 import type { Cli } from "../../cli.js";
 import { addExamples } from "../../command.js";
 import { note, print } from "../../terminal/output.js";
-import { cleanUpAfter } from "./clean-up.js";
+import { reportCleanUp } from "./clean-up.js";
 import { scopeOption } from "./scope-option.js";
 
 export function define(command: Command, cli: Cli): void {
@@ -14,10 +15,10 @@ export function define(command: Command, cli: Cli): void {
     .addOption(scopeOption("which entry, when several have the name", WRITABLE_SCOPES))
     .action(async (name: string, { scope }: { scope?: WritableScope }) => {
       const list = loadServers(cli);
-      const entry = await forgetServer(name, { ...cli, scope, list });
+      const { entry, ...cleanUp } = await forgetServer(name, { ...cli, scope, list });
       print(printable(`Removed "${name}" from ${entry.scope} scope`));
       print(printable(`File: ${entry.source}`));
-      await cleanUpAfter(entry, cli);
+      reportCleanUp(cleanUp);
       const hasNamesake = list.statuses.some((other) => other.entry !== entry && other.entry.name === name);
       const heir = hasNamesake && loadServers(cli).approved.find((server) => server.name === name);
       if (heir) note(printable(`"${name}" now stands for the ${heir.scope} entry in ${heir.source}.`));

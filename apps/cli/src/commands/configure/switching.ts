@@ -1,6 +1,6 @@
 import { SCOPES, type Scope } from "@mcpyard/config";
 import { printable } from "@mcpyard/core";
-import { setServerEnabled } from "@mcpyard/trust";
+import { setServerEnabled } from "@mcpyard/manage";
 import type { Command } from "commander";
 import type { Cli } from "../../cli.js";
 import { addExamples } from "../../command.js";

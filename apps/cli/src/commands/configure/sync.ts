@@ -1,6 +1,6 @@
 import { formatProblem, setSyncFromClaude } from "@mcpyard/config";
 import { printable } from "@mcpyard/core";
-import { copyFromClaude } from "@mcpyard/trust";
+import { copyFromClaude } from "@mcpyard/exchange";
 import { Argument, type Command } from "commander";
 import type { Cli } from "../../cli.js";
 import { addExamples } from "../../command.js";

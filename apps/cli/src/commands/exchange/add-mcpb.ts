@@ -1,7 +1,8 @@
 import { counted, ownValue, printable, YardError, yardPaths } from "@mcpyard/core";
-import { type BundlePlan, type PlanOptions, planBundle, type Question } from "@mcpyard/mcpb";
-import { commandFor, describeEntry } from "@mcpyard/trust";
+import { type BundlePlan, type PlanOptions, planBundle, type SettingPrompt } from "@mcpyard/mcpb";
+import { describeEntry } from "@mcpyard/trust";
 import type { Command } from "commander";
+import { commandFor } from "../../app.js";
 import type { Cli } from "../../cli.js";
 import { addExamples, collect, usageError } from "../../command.js";
 import { note, print } from "../../terminal/output.js";
@@ -78,7 +79,7 @@ function settingsFrom({ set = [], setEnv = [] }: Flags, cli: Cli): Record<string
   return Object.fromEntries(settings);
 }
 
-async function askFor({ key, setting, defaults, problem }: Question): Promise<string[]> {
+async function askFor({ key, setting, defaults, problem }: SettingPrompt): Promise<string[]> {
   const { title = key, description, sensitive: secret, multiple, required, type } = setting;
   if (problem ?? description) note(printable(problem ?? description ?? ""));
   const fallback = secret ? "has a default" : defaults.join(", ");

@@ -1,8 +1,8 @@
 import { formatProblem } from "@mcpyard/config";
 import type { ClientName } from "@mcpyard/config/clients";
 import { printable, printableLines } from "@mcpyard/core";
-import { loadServers, requireApproved } from "@mcpyard/trust";
-import { type ExportedServer, exportText, exportToFiles } from "@mcpyard/trust/exchange";
+import { type ExportedServer, exportText, exportToFiles } from "@mcpyard/exchange";
+import { assertNamedConfigsRead, loadServers, requireApproved } from "@mcpyard/trust";
 import type { Command } from "commander";
 import type { Cli } from "../../cli.js";
 import { addExamples, usageError } from "../../command.js";
@@ -39,6 +39,7 @@ async function run(client: ClientName, names: string[], flags: Flags, cli: Cli):
   if (flags.gateway && (names.length > 0 || cli.mcpConfig.length > 0 || cli.strictMcpConfig))
     throw usageError("--gateway stands for all configured servers, so it takes no names and no --mcp-config");
   const list = loadServers(cli);
+  assertNamedConfigsRead(list);
   for (const problem of list.problems) cli.logger.warn(formatProblem(problem));
   const servers =
     names.length > 0 ? [...new Set(names)].map((name) => requireApproved(list, name)) : list.approved;

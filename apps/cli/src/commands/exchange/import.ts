@@ -1,9 +1,10 @@
 import { formatProblem, WRITABLE_SCOPES } from "@mcpyard/config";
 import { type ClientName, clientTitle } from "@mcpyard/config/clients";
 import { printable } from "@mcpyard/core";
-import { commandFor, loadServers } from "@mcpyard/trust";
-import { type ImportOptions, importServers } from "@mcpyard/trust/exchange";
+import { type ImportOptions, importServers } from "@mcpyard/exchange";
+import { loadServers } from "@mcpyard/trust";
 import type { Command } from "commander";
+import { commandFor } from "../../app.js";
 import type { Cli } from "../../cli.js";
 import { addExamples } from "../../command.js";
 import { note } from "../../terminal/output.js";

@@ -1,6 +1,6 @@
 import { CLIENTS } from "@mcpyard/config/clients";
-import { printable } from "@mcpyard/core";
-import type { Outcome } from "@mcpyard/trust/exchange";
+import { describeRemedy, printable } from "@mcpyard/core";
+import type { Outcome } from "@mcpyard/exchange";
 import { Argument } from "commander";
 import type { Cli } from "../../cli.js";
 
@@ -11,9 +11,10 @@ export function clientArgument(): Argument {
 /** Warns of all that was not carried over. It is a failure if a server that was named, or every server, was skipped. */
 export function reportLosses(outcomes: readonly Outcome[], named: readonly string[], cli: Cli): void {
   for (const { name, result, losses } of outcomes) {
-    for (const { path, reason } of losses) {
+    for (const { path, reason, remedy } of losses) {
       const subject = `"${name}"${result === "skipped" ? " was skipped" : ""}`;
-      cli.logger.warn(printable([subject, path, reason].filter(Boolean).join(": ")));
+      const advice = remedy ? `. ${describeRemedy(remedy, cli.app)}` : "";
+      cli.logger.warn(printable([subject, path, reason].filter(Boolean).join(": ") + advice));
     }
   }
   const skipped = outcomes.filter(({ result }) => result === "skipped").length;

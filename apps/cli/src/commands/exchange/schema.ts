@@ -1,6 +1,5 @@
 import { installJsonSchema, userConfigJsonSchema } from "@mcpyard/config/json-schema";
 import { printable } from "@mcpyard/core";
-import { mcpSettingsSchema, profilesSchema } from "@mcpyard/launcher";
 import type { Command } from "commander";
 import type { Cli } from "../../cli.js";
 import { addExamples } from "../../command.js";
@@ -10,7 +9,7 @@ export function define(command: Command, cli: Cli): void {
   command
     .option("--write", "save it beside the user config, and point the config's $schema at it")
     .action(async ({ write }: { write?: boolean }) => {
-      const schema = userConfigJsonSchema({ mcp: mcpSettingsSchema, profiles: profilesSchema });
+      const schema = userConfigJsonSchema();
       if (!write) return printJson(schema);
       const { schemaFile, configFile } = await installJsonSchema(schema, cli);
       print(printable(`Saved the schema as ${schemaFile}`));

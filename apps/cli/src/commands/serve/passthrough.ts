@@ -2,9 +2,10 @@ import { resolve } from "node:path";
 import { proxyAwareFetch } from "@mcpyard/client";
 import { expandHome, readTextFile, YardError } from "@mcpyard/core";
 import { createPassthroughServer, type PassthroughTool, parseTools } from "@mcpyard/server-passthrough";
+import { passthroughDescription } from "@mcpyard/server-passthrough/description";
 import type { Command } from "commander";
 import type { Cli } from "../../cli.js";
-import { addExamples, collect, usageError } from "../../command.js";
+import { addExamples, usageError } from "../../command.js";
 import { addServingOptions, asUsageError, type ServingFlags, serve } from "./serving.js";
 
 interface Flags extends ServingFlags {
@@ -14,15 +15,7 @@ interface Flags extends ServingFlags {
 }
 
 export function define(command: Command, cli: Cli): void {
-  command
-    .option(
-      "--tool <json>",
-      "a tool: {name, description?, inputSchema, url, method?, …} (repeatable)",
-      collect,
-    )
-    .option("--tools-file <path>", "a JSON list of tools, kept out of the process list (repeatable)", collect)
-    .option("--timeout-seconds <n>", "how long a call may take (default: 300)");
-  addServingOptions(command).action(async (flags: Flags) => {
+  addServingOptions(command, passthroughDescription).action(async (flags: Flags) => {
     const { tool = [], toolsFile = [] } = flags;
     if (tool.length + toolsFile.length === 0) throw usageError("Define a tool with --tool or --tools-file");
     const tools = [

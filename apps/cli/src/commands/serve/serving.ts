@@ -1,9 +1,12 @@
 // What every command that serves shares: the transport flags, and serving by them until told to stop.
+
 import { YardError } from "@mcpyard/core";
 import { GRACE_MS, serveStdio, type YardServer } from "@mcpyard/server-kit";
+import { type Flag, flagName, type ServerDescription } from "@mcpyard/server-kit/description";
 import { type Command, Option } from "commander";
+import { CLI_APP } from "../../app.js";
 import type { Cli } from "../../cli.js";
-import { collect, usageError } from "../../command.js";
+import { collect, usageError, wholeNumber } from "../../command.js";
 
 /** The options that `addServingOptions` adds, as commander parses them. */
 export interface ServingFlags {
@@ -24,8 +27,9 @@ interface Serving {
 
 const STOP_SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP"] as const;
 
-/** Adds `--transport` and the HTTP flags. Call it after the command's own options. */
-export function addServingOptions(command: Command): Command {
+/** Adds the server's own flags, if it describes any, then `--transport` and the HTTP flags. */
+export function addServingOptions(command: Command, description?: ServerDescription): Command {
+  for (const [key, flag] of Object.entries(description?.flags ?? {})) command.addOption(optionOf(key, flag));
   const httpOptions = [
     new Option("--listen <host:port>", "the address to serve on, such as 127.0.0.1:7777"),
     new Option("--token-file <path>", "a file with the bearer token (default: $MCPYARD_TOKEN)"),
@@ -48,6 +52,15 @@ export function addServingOptions(command: Command): Command {
       throw usageError("--transport http needs --listen", "For example: --listen 127.0.0.1:7777");
     }
   });
+}
+
+function optionOf(key: string, flag: Flag): Option {
+  const name = flagName(key, flag);
+  const option = new Option(flag.value ? `${name} <${flag.value}>` : name, flag.help);
+  if (flag.repeats) option.argParser(collect);
+  if (flag.range) option.argParser(wholeNumber(name, ...flag.range));
+  if (flag.choices) option.choices(flag.choices);
+  return flag.default === undefined ? option : option.default(flag.default);
 }
 
 /** Serves until stdin ends (on stdio) or a signal comes, and then closes the server. */
@@ -99,6 +112,6 @@ export async function asUsageError<T>(step: () => T): Promise<Awaited<T>> {
     return await step();
   } catch (error) {
     const isUsage = error instanceof YardError && error.code === "OPTION_INVALID";
-    throw isUsage ? usageError(error.message, error.hint) : error;
+    throw isUsage ? usageError(error.message, error.hintFor(CLI_APP)) : error;
   }
 }

@@ -1,7 +1,8 @@
 import { createSkillsServer, parseRoot } from "@mcpyard/server-skills";
+import { skillsDescription } from "@mcpyard/server-skills/description";
 import type { Command } from "commander";
 import type { Cli } from "../../cli.js";
-import { addExamples, collect } from "../../command.js";
+import { addExamples } from "../../command.js";
 import { addServingOptions, asUsageError, type ServingFlags, serve } from "./serving.js";
 
 interface Flags extends ServingFlags {
@@ -10,14 +11,7 @@ interface Flags extends ServingFlags {
 }
 
 export function define(command: Command, cli: Cli): void {
-  command
-    .option(
-      "--skill-dir <path|json>",
-      "a folder of skills (repeatable; default: ~/.config/mcpyard/skills)",
-      collect,
-    )
-    .option("--prompt-dir <path|json>", "a folder of Markdown prompts (repeatable)", collect);
-  addServingOptions(command).action(async (flags: Flags) => {
+  addServingOptions(command, skillsDescription).action(async (flags: Flags) => {
     const server = await asUsageError(() =>
       createSkillsServer({
         ...cli,

@@ -1,11 +1,4 @@
-import {
-  findProject,
-  type RemoteDefinition,
-  resolveServer,
-  type ServerDefinition,
-  type ValidEntry,
-} from "@mcpyard/config";
-import { createAuth } from "@mcpyard/oauth";
+import type { ServerDefinition } from "@mcpyard/config";
 import type { Cli } from "../../cli.js";
 import { usageError } from "../../command.js";
 import { ask, canAsk } from "../../terminal/prompt.js";
@@ -25,25 +18,4 @@ export async function readClientSecret(definition: ServerDefinition, cli: Cli): 
     "--client-secret was given no secret",
     "Type it at the prompt on a terminal, or set MCPYARD_CLIENT_SECRET. It is never taken from arguments.",
   );
-}
-
-/**
- * For `add --client-secret`. It asks for the secret now, so call it before saving the entry. Call the
- * function that it returns afterwards: that stores the secret, and sends nothing.
- */
-export async function prepareClientSecret(
-  { name, scope, definition }: Pick<ValidEntry, "name" | "scope" | "definition">,
-  cli: Cli,
-): Promise<() => Promise<void>> {
-  const secret = await readClientSecret(definition, cli);
-  const { root } = findProject(cli.cwd);
-  // The secret is bound to the URL and the client, so a header's variable need not be set yet.
-  const address = { ...definition, headers: {} };
-  const resolved = await resolveServer(
-    { name, scope, definition: address, folder: root, projectRoot: root },
-    cli,
-  );
-  const { url, oauth } = resolved.definition as RemoteDefinition;
-  const auth = createAuth(url, { ...cli, ...oauth, owner: { name, scope, project: root } });
-  return () => auth.storeClientSecret(secret);
 }

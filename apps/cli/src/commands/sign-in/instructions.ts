@@ -1,7 +1,7 @@
 import { createInterface } from "node:readline";
 import type { SignInPrompt } from "@mcpyard/client/auth";
 import { explainError } from "@mcpyard/core";
-import { commandFor } from "@mcpyard/trust";
+import { commandFor } from "../../app.js";
 import { note } from "../../terminal/output.js";
 import { canAsk } from "../../terminal/prompt.js";
 
@@ -21,7 +21,7 @@ export function instruct(
     return;
   }
   if (prompt.deviceAvailable)
-    note(`To sign in with a short code instead: ${commandFor("login --device", name)}`);
+    note(`To sign in with a short code instead: ${commandFor("login", name, { device: true })}`);
   note(
     "If the browser is on another machine, it ends on a page that does not load. Paste that page's address here.",
   );

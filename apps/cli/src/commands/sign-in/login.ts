@@ -1,7 +1,8 @@
 import { signIn } from "@mcpyard/client/auth";
 import { printable } from "@mcpyard/core";
-import { commandFor, loadServers, requireApproved } from "@mcpyard/trust";
+import { loadServers, requireApproved } from "@mcpyard/trust";
 import type { Command } from "commander";
+import { commandFor } from "../../app.js";
 import type { Cli } from "../../cli.js";
 import { addExamples } from "../../command.js";
 import { note, print } from "../../terminal/output.js";
@@ -38,7 +39,7 @@ export function define(command: Command, cli: Cli): void {
       const isNew = outcome === "signed-in";
       const granted = scopes.length > 0 ? ` (scopes: ${scopes.join(" ")})` : "";
       print(printable(`${isNew ? "Signed" : "Already signed"} in to "${name}"${granted}`));
-      if (!isNew) note(`To sign in again: ${commandFor("login --force", name)}`);
+      if (!isNew) note(`To sign in again: ${commandFor("login", name, { force: true })}`);
     });
   addExamples(command, "login notion", "login notion --no-browser", "login corp --client-secret");
 }

@@ -27,6 +27,12 @@ export async function askOnTerminal(server: string, question: Question): Promise
   }
 }
 
+/** Asks the person at the terminal whether a call may go ahead. */
+export function confirmOnTerminal(message: string): Promise<boolean> {
+  note(message);
+  return confirm("Allow this call?");
+}
+
 async function fillIn(form: Form): Promise<Record<string, unknown>> {
   const answers: [string, unknown][] = [];
   for (const [name, field] of Object.entries(form.properties)) {

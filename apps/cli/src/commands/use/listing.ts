@@ -1,8 +1,8 @@
 import type { Connection, ListOptions, Yard } from "@mcpyard/client";
 import { formatProblem } from "@mcpyard/config";
 import { counted } from "@mcpyard/core";
-import { commandFor } from "@mcpyard/trust";
 import type { Command } from "commander";
+import { commandFor } from "../../app.js";
 import type { Cli } from "../../cli.js";
 import { note, printJson, reportError } from "../../terminal/output.js";
 import { withSpinner } from "../../terminal/spinner.js";

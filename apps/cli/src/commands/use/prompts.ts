@@ -1,6 +1,5 @@
 import type { Yard, YardPrompt } from "@mcpyard/client";
 import { didYouMean, printable, YardError } from "@mcpyard/core";
-import { commandFor } from "@mcpyard/trust";
 import type { Command } from "commander";
 import type { Cli } from "../../cli.js";
 import { addExamples } from "../../command.js";
@@ -63,8 +62,10 @@ function fillIn(yard: Yard, server: string, prompt: string, typedBy: TypedBy) {
       );
     }
     const names = prompts.map(({ name }) => name);
+    const hint = didYouMean(prompt, names);
     throw new YardError("PROMPT_UNKNOWN", printable(`"${server}" has no prompt named "${prompt}"`), {
-      hint: didYouMean(prompt, names) ?? `See its prompts with: ${commandFor("prompts", server)}`,
+      hint,
+      remedy: hint ? undefined : { action: "prompts", server },
     });
   });
 }

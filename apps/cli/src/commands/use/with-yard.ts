@@ -1,7 +1,6 @@
 import { type CallOptions, type Connection, openYard, type Yard, type YardOptions } from "@mcpyard/client";
-import { formatProblem } from "@mcpyard/config";
-import { YardError } from "@mcpyard/core";
 import type { Cli } from "../../cli.js";
+import { canAsk } from "../../terminal/prompt.js";
 import { withSpinner } from "../../terminal/spinner.js";
 
 /** Runs `work` on the named server or on all, and stops whatever it started. */
@@ -12,9 +11,6 @@ export async function withYard(
 ): Promise<void> {
   const yard = await openYard({ ...options, only: server === undefined ? undefined : [server] });
   try {
-    // Other files are found, but this one was asked for. Without it a namesake could take the call.
-    const asked = yard.servers.problems.find(({ scope }) => scope === "cli");
-    if (asked) throw new YardError("CONFIG_INVALID", formatProblem(asked));
     await work(yard);
   } finally {
     await yard.close();
@@ -30,6 +26,10 @@ export function withRequest<Result>(
   return withSpinner(`Starting ${connection.name}`, (relabel) => {
     connection.on("state", () => connection.state === "connected" && relabel(label));
     return request({
+      caller: { via: "cli" },
+      ask: canAsk()
+        ? async ({ message }) => (await import("./elicit.js")).confirmOnTerminal(message)
+        : undefined,
       onProgress({ progress, total, message }) {
         const share = total ? `${Math.floor((100 * progress) / total)}%` : `${progress}`;
         relabel(`${label}: ${share} ${message ?? ""}`);

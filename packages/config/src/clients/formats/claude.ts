@@ -1,3 +1,4 @@
+import { readClaudeServers } from "../../claude-copy.js";
 import { claudeCodeFile } from "../../sources/claude.js";
 import { definitionReferences } from "../../variables/references.js";
 import { type Format, same } from "../format.js";
@@ -8,6 +9,8 @@ const WITHHELD = /^(ANTHROPIC_(API_KEY|AUTH_TOKEN)|AWS_BEARER_TOKEN_BEDROCK|NPM_
 export const claude: Format = {
   title: "Claude Code",
   files: { user: (host) => [claudeCodeFile(host)], project: [".mcp.json"] },
+  hasLocalScope: true,
+  isGenerated: (file) => file.endsWith(".claude.json"),
   language: "json",
   container: ["mcpServers"],
   syntax: {
@@ -28,5 +31,6 @@ export const claude: Format = {
     }
     return { ...definition };
   },
+  projectSwitches: (host) => readClaudeServers(host).switchedOff,
   legalName: (name) => (name === "workspace" ? "workspace-mcp" : name),
 };

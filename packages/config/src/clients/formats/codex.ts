@@ -18,6 +18,7 @@ export const codex: Format = {
     user: (host) => [join(xdgFolder(host, "CODEX_HOME", ".codex"), "config.toml")],
     project: [".codex/config.toml"],
   },
+  serverEnv: "named",
   language: "toml",
   container: ["mcp_servers"],
   syntax: NO_VARIABLES,

@@ -5,6 +5,7 @@ import { type Format, same, scopeList } from "../format.js";
 export const gemini: Format = {
   title: "Gemini CLI",
   files: { user: ({ home }) => [join(home, ".gemini/settings.json")], project: [".gemini/settings.json"] },
+  serverEnv: "no-secrets",
   language: "json",
   container: ["mcpServers"],
   syntax: {

@@ -36,7 +36,7 @@ export const opencode: Format = {
   reshape: ({ args = [], ...entry }) =>
     entry.command ? { ...entry, command: [entry.command, ...(args as string[])] } : entry,
   read({ timeout, ...draft }, lose) {
-    if (timeout !== undefined) lose("timeout", "opencode's is for listing tools, and mcpyard's for a call");
+    if (timeout !== undefined) lose("timeout", "opencode's is for listing tools, and ours for a call");
     return draft;
   },
 };

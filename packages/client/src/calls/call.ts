@@ -1,0 +1,41 @@
+import type { CallToolResult, Implementation, Tool } from "@modelcontextprotocol/client";
+
+/** Who a call is for. */
+export interface Caller {
+  /** The face that the call came through. `host` is a program's own code. */
+  readonly via: "host" | "cli" | "gateway";
+  /** The user, where a host or a gateway serves several. */
+  readonly name?: string | undefined;
+  /** What a gateway's client says that it is. Nothing vouches for that. */
+  readonly client?: Implementation | undefined;
+}
+
+/** One tool call, on its way through the chain. */
+export interface ToolCall {
+  /** `yard` for an agent tool, such as `McpConfig`. */
+  readonly server: string;
+  /** The server's own name for it, whatever name the caller used. */
+  readonly tool: string;
+  /** Tells an agent tool from a tool of a configured server that is named `yard`. */
+  readonly isAgentTool: boolean;
+  /** What will be sent. A step may replace them before it calls `next`. */
+  arguments: Record<string, unknown>;
+  readonly caller: Caller;
+  /** Aborted when the caller cancels. */
+  readonly signal: AbortSignal;
+  /** Whether `ask` can reach a person. */
+  readonly canAsk: boolean;
+  /** Puts a question to the person behind the call. It is true only for a yes, and never rejects. */
+  ask(message: string): Promise<boolean>;
+  /** The tool as its server lists it now. This starts the server, which nothing else before `next` does. */
+  listing(): Promise<Tool>;
+}
+
+/**
+ * One step of the chain. `next` runs the later steps and then the tool. To refuse a call, throw, or
+ * return a result without calling `next`.
+ */
+export type Step = (
+  call: ToolCall,
+  next: () => Promise<CallToolResult>,
+) => CallToolResult | Promise<CallToolResult>;

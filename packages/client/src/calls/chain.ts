@@ -1,0 +1,58 @@
+import { printableLines } from "@mcpyard/core";
+import type { CallToolResult, Tool } from "@modelcontextprotocol/client";
+import type { CallOptions } from "../options.js";
+import { type AskOptions, askPerson } from "./ask.js";
+import type { Caller, Step, ToolCall } from "./call.js";
+
+const HOST: Caller = Object.freeze({ via: "host" });
+
+/** Where a call is going. */
+export interface Destination extends Pick<ToolCall, "server" | "tool" | "isAgentTool"> {
+  listing(): Promise<Tool>;
+  send(args: Record<string, unknown>): Promise<CallToolResult>;
+}
+
+/** The one way to a tool. */
+export class Chain {
+  #steps: readonly Step[];
+  readonly #asking: AskOptions;
+
+  constructor({ steps = [], ask, askTimeoutMs }: AskOptions & { steps?: readonly Step[] }) {
+    this.#steps = [...steps];
+    this.#asking = { ask, askTimeoutMs };
+  }
+
+  use(step: Step): void {
+    // A new list, so that a call keeps the steps that it began with.
+    this.#steps = [...this.#steps, step];
+  }
+
+  run(
+    destination: Destination,
+    args: Record<string, unknown>,
+    options: CallOptions,
+  ): Promise<CallToolResult> {
+    const { server, tool, isAgentTool, listing, send } = destination;
+    const { caller = HOST, signal = new AbortController().signal, ask = this.#asking.ask } = options;
+    const call: ToolCall = {
+      server,
+      tool,
+      isAgentTool,
+      arguments: args,
+      caller: typeof caller === "string" ? { ...HOST, name: caller } : caller,
+      signal,
+      canAsk: ask !== undefined,
+      ask: async (message) => {
+        const request = { action: "call", server, message: printableLines(message) } as const;
+        return (await askPerson(request, { ...this.#asking, ask, signal })) === "yes";
+      },
+      listing,
+    };
+    const steps = this.#steps;
+    async function from(index: number): Promise<CallToolResult> {
+      const step = steps[index];
+      return step ? step(call, () => from(index + 1)) : send(call.arguments);
+    }
+    return from(0);
+  }
+}

@@ -1,0 +1,306 @@
+import { EventEmitter } from "node:events";
+import type { ResolvedServer } from "@mcpyard/config";
+import { didYouMean, errorCode, errorMessage, untilAborted, YardError } from "@mcpyard/core";
+import { type ApprovedServer, assertApproved } from "@mcpyard/trust";
+import type {
+  CallToolResult,
+  CompleteRequest,
+  CompleteResult,
+  GetPromptResult,
+  ReadResourceResult,
+  Tool,
+} from "@modelcontextprotocol/client";
+import { Chain, type Destination } from "./calls/chain.js";
+import {
+  type Catalogue,
+  diffTools,
+  LIST_KINDS,
+  type ListKind,
+  type Lists,
+  type ToolChanges,
+} from "./catalogue/catalogue.js";
+import { type ListSource, LiveCatalogue } from "./catalogue/live.js";
+import { CatalogueStore } from "./catalogue/store.js";
+import type { Connection, ConnectionEvents } from "./connection.js";
+import { cancelledError, quoted } from "./errors.js";
+import { type ConnectionState, Lifecycle } from "./lifecycle.js";
+import { type CallOptions, type ConnectionOptions, resolveSettings, type Settings } from "./options.js";
+import type { ConnectionDetails, Session, SessionRequest } from "./session/session.js";
+import { atMost } from "./wait.js";
+import { WatchedResources } from "./watched-resources.js";
+
+/** How long a list that was asked for waits for the others, so that the cache gets them all. */
+const OTHER_LISTS_MS = 1_000;
+
+/** Joins one server's lifecycle, catalogue and cache. What `Connection` does not declare is for the yard alone. */
+export class ServerConnection extends EventEmitter<ConnectionEvents> implements Connection {
+  readonly name: string;
+  readonly server: ApprovedServer;
+  readonly #chain: Chain;
+  readonly #life: Lifecycle;
+  readonly #live: LiveCatalogue;
+  readonly #store: CatalogueStore;
+  readonly #source: ListSource = {
+    list: async (kind, known) => {
+      if (!this.#life.session) throw this.#notConnected();
+      return this.#life.use((session) => session.list(kind, known));
+    },
+  };
+  readonly #watched = new WatchedResources();
+  #firstLists = new Map<ListKind, Promise<void>>();
+  #listError: YardError | undefined;
+  #restored: Promise<void> | undefined;
+  #wasCalled = false;
+
+  constructor(
+    server: ApprovedServer,
+    settings: Settings,
+    chain: Chain,
+    beforeStart: () => unknown = () => {},
+  ) {
+    super();
+    assertApproved(server);
+    this.name = server.name;
+    this.server = server;
+    this.#chain = chain;
+    this.#store = new CatalogueStore(server, settings);
+
+    this.#live = new LiveCatalogue({
+      onListed: (kind, changed) => {
+        this.#firstLists.set(kind, Promise.resolve());
+        this.#store.saveSoon(this.catalogue);
+        if (kind === "tools") this.#setListError(undefined);
+        if (changed) this.emit("catalogue", kind);
+      },
+      onFailure: (kind, error) => {
+        if (kind === "tools" && error instanceof YardError) this.#setListError(error);
+        else settings.host.logger.debug(`No ${kind}: ${errorMessage(error)}`);
+      },
+    });
+    this.#life = new Lifecycle(server, settings, {
+      beforeStart,
+      prepare: async (resolved) => {
+        await this.#selectCache(resolved);
+        return this.#store;
+      },
+      onOpened: (session) => this.#onOpened(session),
+      onEnded: () => {
+        this.#live.abandon();
+        this.#watched.moveTo(undefined);
+      },
+      isWatched: () => !this.#watched.isEmpty,
+      onState: () => this.emit("state"),
+      onProbeFatal: () => {
+        this.#store.skipProbe = true;
+        this.#store.saveSoon(this.catalogue);
+      },
+      onListChanged: (kinds) => {
+        for (const kind of kinds) this.#live.refreshSoon(kind, this.#source);
+      },
+      onResourceUpdated: (uri) => this.emit("resourceUpdated", uri),
+      onLog: (message) => this.emit("log", message),
+    });
+  }
+
+  get state(): ConnectionState {
+    return this.#life.state;
+  }
+
+  get error(): YardError | undefined {
+    return this.#life.error ?? this.#listError;
+  }
+
+  get details(): ConnectionDetails | undefined {
+    return this.#life.details;
+  }
+
+  get catalogue(): Catalogue {
+    return this.#live.current;
+  }
+
+  stderr(): string {
+    return this.#life.output?.stderr() ?? "";
+  }
+
+  lastWords(): string[] {
+    return this.#life.output?.lastWords() ?? [];
+  }
+
+  strayLines(): string[] {
+    return this.#life.output?.strayLines() ?? [];
+  }
+
+  /**
+   * Reads its cached catalogue, and again if someone has signed in or out since, so that no listing shows
+   * another account's. `openYard` and listings do this themselves.
+   */
+  async restore(): Promise<void> {
+    // An entry that cannot be resolved says so when it is started.
+    const select = () => this.#selectCache().catch(() => {});
+    if (this.#restored && (await this.#store.accountHasChanged())) {
+      this.#life.stopIfUnused();
+      if (this.state === "idle") this.#restored = select();
+    }
+    this.#restored ??= select();
+    await this.#restored;
+  }
+
+  connect(kind: ListKind = "tools"): Promise<void> {
+    return this.#life.use(async () => {
+      const lists = this.#firstLists;
+      await lists.get(kind);
+      await atMost(OTHER_LISTS_MS, Promise.allSettled(lists.values()));
+    });
+  }
+
+  async list<Kind extends ListKind>(kind: Kind): Promise<Lists[Kind]> {
+    await this.restore();
+    if (!this.catalogue[kind]) await this.connect(kind);
+    return (this.catalogue[kind] ?? []) as Lists[Kind];
+  }
+
+  async refresh(): Promise<ToolChanges> {
+    if (!this.#life.session) throw this.#notConnected();
+    const before = this.catalogue.tools;
+    const [tools, ...others] = LIST_KINDS.map((kind) => this.#live.refresh(kind, this.#source));
+    const rest = Promise.allSettled(others);
+    await tools;
+    await atMost(OTHER_LISTS_MS, rest);
+    return diffTools(before, this.catalogue.tools);
+  }
+
+  /** Brings the cached catalogue of an idle server up to date, and leaves it idle unless it is called. */
+  async revalidate(): Promise<void> {
+    if (this.state !== "idle") return;
+    this.#wasCalled = false;
+    await this.connect();
+    if (!this.#wasCalled) this.#life.stopIfUnused();
+  }
+
+  /** Reconnects it if it is `needs-auth` and someone has signed in since. */
+  async resumeIfSignedIn(): Promise<void> {
+    const isWaiting = () => this.state === "needs-auth";
+    if (isWaiting() && (await this.#store.accountHasChanged()) && isWaiting()) await this.reconnect();
+  }
+
+  async reconnect(): Promise<void> {
+    void this.#life.stop("idle", "was restarted before it answered");
+    await this.connect();
+  }
+
+  disconnect(): Promise<void> {
+    return this.#life.stop("disconnected", "was disconnected");
+  }
+
+  /** Stops it for good. `how` ends the message that its calls fail with. */
+  async close(how = "was closed"): Promise<void> {
+    await Promise.all([this.#life.close(how), this.#store.flush()]);
+  }
+
+  tool(name: string): Tool {
+    const tool = this.#live.tool(name);
+    if (tool) return tool;
+    const { tools = [], notes } = this.catalogue;
+    const note = notes.findLast((candidate) => candidate.tool === name);
+    if (note)
+      throw new YardError(
+        "TOOL_UNAVAILABLE",
+        `${quoted(name)} of ${quoted(this.name)} is not offered: ${note.reason}`,
+      );
+    const names = tools.map((known) => known.name);
+    const hint = didYouMean(name.slice(0, 200), names);
+    throw new YardError("TOOL_UNKNOWN", `${quoted(this.name)} has no tool named ${quoted(name)}`, {
+      hint,
+      remedy: hint ? undefined : { action: "tools", server: this.name },
+    });
+  }
+
+  callTool(
+    name: string,
+    args: Record<string, unknown> = {},
+    options: CallOptions = {},
+  ): Promise<CallToolResult> {
+    const destination: Destination = {
+      server: this.name,
+      tool: name,
+      isAgentTool: false,
+      listing: async () => {
+        this.#wasCalled = true;
+        // Not the cache's, since a step may decide by the tool's annotations.
+        await untilAborted(this.connect(), options.signal, cancelledError);
+        return this.tool(name);
+      },
+      send: (sent) => this.#sendCall(name, sent, options),
+    };
+    return this.#chain.run(destination, args, options);
+  }
+
+  getPrompt(name: string, args?: Record<string, string>, options?: CallOptions): Promise<GetPromptResult> {
+    return this.#request({ method: "prompts/get", params: { name, arguments: args } }, options);
+  }
+
+  readResource(uri: string, options?: CallOptions): Promise<ReadResourceResult> {
+    return this.#request({ method: "resources/read", params: { uri } }, options);
+  }
+
+  complete(params: CompleteRequest["params"], options?: CallOptions): Promise<CompleteResult> {
+    return this.#request({ method: "completion/complete", params }, options);
+  }
+
+  watchResource(uri: string): () => void {
+    this.#wasCalled = true;
+    this.connect().catch(() => {});
+    return this.#watched.add(uri);
+  }
+
+  #sendCall(name: string, args: Record<string, unknown>, options: CallOptions): Promise<CallToolResult> {
+    this.#wasCalled = true;
+    return this.#life.use(async (session) => {
+      if (!this.#live.tool(name))
+        await untilAborted(this.#firstLists.get("tools") as Promise<void>, options.signal, cancelledError);
+      const request = {
+        method: "tools/call",
+        params: { name, arguments: args },
+        tool: this.tool(name),
+      } as const;
+      return (await session.request(request, options)) as CallToolResult;
+    }, options.signal);
+  }
+
+  #request<Result>(request: SessionRequest, options: CallOptions = {}): Promise<Result> {
+    this.#wasCalled = true;
+    return this.#life.use((session) => session.request(request, options), options.signal) as Promise<Result>;
+  }
+
+  #onOpened(session: Session): void {
+    this.#listError = undefined;
+    this.#store.skipProbe = session.ignoredProbe || (this.#store.skipProbe && !session.isModern);
+    this.#live.current = { ...this.catalogue, instructions: session.instructions };
+    // Straight to the session: a server that forgets each one at once must not be asked for ever more.
+    this.#firstLists = new Map(LIST_KINDS.map((kind) => [kind, this.#live.refresh(kind, session)]));
+    void Promise.allSettled(this.#firstLists.values());
+    this.#watched.moveTo(session);
+  }
+
+  async #selectCache(resolved?: ResolvedServer): Promise<void> {
+    const [catalogue, before] = [await this.#store.select(resolved), this.catalogue];
+    if (!catalogue) return;
+    this.#live.current = catalogue;
+    for (const kind of LIST_KINDS) if (catalogue[kind] || before[kind]) this.emit("catalogue", kind);
+  }
+
+  #setListError(error: YardError | undefined): void {
+    if (error === this.#listError || errorCode(error) === "NOT_CONNECTED") return;
+    this.#listError = error;
+    this.emit("state");
+  }
+
+  #notConnected(): YardError {
+    return new YardError("NOT_CONNECTED", `${quoted(this.name)} is not connected (${this.state})`);
+  }
+}
+
+/** A connection to one server, outside any yard. Only an `ApprovedServer` will do. */
+export function createConnection(server: ApprovedServer, options: ConnectionOptions = {}): Connection {
+  return new ServerConnection(server, resolveSettings(options), new Chain(options));
+}

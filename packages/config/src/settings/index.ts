@@ -1,0 +1,16 @@
+export {
+  findProfile,
+  type ProfileStatus,
+  readUserSettings,
+  settingsError,
+  type UserSettings,
+  type UserSettingsOptions,
+} from "./read.js";
+export {
+  choiceSchema,
+  type HarnessSettings,
+  type McpSettings,
+  mcpSettingsSchema,
+  type Profile,
+  profilesSchema,
+} from "./schema.js";

@@ -1,0 +1,4 @@
+export { type ExportOptions, exportText, exportToFiles } from "./export.js";
+export { type ImportedServer, type ImportOptions, type ImportResult, importServers } from "./import.js";
+export type { ExportedServer, Outcome } from "./outcome.js";
+export { copyFromClaude, type SyncResult } from "./sync.js";

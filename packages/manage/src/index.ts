@@ -1,0 +1,10 @@
+export { type CleanUp, type CleanUpOptions, cleanUpAfter } from "./clean-up.js";
+export {
+  findRemovable,
+  forgetServer,
+  type RemovableEntry,
+  type Removal,
+  type RemoveOptions,
+} from "./remove.js";
+export { type SaveOptions, type SaveResult, saveServer, saveServers } from "./save.js";
+export { findSwitchable, type SwitchOptions, setServerEnabled } from "./switch.js";

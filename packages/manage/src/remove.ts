@@ -1,0 +1,71 @@
+import { removeServer, type ServerEntry, WRITABLE_SCOPES, type WritableScope } from "@mcpyard/config";
+import { printable, resolveHost, YardError } from "@mcpyard/core";
+import { findServer, type GateOptions, loadServers, type ServerList } from "@mcpyard/trust";
+import { decisionStore, switchStore } from "@mcpyard/trust/choices";
+import { type CleanUp, type CleanUpOptions, cleanUpAfter } from "./clean-up.js";
+
+export type RemovableEntry = ServerEntry & { scope: WritableScope };
+
+/** The one entry that `remove` means. Throws `SERVER_AMBIGUOUS` or `SERVER_READ_ONLY` if there is none. */
+export function findRemovable(list: ServerList, name: string, scope?: WritableScope): RemovableEntry {
+  const found = findServer(list, name, scope).entry;
+  const [entry, ...others] = list.statuses
+    .map((status) => status.entry)
+    .filter(
+      (candidate): candidate is RemovableEntry =>
+        candidate.name === name &&
+        (scope ? [scope] : WRITABLE_SCOPES).some((allowed) => allowed === candidate.scope),
+    );
+  if (!entry) {
+    throw new YardError(
+      "SERVER_READ_ONLY",
+      `"${printable(name)}" comes from ${found.source}, which is only read from here`,
+      {
+        hint: "Remove it there.",
+        remedy: { action: "disable", server: name, options: { everywhere: true } },
+      },
+    );
+  }
+  if (others.length === 0) return entry;
+  const scopes = [entry, ...others].map((candidate) => candidate.scope);
+  throw new YardError(
+    "SERVER_AMBIGUOUS",
+    `"${printable(name)}" exists in several scopes: ${scopes.join(", ")}`,
+    {
+      remedy: { action: "remove", server: name, options: { scope: entry.scope } },
+    },
+  );
+}
+
+export interface RemoveOptions extends GateOptions, CleanUpOptions {
+  /** Which entry, when several have the name. */
+  scope?: WritableScope | undefined;
+}
+
+export interface Removal extends CleanUp {
+  readonly entry: RemovableEntry;
+}
+
+/** Removes an entry from its file, with its approval, on/off choices, sign-in and bundle. A rejection stays. */
+export async function forgetServer(name: string, options: RemoveOptions = {}): Promise<Removal> {
+  const host = resolveHost(options);
+  const list = options.list ?? loadServers(options);
+  const entry = findRemovable(list, name, options.scope);
+  const { scope } = entry;
+  await removeServer(name, { ...host, scope });
+  const isItsRow = (row: { name: string; project?: string | undefined }) =>
+    row.name === name && (scope === "user" || row.project === list.project.key);
+  const isReadable = (path: string) => !list.problems.some((problem) => problem.source === path);
+  const [decisions, switches] = [decisionStore(host), switchStore(host)];
+  if (scope === "project" && isReadable(decisions.path)) {
+    await decisions.update((state) => {
+      state.decisions = state.decisions.filter((row) => !isItsRow(row) || row.verdict === "rejected");
+    });
+  }
+  if (isReadable(switches.path)) {
+    await switches.update((state) => {
+      state.switches = state.switches.filter((row) => !isItsRow(row) || row.scope !== scope);
+    });
+  }
+  return { entry, ...(await cleanUpAfter([entry], "removed", options)) };
+}

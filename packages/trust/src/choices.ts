@@ -1,0 +1,4 @@
+// The stored choices, for the packages that change entries and must keep the two in step.
+export { withNewChoices } from "./load-servers.js";
+export { switchReader } from "./states.js";
+export { decisionStore, type Switch, switchStore } from "./stores.js";
