@@ -4,6 +4,7 @@ import {
   type LaunchDescription,
   type LaunchPlan,
   planLaunch,
+  type RunningAgent,
   startAgent,
 } from "@mcpyard/launcher";
 import type { Command } from "commander";
@@ -47,13 +48,17 @@ export function define(command: Command, cli: Cli): void {
 }
 
 async function run(plan: LaunchPlan, cli: Cli): Promise<void> {
-  const { child, sharesTerminal, exited } = startAgent(plan, cli);
+  let agent: RunningAgent | undefined;
   const passOn = (signal: NodeJS.Signals) => {
     // The terminal has sent these to the agent too, and a second Ctrl-C often means "quit".
-    if (!sharesTerminal || (signal !== "SIGINT" && signal !== "SIGQUIT")) child.kill(signal);
+    if (!agent?.sharesTerminal || (signal !== "SIGINT" && signal !== "SIGQUIT")) agent?.child.kill(signal);
   };
+  // Before the start, or an early signal would end this process and leave the agent behind.
   for (const signal of PASSED_ON) process.on(signal, passOn);
-  const { exitCode, signal } = await exited.finally(() => {
+  const { exitCode, signal } = await (async () => {
+    agent = startAgent(plan, cli);
+    return agent.exited;
+  })().finally(() => {
     for (const signal of PASSED_ON) process.off(signal, passOn);
   });
   process.exitCode = exitCode;
