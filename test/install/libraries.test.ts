@@ -21,8 +21,8 @@ function closureOf(name) {
 /** What only some packages may bring with them. */
 const HEAVY = {
   hono: ["http"],
-  "@modelcontextprotocol/client": ["client", "agent-tools", "panel", "doctor", "server-gateway"],
-  "@modelcontextprotocol/server": ["http", ...names.filter((name) => name.startsWith("server-"))],
+  "@modelcontextprotocol/client": names.filter((name) => closureOf(name).includes("client")),
+  "@modelcontextprotocol/server": names.filter((name) => closureOf(name).includes("server-kit")),
   "@modelcontextprotocol/sdk": [],
   commander: [],
 };
