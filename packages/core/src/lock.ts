@@ -2,7 +2,8 @@ import { existsSync, lstatSync, mkdirSync, readdirSync, rmdirSync, rmSync, utime
 import { dirname, join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { errorCode, YardError } from "./errors.js";
-import { ownerHasEnded, ownerName } from "./process-id.js";
+import { localOwnerId, ownerHasEnded, ownerName } from "./process-id.js";
+import { processStart } from "./process-start.js";
 import { quietly } from "./quietly.js";
 import { whenFree } from "./when-free.js";
 
@@ -13,6 +14,8 @@ import { whenFree } from "./when-free.js";
 
 const HEARTBEAT_MS = 1_000;
 const STALE_MS = 10_000;
+/** Systems round a process's start to the second. */
+const START_SLACK_MS = 2_000;
 
 export interface LockOptions {
   /** How long to wait for a live holder. Default: 60 s. */
@@ -31,10 +34,14 @@ export async function withLock<T>(
   const lock = `${path}.lock`;
   const claim = join(lock, ownerName());
   const deadline = Date.now() + timeoutMs;
-  for (let round = 1; !(await whenFree(() => tryClaim(lock, claim))); round++) {
+  const suspended = new Set<string>();
+  for (let round = 1; !(await whenFree(() => tryClaim(lock, claim, suspended))); round++) {
     if (Date.now() > deadline) {
+      const [pid] = [...suspended].map(localOwnerId);
       throw new YardError("LOCK_TIMEOUT", `Timed out waiting for another process to release ${lock}`, {
-        hint: "Try again once that process has finished.",
+        hint: pid
+          ? `Process ${pid} holds it, and seems to be suspended. Resume or end that process.`
+          : "Try again once that process has finished.",
       });
     }
     await sleep(Math.random() * Math.min(round * 4, 50));
@@ -49,17 +56,17 @@ export async function withLock<T>(
   }
 }
 
-function tryClaim(lock: string, claim: string): boolean {
+function tryClaim(lock: string, claim: string, suspended: Set<string>): boolean {
   try {
     makeFolder(lock);
     // Clearing claims through a link that a repository planted would delete someone's files.
     if (!lstatSync(lock).isDirectory())
       throw new YardError("LOCK_BLOCKED", `${lock} is not a folder; remove it`);
-    if (liveClaims(lock).length > 0) return false;
+    if (liveClaims(lock, suspended).length > 0) return false;
     mkdirSync(claim);
     // A network file system would date it by another clock.
     touch(claim);
-    if (liveClaims(lock).join() === claim) return true;
+    if (liveClaims(lock, suspended).join() === claim) return true;
     rmdirSync(claim);
   } catch (error) {
     quietly(() => rmdirSync(claim));
@@ -85,16 +92,26 @@ function touch(claim: string): void {
   utimesSync(claim, now, now);
 }
 
-function liveClaims(lock: string): string[] {
+function liveClaims(lock: string, suspended: Set<string>): string[] {
   const live = [];
   for (const name of readdirSync(lock)) {
     const claim = join(lock, name);
     const stats = lstatSync(claim, { throwIfNoEntry: false });
     // Anything that is not a claim is not ours to remove.
     if (!stats || !/^\d+-\w*-\w+$/.test(name)) continue;
-    if (ownerHasEnded(name) || Math.abs(Date.now() - stats.mtimeMs) > STALE_MS) {
-      rmSync(claim, { recursive: true, force: true });
-    } else live.push(claim);
+    if (isAbandoned(name, stats.mtimeMs, suspended)) rmSync(claim, { recursive: true, force: true });
+    else live.push(claim);
   }
   return live;
+}
+
+/** `suspended` collects the claims whose holders are silent but alive, so that each is looked up once. */
+function isAbandoned(name: string, touchedAt: number, suspended: Set<string>): boolean {
+  if (ownerHasEnded(name)) return true;
+  if (suspended.has(name) || Math.abs(Date.now() - touchedAt) <= STALE_MS) return false;
+  const pid = localOwnerId(name);
+  // Silence is all that can be known of another machine. Here, the id may have passed to a newer process.
+  if (pid === undefined || (processStart(pid) ?? 0) > touchedAt + START_SLACK_MS) return true;
+  suspended.add(name);
+  return false;
 }

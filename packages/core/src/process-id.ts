@@ -18,12 +18,18 @@ export function ownerName(): string {
   return `${process.pid}-${processSpace()}-${Math.random().toString(36).slice(2)}`;
 }
 
+/** The id of the process behind an `ownerName`, if it is one of this machine and container. */
+export function localOwnerId(name: string): number | undefined {
+  const [pid, space] = name.split("-");
+  return space === processSpace() ? Number(pid) : undefined;
+}
+
 /** Whether the process behind an `ownerName` is known to have ended. */
 export function ownerHasEnded(name: string): boolean {
-  const [pid, space] = name.split("-");
-  if (space !== processSpace()) return false;
+  const pid = localOwnerId(name);
+  if (pid === undefined) return false;
   try {
-    process.kill(Number(pid), 0);
+    process.kill(pid, 0);
     return false;
   } catch (error) {
     return errorCode(error) === "ESRCH";

@@ -1,9 +1,10 @@
 import { join } from "node:path";
 import * as z from "zod/mini";
 import { errorMessage } from "../errors.js";
-import { type Host, type HostOptions, resolveHost, yardPaths } from "../host.js";
+import { type HostOptions, resolveHost, yardPaths } from "../host.js";
 import { ownValue } from "../json.js";
 import { stateFile } from "../state-file.js";
+import { openKeychain } from "./keychain.js";
 
 /** Secrets by key. Start keys with what they are for, as in `oauth:…`. */
 export interface CredentialStore {
@@ -24,42 +25,30 @@ export function openCredentialStore(options: HostOptions = {}): CredentialStore 
     empty: () => ({ secrets: {} as Record<string, string> }),
   });
   const inFile = (key: string) => ownValue(file.read().secrets, key);
+  const keychain = openKeychain(host);
+  const unavailable = (error: unknown) =>
+    void host.logger.debug(`The keychain is not available: ${errorMessage(error)}`);
 
   return {
-    async get(key) {
-      return (
-        inFile(key) ?? (await tryKeychain(host, key, (entry) => entry.getPassword()))?.result ?? undefined
-      );
-    },
+    get: async (key) => inFile(key) ?? (await keychain?.get(key).catch(unavailable)),
     async set(key, secret) {
       // A secret stays in the file once it is there, so a desktop session never moves it out of
       // reach of an SSH session.
-      if (inFile(key) === undefined && (await tryKeychain(host, key, (entry) => entry.setPassword(secret))))
-        return;
+      if (keychain && inFile(key) === undefined) {
+        try {
+          return await keychain.set(key, secret);
+        } catch (error) {
+          const reason = errorMessage(error).split("\n")[0];
+          host.logger.warn(`The keychain did not take a secret (${reason}), so it is kept in ${file.path}`);
+        }
+      }
       await file.update((state) => {
         state.secrets = { ...state.secrets, [key]: secret };
       });
     },
     async delete(key) {
-      await tryKeychain(host, key, (entry) => entry.deletePassword());
+      await keychain?.delete(key).catch(unavailable);
       if (inFile(key) !== undefined) await file.update((state) => delete state.secrets[key]);
     },
   };
-}
-
-async function tryKeychain<T>(
-  host: Host,
-  key: string,
-  use: (entry: import("@napi-rs/keyring").AsyncEntry) => Promise<T>,
-): Promise<{ result: T } | undefined> {
-  if (host.env.MCPYARD_CREDENTIAL_STORE === "file") return undefined;
-  if (process.platform === "linux" && !host.env.DBUS_SESSION_BUS_ADDRESS) return undefined;
-  try {
-    const { AsyncEntry } = await import("@napi-rs/keyring");
-    // Linux would otherwise fall back to a kernel keyring that a reboot empties.
-    return { result: await use(new AsyncEntry(host.app.name, key, { linux: { store: "secret-service" } })) };
-  } catch (error) {
-    host.logger.debug(`The keychain is not available: ${errorMessage(error)}`);
-    return undefined;
-  }
 }

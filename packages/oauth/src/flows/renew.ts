@@ -1,3 +1,4 @@
+import { channel } from "node:diagnostics_channel";
 import { errorCode, errorMessage, explainError, YardError } from "@mcpyard/core";
 import type { Context } from "../context.js";
 import { isRefusal, loginAdvice } from "../errors.js";
@@ -16,6 +17,9 @@ import {
 import { clientCredentialsFlow } from "./client-credentials.js";
 import { planSignIn } from "./plan.js";
 
+/** Tells the program of each refresh, so that it can put off its exit until `finished` resolves. */
+const refreshes = channel("oauth.refresh");
+
 /**
  * A sign-in that is newer than `stale`, or `undefined` if the person has signed out. The read, the
  * redemption and the save are one step under the lock, so a rotating token is redeemed only once.
@@ -31,7 +35,9 @@ export function renew(context: Context, stale: ActiveSignIn | undefined, challen
       const isNewer = !isSame || latest.serial > stale.serial;
       if (isNewer && !hasPassed(latest.tokens.expiresAt)) return latest;
       if (!canRenew(context, latest)) return latest;
-      return refresh(context, latest).catch((error) => afterFailure(context, latest, error));
+      const refreshing = refresh(context, latest).catch((error) => afterFailure(context, latest, error));
+      refreshes.publish({ finished: Promise.allSettled([refreshing]).then(() => {}) });
+      return refreshing;
     }
     if (context.options.grant !== "client_credentials" || !challenge) return undefined;
     const signIn = await clientCredentialsFlow(context, await planSignIn(context, challenge, stored));

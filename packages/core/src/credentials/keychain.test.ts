@@ -1,0 +1,62 @@
+import { sandbox } from "@mcpyard/testing";
+import { expect, test, vi } from "vitest";
+import { silentLogger } from "../logger.js";
+import { openCredentialStore } from "./index.js";
+
+const FILE = "~/.local/state/mcpyard/credentials.json";
+
+// Windows's credential manager, with its limit on one record.
+const vault = vi.hoisted(() => ({ records: new Map(), writesLeft: 0 }));
+vi.mock("@napi-rs/keyring", () => ({
+  AsyncEntry: class {
+    constructor(_service, key) {
+      this.key = key;
+    }
+    getPassword = async () => vault.records.get(this.key);
+    deletePassword = async () => vault.records.delete(this.key);
+    async setPassword(text) {
+      if (text.length > 1280) throw new Error("longer than the platform limit of 2560 bytes");
+      if (vault.writesLeft-- <= 0) throw new Error("locked");
+      vault.records.set(this.key, text);
+    }
+  },
+}));
+
+function setUp(writesLeft = Number.POSITIVE_INFINITY) {
+  Object.assign(vault, { records: new Map(), writesLeft });
+  const [box, warnings] = [sandbox(), []];
+  const env = { ...box.env, MCPYARD_CREDENTIAL_STORE: undefined, DBUS_SESSION_BUS_ADDRESS: "unused" };
+  const logger = { ...silentLogger, warn: (text) => warnings.push(text) };
+  return { box, warnings, host: { ...box.host, env, logger } };
+}
+
+test.each([1280, 1281, 20_000])("a secret of %i characters stays in the keychain", async (length) => {
+  const { box, host, warnings } = setUp();
+  const store = openCredentialStore(host);
+  const secret = "é🔑x".repeat(length).slice(0, length).toWellFormed();
+  await store.set("a", secret);
+  expect(await openCredentialStore(host).get("a")).toBe(secret);
+  expect([box.exists(FILE), warnings]).toEqual([false, []]);
+  await store.delete("a");
+  expect(vault.records.size).toBe(0);
+});
+
+test("replacing a long secret leaves no part behind, and readers get one whole value", async () => {
+  const store = openCredentialStore(setUp().host);
+  const values = [..."abcdef"].map((letter) => letter.repeat(3000));
+  await store.set("a", values[0]);
+  for (const value of values) {
+    const [, ...seen] = await Promise.all([store.set("a", value), store.get("a"), store.get("a")]);
+    expect(values).toEqual(expect.arrayContaining(seen));
+  }
+  await store.set("a", "short");
+  expect([...vault.records.values()]).toEqual(["short"]);
+});
+
+test("a keychain that fails half way is reported, and the secret is not lost", async () => {
+  const { host, warnings } = setUp(1);
+  const store = openCredentialStore(host);
+  await store.set("a", "x".repeat(3000));
+  expect(await store.get("a")).toBe("x".repeat(3000));
+  expect([vault.records.size, warnings]).toEqual([0, [expect.stringMatching(/locked.*credentials\.json/)]]);
+});
