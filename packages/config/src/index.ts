@@ -31,6 +31,7 @@ export type {
 } from "./entry/schema.js";
 export { describeTarget } from "./entry/target.js";
 export { type JsonDocument, type JsonPath, type ParseOptions, parseDocument } from "./jsonc/document.js";
+export { removeKey, setKeys } from "./jsonc/edit.js";
 export {
   type Config,
   type ConfigFile,
@@ -42,6 +43,7 @@ export {
 export { formatProblem, type Problem, problemFrom } from "./problem.js";
 export { findProject, type Project, projectFile } from "./project.js";
 export { isClaudeLocal } from "./sources/claude.js";
-export { readUserConfig } from "./sources/user-config.js";
+export { valueAt } from "./sources/server-map.js";
+export { projectKeys, readUserConfig } from "./sources/user-config.js";
 export { definitionReferences, mapTemplates, namesInCommand } from "./variables/references.js";
 export { type Resolvable, type ResolvedServer, resolveServer, secretKey } from "./variables/resolve.js";

@@ -41,6 +41,11 @@ export const ERROR_CODES = {
     SERVER_REJECTED: "The project's server was rejected",
     SERVER_SHADOWED: "A higher entry has the name",
   },
+  Policy: {
+    POLICY_INVALID: "A policy cannot be read, so no call runs",
+    SERVER_BLOCKED: "The managed policy does not let the server run",
+    TOOL_DENIED: "A rule denies the tool",
+  },
   "Connections and calls": {
     COMMAND_NOT_FOUND: "The server's program does not exist",
     COMMAND_NOT_RUNNABLE: "The server's program is a folder, or is not executable",

@@ -13,6 +13,7 @@ const WORDING = {
   prompts: ["See its prompts with", "List its prompts to see their names."],
   list: ["See the servers with", "List the servers to see their names."],
   reconnect: ["Reconnect it with", "Reconnect it."],
+  rules: ["See the rules with", "Look at the rules."],
   doctor: ["See them all with", "Run a diagnosis to see them all."],
 } as const;
 

@@ -1,3 +1,11 @@
+export { readLogSettings } from "./log.js";
+export {
+  type LogSettings,
+  type Policy,
+  policySchema,
+  type ServerPolicy,
+  serverPolicySchema,
+} from "./policy.js";
 export {
   findProfile,
   type ProfileStatus,

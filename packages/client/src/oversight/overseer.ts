@@ -1,0 +1,165 @@
+import type { ResolvedServer } from "@mcpyard/config";
+import { blockReason, inheritEnvOf, type Ruling } from "@mcpyard/policy";
+import type { Tool } from "@modelcontextprotocol/client";
+import type { Step } from "../calls/call.js";
+import type { Catalogue } from "../catalogue/catalogue.js";
+import type { Connection } from "../connection.js";
+import { logChanges, logStates } from "./events.js";
+import { guardStep } from "./guard.js";
+import type { Journal } from "./journal.js";
+import { Judge, type WithheldTool } from "./judge.js";
+import type { StandingPolicy } from "./standing.js";
+
+/** What an overseer needs of its connection, beyond the public side. */
+export interface Overseen {
+  /** As the server gave it, before any rule. */
+  listed(): Catalogue;
+  tool(name: string): Tool | undefined;
+  /** Stops the server, so that its next use starts it afresh. `how` ends the message that running calls get. */
+  reset(how: string): void;
+}
+
+export interface Shared {
+  readonly policy: StandingPolicy;
+  readonly journal: Journal;
+  /** Takes in any change to the files, and then calls `update` of every overseer. */
+  refresh(): void;
+  release(overseer: Overseer): void;
+}
+
+/** Applies the policy to one connection, and logs what happens to it. */
+export class Overseer {
+  /** The steps that go before and after a host's own. */
+  readonly steps: { readonly first: Step; readonly last: Step };
+  readonly #connection: Connection;
+  readonly #overseen: Overseen;
+  readonly #shared: Shared;
+  #judge: Judge;
+  #resolved: ResolvedServer | undefined;
+  #startedUnder: string | undefined;
+  #hasListed = false;
+  #lastKnown: Catalogue = { notes: [] };
+
+  constructor(connection: Connection, overseen: Overseen, shared: Shared) {
+    this.#connection = connection;
+    this.#overseen = overseen;
+    this.#shared = shared;
+    this.#judge = this.#newJudge();
+    this.steps = {
+      first: shared.journal.step(() => this.#resolved?.redactor.redact),
+      last: guardStep({
+        judge: () => {
+          shared.refresh();
+          return this.#judge;
+        },
+        liveListing: (name) => (this.#hasListed ? overseen.tool(name) : undefined),
+      }),
+    };
+    this.#listen();
+  }
+
+  #listen(): void {
+    const connection = this.#connection;
+    logStates(connection, this.#shared.journal);
+    connection.on("state", () => {
+      if (connection.state !== "connected") this.#hasListed = false;
+    });
+    connection.on("catalogue", (kind) => {
+      if (kind === "tools") this.#lastKnown = this.#overseen.listed();
+    });
+  }
+
+  /** What callers may see. */
+  get catalogue(): Catalogue {
+    return this.#judge.show(this.#overseen.listed());
+  }
+
+  /** What the server has listed, denied tools included. It is for a person, never for a model. */
+  get listed(): Catalogue {
+    return this.#overseen.listed();
+  }
+
+  /** The tools that `catalogue` leaves out, and why. */
+  get withheld(): WithheldTool[] {
+    return this.#judge.withheld(this.listed);
+  }
+
+  /** The secret-looking variables that the policy passes to it. */
+  get inheritEnv(): true | string[] {
+    return inheritEnvOf(this.#shared.policy.reading.layers, this.#connection.name);
+  }
+
+  ruling(tool: Tool): Ruling {
+    return this.#judge.byListing(tool);
+  }
+
+  /** Whether the server lists a tool of that name which callers may not have. */
+  withholds(name: string): boolean {
+    const tool = this.#overseen.tool(name);
+    return tool !== undefined && this.#judge.refusal(tool) !== undefined;
+  }
+
+  /** The tool, unless callers may not have it. Then it throws why. */
+  admit(tool: Tool): Tool {
+    const refusal = this.#judge.refusal(tool);
+    if (refusal) throw refusal;
+    return tool;
+  }
+
+  /** Throws if the server may not start. */
+  beforeStart(resolved: ResolvedServer): void {
+    this.#startedUnder = undefined;
+    this.#resolved = resolved;
+    this.#shared.refresh();
+    this.#judge = this.#newJudge();
+    this.#startedUnder = this.#startTerms();
+    if (this.#judge.obstacle) throw this.#judge.obstacle;
+  }
+
+  /** The running server has listed its tools. */
+  onListed(): void {
+    const listed = this.#overseen.listed();
+    logChanges(this.#connection.name, this.#lastKnown, listed, this.#shared.journal);
+    this.#lastKnown = listed;
+    this.#hasListed = true;
+  }
+
+  /** The policy has changed. */
+  update(): void {
+    const [connection, before] = [this.#connection, this.catalogue];
+    this.#judge = this.#newJudge();
+    const wasRefused = connection.error?.code === "POLICY_INVALID" && !this.#judge.obstacle;
+    const isOutdated = this.#startedUnder !== undefined && this.#startedUnder !== this.#startTerms();
+    if ((wasRefused || isOutdated) && connection.state !== "idle" && connection.state !== "disconnected")
+      this.#overseen.reset("was stopped: the policy that it was started under has changed");
+    const after = this.catalogue;
+    for (const kind of ["tools", "prompts", "resources", "resourceTemplates"] as const) {
+      const [old = [], current = []] = [before[kind], after[kind]];
+      if (old.length !== current.length || old.some((item, at) => item !== current[at]))
+        connection.emit("catalogue", kind);
+    }
+  }
+
+  close(): void {
+    this.#shared.release(this);
+  }
+
+  #newJudge(): Judge {
+    return new Judge(this.#connection.name, this.#shared.policy, this.#blockedFor());
+  }
+
+  /** An entry with variables can be judged only once they are filled in. */
+  #blockedFor(): string | undefined {
+    const { servers } = this.#shared.policy.reading;
+    if (!servers.allow && !servers.deny) return undefined;
+    const { definition } = this.#resolved ?? this.#connection.server;
+    const target = definition.type === "stdio" ? [definition.command, ...definition.args] : [definition.url];
+    const isFinal = this.#resolved !== undefined || !target.some((word) => /\$\{|^~/.test(word));
+    return isFinal ? blockReason(servers, definition) : undefined;
+  }
+
+  /** All of the policy that is fixed when a process starts. */
+  #startTerms(): string {
+    return JSON.stringify([this.#blockedFor(), this.inheritEnv]);
+  }
+}

@@ -1,0 +1,92 @@
+import { resolveHost, type YardError } from "@mcpyard/core";
+import { type PolicyReading, policyError } from "@mcpyard/policy";
+import type { Tool } from "@modelcontextprotocol/client";
+import type { Connection } from "../connection.js";
+import { guardStep } from "./guard.js";
+import { Journal } from "./journal.js";
+import { Judge } from "./judge.js";
+import type { OversightOptions } from "./options.js";
+import { type Overseen, Overseer } from "./overseer.js";
+import { StandingPolicy } from "./standing.js";
+
+/** The server that rules and the log know the agent tools by. */
+const AGENT_TOOLS = "yard";
+
+/** The rules and the log of one yard. */
+export class Oversight {
+  /** The steps that go before and after a host's own, in the call of an agent tool. */
+  readonly agentToolSteps: Overseer["steps"];
+  readonly #policy: StandingPolicy;
+  readonly #journal: Journal;
+  readonly #overseers = new Map<Overseer, Connection>();
+  #agentTools: Judge;
+
+  constructor(given: OversightOptions) {
+    const options = { ...given, ...resolveHost(given) };
+    this.#policy = new StandingPolicy(options);
+    this.#journal = new Journal(options, this.#policy.reading.project.root);
+    this.#agentTools = new Judge(AGENT_TOOLS, this.#policy);
+    this.agentToolSteps = {
+      first: this.#journal.step(() => undefined),
+      last: guardStep({
+        judge: () => {
+          this.refresh();
+          return this.#agentTools;
+        },
+        liveListing: () => undefined,
+      }),
+    };
+  }
+
+  /** Every layer, as of the last look at the files. */
+  get policy(): PolicyReading {
+    return this.#policy.reading;
+  }
+
+  /** Why no call can run, while the policy cannot be read. */
+  get error(): YardError | undefined {
+    return policyError(this.policy);
+  }
+
+  /** Takes in any change to the policy's files. Without `atOnce`, it looks only every few milliseconds. */
+  refresh({ atOnce = false } = {}): void {
+    const before = this.#policy.reading;
+    const hasChanged = this.#policy.refresh(atOnce);
+    if (this.#policy.reading !== before) this.#journal.forgetSettings();
+    if (!hasChanged) return;
+    this.#agentTools = new Judge(AGENT_TOOLS, this.#policy);
+    for (const overseer of [...this.#overseers.keys()]) overseer.update();
+  }
+
+  /** Whether an agent tool may be listed. */
+  offersAgentTool(tool: Tool): boolean {
+    return this.#agentTools.byListing(tool).verdict !== "deny";
+  }
+
+  /** The overseer of an open connection. */
+  of(connection: Connection): Overseer | undefined {
+    return [...this.#overseers].find(([, own]) => own === connection)?.[0];
+  }
+
+  /** A tool that no listing shows, by the name that it would have, so that its call is refused and logged. */
+  findWithheld(name: string, nameOf: (server: string, tool: string) => string) {
+    for (const [{ listed, catalogue }, { name: server }] of this.#overseers) {
+      const tool =
+        listed === catalogue ? undefined : listed.tools?.find((one) => nameOf(server, one.name) === name);
+      if (tool) return { server, tool: tool.name };
+    }
+    return undefined;
+  }
+
+  /** For a connection that is being made. */
+  oversee(connection: Connection, overseen: Overseen): Overseer {
+    const overseer = new Overseer(connection, overseen, {
+      policy: this.#policy,
+      journal: this.#journal,
+      refresh: () => this.refresh(),
+      release: (done) => this.#overseers.delete(done),
+    });
+    this.#overseers.set(overseer, connection);
+    return overseer;
+  }
+}

@@ -1,0 +1,49 @@
+import type { Host } from "@mcpyard/core";
+import { keepLastGood, type PolicyReading, policyError, RECHECK_MS, readPolicy } from "@mcpyard/policy";
+import { FileStamps } from "../file-stamps.js";
+import type { OversightOptions } from "./options.js";
+
+/** How long a file must stay blank or gone before its rules are lifted. Editors do that as they save. */
+const BLANK_MS = 1_000;
+
+/** The policy in force in this process. It follows the files whether or not the yard watches its config. */
+export class StandingPolicy {
+  reading: PolicyReading;
+  /** Whether the layers are complete as of some moment, though they may not be as of now. */
+  wasEverRead: boolean;
+  readonly #options: OversightOptions & Host;
+  #stamps: FileStamps;
+  #checkedAt = performance.now();
+  #blankSince: number | undefined;
+
+  constructor(options: OversightOptions & Host) {
+    const readAt = Date.now();
+    this.#options = options;
+    this.reading = readPolicy(options);
+    this.wasEverRead = this.reading.problems.length === 0;
+    this.#stamps = new FileStamps(this.reading.files, readAt);
+  }
+
+  /** Looks at the files, unless it has only just done so. Returns whether the policy has changed. */
+  refresh(atOnce: boolean): boolean {
+    const now = performance.now();
+    if (!atOnce && now - this.#checkedAt < RECHECK_MS) return false;
+    this.#checkedAt = now;
+    const acceptsBlank = this.#blankSince !== undefined && now - this.#blankSince > BLANK_MS;
+    if (!acceptsBlank && !this.#stamps.haveChanged()) return false;
+    const [last, readAt] = [this.reading, Date.now()];
+    const { reading, keptBlank } = keepLastGood(last, readPolicy(this.#options), { acceptsBlank });
+    this.#blankSince = keptBlank ? (this.#blankSince ?? now) : undefined;
+    this.#stamps = new FileStamps(reading.files, readAt);
+    this.reading = reading;
+    this.wasEverRead ||= reading.problems.length === 0;
+    if (essence(last) === essence(reading)) return false;
+    const error = policyError(reading);
+    if (error) this.#options.logger.warn(`${error.message}. ${error.hint}`);
+    return true;
+  }
+}
+
+function essence({ layers, servers, problems }: PolicyReading): string {
+  return JSON.stringify([layers, servers, problems]);
+}

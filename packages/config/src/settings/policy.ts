@@ -1,0 +1,52 @@
+import * as z from "zod/mini";
+
+// Each `error` finishes the sentence `"<key>" must be …`.
+const texts = z.array(z.string({ error: "text" }), { error: 'a list, such as ["a", "b"]' });
+const described = <T extends z.ZodMiniType>(schema: T, description: string) =>
+  z.optional(schema).check(z.describe(description));
+
+const PAIR = '{"server": …, "tool": …}';
+
+const verdict = z.enum(["allow", "ask", "deny"], { error: '"allow", "ask" or "deny"' });
+
+/** What a policy says of one server. */
+export const serverPolicySchema = z.strictObject(
+  {
+    tools: described(
+      z.record(z.string(), verdict, { error: 'an object, such as {"delete_*": "ask"}' }),
+      "A verdict for each tool name, pattern, @writes or @destructive.",
+    ),
+    except: described(
+      z.array(z.strictObject({ server: z.string(), tool: z.string() }, { error: PAIR }), {
+        error: `a list of ${PAIR}`,
+      }),
+      "Servers and tools, by name or pattern, that the rules beside it do not cover.",
+    ),
+    inheritEnv: described(
+      z.union([z.boolean(), texts], { error: 'true, or a list such as ["GH_TOKEN"]' }),
+      "Secret-looking variables that the server may inherit, as globs, or true for all.",
+    ),
+  },
+  { error: "an object" },
+);
+
+/** The `policy` block, wherever it stands. */
+export const policySchema = z
+  .record(z.string(), serverPolicySchema, { error: "an object with a key for each server" })
+  .check(z.describe("Rules for each server name or pattern. They lie over any entry."));
+
+/** The user config's `log`. */
+export const logSettingsSchema = z.strictObject(
+  {
+    enabled: described(z.boolean({ error: "true or false" }), "Whether calls are logged. Default: true."),
+    arguments: described(
+      z.boolean({ error: "true or false" }),
+      "Also log the values of arguments, with secrets masked. Default: false.",
+    ),
+  },
+  { error: "an object" },
+);
+
+export type Policy = z.infer<typeof policySchema>;
+export type ServerPolicy = z.infer<typeof serverPolicySchema>;
+export type LogSettings = z.infer<typeof logSettingsSchema>;

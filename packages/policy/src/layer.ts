@@ -1,0 +1,29 @@
+import type { Policy, ServerPolicy } from "@mcpyard/config/settings";
+import { matchesPattern } from "./pattern.js";
+
+/**
+ * Whose a layer is. `user` and `local` stand in the user config, for every project and for this one.
+ * `project` is the repository's, and `session` is a profile's or a host's.
+ */
+export type PolicyScope = "managed" | "user" | "local" | "project" | "session";
+
+/** One `policy` block. */
+export interface PolicyLayer {
+  readonly scope: PolicyScope;
+  /** Its file, or the label of a source that is no file. */
+  readonly source: string;
+  readonly policy: Policy;
+}
+
+/** The parts of a layer that speak of a server, each with the name or pattern that it stands under. */
+export function partsFor({ policy }: PolicyLayer, server: string): [key: string, part: ServerPolicy][] {
+  return Object.entries(policy).filter(([key]) => matchesPattern(key, server));
+}
+
+/** The secret-looking variables that the layers pass to a server. A repository can pass none. */
+export function inheritEnvOf(layers: readonly PolicyLayer[], server: string): true | string[] {
+  const given = layers
+    .filter(({ scope }) => scope !== "project")
+    .flatMap((layer) => partsFor(layer, server).map(([, { inheritEnv }]) => inheritEnv));
+  return given.includes(true) || given.filter((one) => Array.isArray(one)).flat();
+}
