@@ -17,8 +17,7 @@ export const gatewayDescription = describeServer({
     permissionMode: {
       value: "mode",
       choices: ["default", "allow", "deny"] satisfies PermissionMode[],
-      default: "default",
-      help: "whether an agent may change servers; default asks you",
+      help: "whether an agent may change servers; default asks you. Over HTTP, McpConfig needs it",
     },
     maxNameLength: {
       value: "n",

@@ -26,7 +26,7 @@ describe("McpConfig through a real client", () => {
     "%s, %s: only a yes adds, and then the tools are announced and callable",
     async (kind, way) => {
       const [box, mock] = [sandbox(), await mockHttp()];
-      const gateway = await gatewayOf(box);
+      const gateway = await gatewayOf(box, undefined, way === "http" ? { permissionMode: "default" } : {});
       const target = way === "http" ? await onHttp(gateway) : gateway;
       const add = { action: "add", name: "docs", config: mock.entry };
       const answers = [
@@ -55,9 +55,15 @@ describe("McpConfig through a real client", () => {
     },
   );
 
+  test.each(CLIENT_KINDS)("%s: over HTTP it is off unless a mode is given", async (kind) => {
+    const caller = await connectClient(kind, await onHttp(await gatewayOf(sandbox())), { onElicit: accept });
+    expect((await caller.client.listTools()).tools.map(({ name }) => name)).not.toContain("McpConfig");
+    await expect(caller.call("McpConfig", { action: "list" })).rejects.toThrow("No tool is named");
+  });
+
   test("a forged or reused answer changes nothing", async () => {
     const [box, mock] = [sandbox(), await mockHttp()];
-    const url = await onHttp(await gatewayOf(box));
+    const url = await onHttp(await gatewayOf(box, undefined, { permissionMode: "default" }));
     const send = (name, more, action = "add") =>
       rpc(
         url,

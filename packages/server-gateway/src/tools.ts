@@ -19,6 +19,10 @@ export function gatewayTools(
   const { yard, listing, bridged } = upstream;
   const own = new Map((bridged ? [] : createAgentTools(yard, options)).map((tool) => [tool.name, tool]));
 
+  // Whoever calls over HTTP may not be the owner, and would be the one to answer the question for a yes.
+  const forCallers = new Map([...own].filter(([name]) => options.permissionMode || name !== "McpConfig"));
+  const ownFor = ({ transport }: Call) => (transport === "http" ? forCallers : own);
+
   function present({ server, tool: ownName, ...tool }: YardTool): Tool {
     if (bridged) tool.name = ownName;
     const alwaysLoad = yard.findConnection(server)?.server.definition.alwaysLoad;
@@ -28,7 +32,7 @@ export function gatewayTools(
   async function relay(params: CallToolRequest["params"], call: Call): Promise<CallToolResult> {
     const { name, arguments: args } = params;
     const callOptions = optionsFor(call, params);
-    const agentTool = own.get(name);
+    const agentTool = ownFor(call).get(name);
     const result = await (agentTool
       ? agentTool.handler(args, callOptions)
       : (bridged?.() ?? yard).callTool(name, args, callOptions));
@@ -38,10 +42,10 @@ export function gatewayTools(
   }
 
   return {
-    async list({ cursor }) {
+    async list({ cursor }, call) {
       const theirs = (await yard.listTools(listing)).map(present);
       const shown = options.defer ? theirs.filter((tool) => tool._meta?.[ALWAYS_LOAD] === true) : theirs;
-      return pageOf("tools", [...[...own.values()].map(describe), ...shown], cursor);
+      return pageOf("tools", [...[...ownFor(call).values()].map(describe), ...shown], cursor);
     },
     find: (name) =>
       bridged

@@ -33,6 +33,7 @@ export interface Link {
 /** One request, and who sent it. */
 export interface Call {
   readonly era: Era;
+  readonly transport: Link["transport"];
   /** Aborted when the client cancels or is gone. */
   readonly signal: AbortSignal;
   /** Empty for an older HTTP client that has no session. */
@@ -68,6 +69,10 @@ export class RequestCall implements Call {
 
   get era(): Era {
     return this.#link.era;
+  }
+
+  get transport(): Link["transport"] {
+    return this.#link.transport;
   }
 
   get signal(): AbortSignal {

@@ -1,5 +1,6 @@
 import type { ServerDefinition } from "@mcpyard/config";
 import { errorMessage, isDeeperThan, isRecord, mapValues } from "@mcpyard/core";
+import { legalName } from "@mcpyard/core/names";
 import { type Client, specTypeSchemas, type Tool } from "@modelcontextprotocol/client";
 import { Ajv, AjvJsonSchemaValidator } from "@modelcontextprotocol/client/validators/ajv";
 import picomatch from "picomatch";
@@ -80,8 +81,11 @@ function toolFilter({ includeTools, excludeTools = [] }: ServerDefinition) {
   const matcher = (globs: string[]) =>
     picomatch(globs.filter(Boolean), { bash: true, dot: true, windows: false });
   const [isIncluded, isExcluded] = [includeTools && matcher(includeTools), matcher(excludeTools)];
+  // An agent's deny rules, which become `excludeTools`, spell `a.b` as `a_b`.
   return (name: string) =>
-    isExcluded(name) ? "excludeTools" : isIncluded?.(name) === false && "includeTools";
+    isExcluded(name) || isExcluded(legalName(name))
+      ? "excludeTools"
+      : isIncluded?.(name) === false && "includeTools";
 }
 
 /** Clients compile every output schema as they list, with this same validator. */

@@ -13,7 +13,7 @@ import { Probe } from "./probe.js";
 import { ServerProcess } from "./process.js";
 
 /** From end of input to SIGTERM. Many servers never exit by themselves, and a command waits this out. */
-const GRACE_MS = { afterWrites: 500, afterReads: 25 };
+const GRACE_MS = { afterWrites: 2_000, afterReads: 25 };
 
 const ABOUT_THE_PROTOCOL = /discover|initiali[sz]|handshake|json-?rpc|method|request|message/i;
 

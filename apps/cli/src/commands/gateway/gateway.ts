@@ -11,7 +11,7 @@ interface Flags extends ServingFlags {
   exclude?: string[];
   prefix: boolean;
   defer?: boolean;
-  permissionMode: PermissionMode;
+  permissionMode?: PermissionMode;
   maxNameLength?: number;
   autoReconnect?: boolean;
   idleTimeout?: number;
