@@ -3,6 +3,7 @@ import { CommanderError } from "commander";
 import { createCli } from "./cli.js";
 import { skimCommandLine } from "./command-line.js";
 import { commandGroups } from "./commands/index.js";
+import { finishRefreshesOnSignal } from "./commands/sign-in/finish-refresh.js";
 import { createProgram } from "./program.js";
 import { reportError } from "./terminal/output.js";
 import { tuneZod } from "./tune-zod.js";
@@ -29,6 +30,10 @@ process.stdout.on("error", (error) => {
   process.exitCode = 1;
 });
 
+// Nobody is left to tell, and a server must go on serving.
+process.stderr.on("error", () => {});
+
+finishRefreshesOnSignal();
 main(process.argv.slice(2)).catch((error) => {
   if (error instanceof CommanderError) {
     process.exitCode = error.exitCode === 0 ? 0 : 2;

@@ -24,13 +24,15 @@ export interface ConnectionEvents {
   log: [message: LogMessage];
 }
 
-/** One approved server. It starts on first use, and once it has dropped it stays down until `reconnect`. */
+/** One approved server. It starts on first use, and again on the next use after a failure. */
 export interface Connection extends EventEmitter<ConnectionEvents> {
   readonly name: string;
   readonly server: ApprovedServer;
   readonly state: ConnectionState;
   /** Why it is `failed` or `needs-auth`, or why its last listing of tools failed. It holds no secret. */
   readonly error: YardError | undefined;
+  /** `error`, or while a start is being tried again, why the last one failed. */
+  readonly lastError: YardError | undefined;
   /** From its last handshake, if it has had one. */
   readonly details: ConnectionDetails | undefined;
   /** What is known now, from the server or the cache. It starts nothing. */
@@ -43,7 +45,7 @@ export interface Connection extends EventEmitter<ConnectionEvents> {
   strayLines(): string[];
   /** Starts it if it is idle, and resolves once it has listed its tools, or the other `kind`. */
   connect(kind?: ListKind): Promise<void>;
-  /** One of its lists. The server is started only if that list is not known. */
+  /** One of its lists. The server is started only if that list is not known, or has run out. */
   list<Kind extends ListKind>(kind: Kind): Promise<Lists[Kind]>;
   /**
    * Lists again over the existing connection, and has published the result when it resolves. A failure

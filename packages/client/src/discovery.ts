@@ -9,7 +9,7 @@ import { atMost, pacer } from "./wait.js";
 export interface ListOptions {
   /** Only this server. */
   server?: string;
-  /** Asks the servers even if their catalogues are known, and starts the idle ones for that. */
+  /** Asks the servers even if their catalogues are known, and starts the idle ones for that. Default: only for resources. */
   refresh?: boolean;
   /** Gives each server this long from its start, then goes on without it. Default: no limit. */
   waitMs?: number;
@@ -36,7 +36,7 @@ export class Discovery {
     await Promise.all(connections.map((connection) => this.#learn(connection, kind, options)));
   }
 
-  /** Like `learn`, but resolves as soon as `isDone`. */
+  /** Asks them all again, for something that is not in their lists. Resolves as soon as `isDone`. */
   async learnUntil(
     isDone: () => boolean,
     connections: ServerConnection[],
@@ -44,7 +44,9 @@ export class Discovery {
     signal?: AbortSignal,
   ) {
     const done = new Promise((resolve) => {
-      const each = connections.map((one) => this.#learn(one, kind, {}).then(() => isDone() && resolve(true)));
+      const each = connections.map((one) =>
+        this.#learn(one, kind, {}, true).then(() => isDone() && resolve(true)),
+      );
       void Promise.all(each).then(resolve);
     });
     await untilAborted(done, signal, cancelledError);
@@ -58,13 +60,25 @@ export class Discovery {
     }
   }
 
-  async #learn(connection: ServerConnection, kind: ListKind, options: ListOptions): Promise<void> {
+  async #learn(
+    connection: ServerConnection,
+    kind: ListKind,
+    options: ListOptions,
+    isForCall = false,
+  ): Promise<void> {
     const { refresh, waitMs = Infinity, onError } = options;
     await connection.restore();
-    if (connection.catalogue[kind] && !refresh) return;
-    const isLive = refresh && connection.state === "connected";
-    const { since, admitted }: Start = isLive ? { since: Date.now() } : this.#start(connection, kind);
-    const listed = admitted ? admitted.then(() => connection.connect(kind)) : connection.refresh();
+    // Resources come and go with the data, and few servers announce that.
+    const isLive = kind.startsWith("resource") && connection.catalogue.capabilities?.resources !== undefined;
+    if (connection.isCurrent(kind) && !isForCall && !(refresh ?? isLive)) return;
+    // It will announce its lists when it is back, so no listing need wait for it.
+    if (connection.isRetrying && !isForCall && !refresh)
+      return onError?.(connection.lastError as YardError, connection);
+    const { since, admitted }: Start =
+      connection.state === "connected" ? { since: Date.now() } : this.#start(connection, kind);
+    const listed: Promise<unknown> =
+      admitted?.then(() => connection.connect(kind)) ??
+      (refresh ? connection.refresh() : connection.relist(kind));
     await atMost(
       since + waitMs - Date.now(),
       listed.catch((error) => onError?.(error, connection)),

@@ -12,12 +12,14 @@ const SETTLE_MS = 50;
  */
 export class FileStamps {
   readonly #paths: readonly string[];
+  readonly #existing: readonly string[];
   readonly #stamp: string | undefined;
 
   /** `readAt` is when reading the files began. */
   constructor(paths: readonly string[], readAt: number) {
     this.#paths = paths;
     const stats = paths.map(statOf);
+    this.#existing = paths.filter((_, index) => stats[index]);
     const isSettled = stats.every(
       (file) => !file || file.ctimeMs < readAt - TICK_MS || file.ctimeMs > Date.now() + TICK_MS,
     );
@@ -34,6 +36,12 @@ export class FileStamps {
     if (seen === this.#stamp) return false;
     await sleep(SETTLE_MS, undefined, { ref: false });
     return this.#now() === seen;
+  }
+
+  /** Resolves once no file that was there is missing, as one is in the middle of a save, or after a short wait. */
+  async atRest(): Promise<void> {
+    const deadline = Date.now() + 2 * SETTLE_MS;
+    while (this.#existing.some((path) => !statOf(path)) && Date.now() < deadline) await sleep(TICK_MS);
   }
 
   #now(): string {

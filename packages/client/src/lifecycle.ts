@@ -3,6 +3,7 @@ import { errorCode, errorMessage, joinLines, untilAborted, YardError } from "@mc
 import type { ApprovedServer } from "@mcpyard/trust";
 import { cancelledError, quoted } from "./errors.js";
 import type { Settings } from "./options.js";
+import { Backoff, mayPass } from "./retry.js";
 import { Run } from "./run.js";
 import type { ChangeHooks } from "./session/changes.js";
 import type { ConnectionDetails, Session } from "./session/session.js";
@@ -10,12 +11,19 @@ import type { ProcessOutput } from "./stdio/output.js";
 
 export type ConnectionState = "idle" | "connecting" | "connected" | "needs-auth" | "failed" | "disconnected";
 
+/** A server that crashes this often within this time stays down. */
+const CRASHES = { most: 5, withinMs: 60_000 };
+
 export interface LifecycleHooks extends ChangeHooks {
   /** Awaited before each start. */
   beforeStart(): unknown;
   prepare(resolved: ResolvedServer): Promise<{ skipProbe: boolean }>;
   onOpened(session: Session): void;
   onEnded(): void;
+  /** It has crashed, or its stream has ended, and what it held is gone. */
+  onStateLost(cause: YardError): void;
+  /** Whether it has yet to give something that nobody will call it for, such as its first listing. */
+  isAwaited(): boolean;
   onState(): void;
   onProbeFatal(): void;
   /** Whether someone waits for its notifications, which counts as use. */
@@ -26,12 +34,16 @@ export interface LifecycleHooks extends ChangeHooks {
 export class Lifecycle {
   state: ConnectionState = "idle";
   error: YardError | undefined;
+  /** Why it could not start, for as long as that is being tried again in the background. */
+  retryingAfter: YardError | undefined;
   details: ConnectionDetails | undefined;
   readonly #server: ApprovedServer;
   readonly #settings: Settings;
   readonly #hooks: LifecycleHooks;
   /** Runs whose processes may still be there, with when they will not be. */
   readonly #ending = new Map<Run, Promise<void>>();
+  readonly #retry = new Backoff();
+  #crashedAt: number[] = [];
   #run: Run | undefined;
   #lastRun: Run | undefined;
   #closedFor: YardError | undefined;
@@ -52,30 +64,33 @@ export class Lifecycle {
     return this.#lastRun?.output;
   }
 
-  /** Does `work` on the session, and starts an idle server for it. */
+  /** Does `work` on the session, and starts the server for it if need be. */
   async use<T>(work: (session: Session) => Promise<T>, signal?: AbortSignal): Promise<T> {
     this.#users++;
     clearTimeout(this.#idleTimer);
     try {
-      for (let renewed = false; ; renewed = true) {
-        const run = this.#run ?? this.#startOnUse();
-        const session = run.session ?? (await untilAborted(run.opened, signal, cancelledError));
-        try {
-          const result = await run.use(work(session));
-          if (this.state === "needs-auth" && run === this.#run) this.#set("connected");
-          return result;
-        } catch (error) {
-          if (errorCode(error) === "AUTH_REQUIRED" && run === this.#run)
-            this.#set("needs-auth", error as YardError);
-          // The server refused the request without running it, so this is no replay.
-          if (errorCode(error) !== "SESSION_EXPIRED" || renewed) throw error;
-          this.#renew(run);
-        }
-      }
+      return await this.tend(work, signal);
     } finally {
-      const { idleTimeoutMs } = this.#settings;
-      if (--this.#users === 0 && idleTimeoutMs !== undefined)
-        this.#idleTimer = setTimeout(() => this.stopIfUnused(), idleTimeoutMs).unref();
+      if (--this.#users === 0) this.#countIdleTime();
+    }
+  }
+
+  /** Like `use`, for upkeep that does not keep a server from being idle. */
+  async tend<T>(work: (session: Session) => Promise<T>, signal?: AbortSignal): Promise<T> {
+    for (let renewed = false; ; renewed = true) {
+      const run = this.#run ?? this.#startOnUse();
+      const session = run.session ?? (await untilAborted(run.opened, signal, cancelledError));
+      try {
+        const result = await run.use(work(session));
+        if (this.state === "needs-auth" && run === this.#run) this.#set("connected");
+        return result;
+      } catch (error) {
+        if (errorCode(error) === "AUTH_REQUIRED" && run === this.#run)
+          this.#set("needs-auth", error as YardError);
+        // The server refused the request without running it, so this is no replay.
+        if (errorCode(error) !== "SESSION_EXPIRED" || renewed) throw error;
+        this.#renew(run);
+      }
     }
   }
 
@@ -88,6 +103,7 @@ export class Lifecycle {
 
   /** Resolves when the server's processes are gone. `how` ends the message that running calls get. */
   async stop(state: "idle" | "disconnected", how: string): Promise<void> {
+    this.#crashedAt = [];
     this.#leave(state, new YardError("SERVER_STOPPED", `${quoted(this.#server.name)} ${how}`), undefined);
     await Promise.all(this.#ending.values());
   }
@@ -98,17 +114,40 @@ export class Lifecycle {
     return this.stop("disconnected", how);
   }
 
+  #countIdleTime(): void {
+    const { idleTimeoutMs } = this.#settings;
+    if (idleTimeoutMs !== undefined)
+      this.#idleTimer = setTimeout(() => this.stopIfUnused(), idleTimeoutMs).unref();
+  }
+
   #startOnUse(): Run {
     if (this.#closedFor) throw this.#closedFor;
-    const isDown =
-      this.state === "disconnected" || (this.state === "failed" && !this.#settings.autoReconnect);
-    if (!isDown) return this.#start(Promise.all(this.#ending.values()));
-    const why = this.error ? `is down: ${this.error.message}` : "is disconnected";
-    throw new YardError("SERVER_DOWN", `${quoted(this.#server.name)} ${why}`, {
-      cause: this.error,
-      hint: joinLines(this.error?.hintFor(this.#settings.host.app), "It stays down until it is reconnected."),
+    if (this.state === "disconnected") throw this.#down("is disconnected");
+    if (this.#crashedAt.length >= CRASHES.most) throw this.error;
+    return this.#start(Promise.all(this.#ending.values()));
+  }
+
+  #down(why: string, cause?: YardError): YardError {
+    return new YardError("SERVER_DOWN", `${quoted(this.#server.name)} ${why}`, {
+      cause,
+      hint: joinLines(cause?.advice, "It stays down until it is reconnected."),
       remedy: { action: "reconnect", server: this.#server.name },
     });
+  }
+
+  #onLost(error: YardError): void {
+    const now = Date.now();
+    // A stream that ends is more often the network's doing than the server's.
+    if (error.code === "SERVER_EXITED")
+      this.#crashedAt = [...this.#crashedAt.filter((time) => now - time < CRASHES.withinMs), now];
+    this.#hooks.onStateLost(error);
+    if (this.#crashedAt.length < CRASHES.most) this.#leave("failed", error, error, this.#hooks.isAwaited());
+    else
+      this.#leave(
+        "failed",
+        error,
+        this.#down(`has crashed ${CRASHES.most} times in a minute: ${error.message}`, error),
+      );
   }
 
   #start(previous: Promise<unknown>): Run {
@@ -129,14 +168,17 @@ export class Lifecycle {
         onResourceUpdated: ifCurrent(hooks.onResourceUpdated),
         onLog: hooks.onLog,
         onProbeFatal: hooks.onProbeFatal,
-        onLost: ifCurrent((error) => this.#leave("failed", error, error)),
+        onLost: ifCurrent((error) => this.#onLost(error)),
         onExpired: ifCurrent(() => this.#renew(run)),
       },
     });
     this.#run = this.#lastRun = run;
+    this.#retry.cancel();
     run.opened.then(
       ifCurrent((session) => {
         this.details = session.describe(run.startedAt);
+        this.#retry.succeeded();
+        this.retryingAfter = undefined;
         hooks.onOpened(session);
         this.#set("connected");
       }),
@@ -144,7 +186,7 @@ export class Lifecycle {
         if (this.#run !== run) return;
         const error =
           thrown instanceof YardError ? thrown : new YardError("SERVER_START_FAILED", errorMessage(thrown));
-        this.#leave(error.code === "AUTH_REQUIRED" ? "needs-auth" : "failed", error, error);
+        this.#leave(error.code === "AUTH_REQUIRED" ? "needs-auth" : "failed", error, error, mayPass(error));
       },
     );
     this.#set("connecting");
@@ -163,12 +205,16 @@ export class Lifecycle {
     this.#start(Promise.resolve());
   }
 
-  #leave(state: ConnectionState, reason: YardError, error: YardError | undefined): void {
+  #leave(state: ConnectionState, reason: YardError, error: YardError | undefined, retries = false): void {
     const runs = [...this.#ending.keys(), ...(this.#run ? [this.#run] : [])];
     this.#run = undefined;
     clearTimeout(this.#idleTimer);
     this.#hooks.onEnded();
     for (const run of runs) this.#track(run, run.end(reason));
+    this.#retry.cancel();
+    this.retryingAfter = retries && this.#settings.keepTrying ? error : undefined;
+    // A failure shows in its state, and is tried again in turn.
+    if (this.retryingAfter) this.#retry.later(() => this.use(async () => {}).catch(() => {}));
     this.#set(this.#closedFor ? "disconnected" : state, error);
   }
 

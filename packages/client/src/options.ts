@@ -35,8 +35,10 @@ export interface ConnectionOptions extends HostOptions, AskOptions {
   maxMessageBytes?: number;
   /** Whether catalogues are read from disk and kept there. Default: true. */
   cache?: boolean;
-  /** Lets the next use start a server that has failed or dropped. Its state is lost. Default: false. */
+  /** Leaves out the one failed call that tells each caller of a restart after a crash. Default: false. */
   autoReconnect?: boolean;
+  /** Tries a failed start again with backoff, and not only at its next use. Default: a yard's `watch`. */
+  keepTrying?: boolean;
   /** Stops a server that was not used for this long. Its state is lost. Default: never. */
   idleTimeoutMs?: number;
   /** Sees how each server introduces itself, and may throw to refuse it. */

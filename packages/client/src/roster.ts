@@ -3,7 +3,10 @@ import { errorMessage, type Host } from "@mcpyard/core";
 import { type ApprovedServer, loadServers, type ServerList } from "@mcpyard/trust";
 import { FileStamps } from "./file-stamps.js";
 import { postRequest, type ReconnectRequest, reconnectStore } from "./reconnects.js";
+import { Backoff } from "./retry.js";
 import type { ServerConnection } from "./server-connection.js";
+
+type RosterOptions = ConfigOptions & Host & { watch?: boolean };
 
 export interface RosterHooks {
   isWanted(server: ApprovedServer): boolean;
@@ -16,14 +19,15 @@ export interface RosterHooks {
 export class Roster {
   servers!: ServerList;
   connections = new Map<string, ServerConnection>();
-  readonly #options: ConfigOptions & Host;
+  readonly #options: RosterOptions;
   readonly #hooks: RosterHooks;
   readonly #closing = new Map<string, Promise<unknown>>();
+  readonly #retry = new Backoff();
   #seenRequests: Set<string> | undefined;
   #stamps!: FileStamps;
   #isClosed = false;
 
-  constructor(options: ConfigOptions & Host, hooks: RosterHooks) {
+  constructor(options: RosterOptions, hooks: RosterHooks) {
     this.#options = options;
     this.#hooks = hooks;
   }
@@ -40,6 +44,10 @@ export class Roster {
     const { files, stateFiles, approved } = this.servers;
     const paths = [...files.map((file) => file.path), ...stateFiles, reconnectStore(this.#options).path];
     this.#stamps = new FileStamps(paths, readAt);
+
+    // A reading can fail for a reason that leaves no trace on the file, such as a lack of descriptors.
+    if (this.servers.problems.length === 0) this.#retry.succeeded();
+    else if (this.#options.watch) this.#retry.later(() => this.#reloadAtRest());
 
     const wanted = new Map(approved.filter(this.#hooks.isWanted).map((server) => [server.name, server]));
     const previous = this.connections;
@@ -63,8 +71,14 @@ export class Roster {
 
   async close(): Promise<void> {
     this.#isClosed = true;
+    this.#retry.cancel();
     for (const connection of this.connections.values()) this.#retire(connection, "was closed");
     await Promise.all(this.#closing.values());
+  }
+
+  async #reloadAtRest(): Promise<void> {
+    await this.#stamps.atRest();
+    this.reload();
   }
 
   #create(server: ApprovedServer): ServerConnection {
@@ -72,7 +86,7 @@ export class Roster {
     return this.#hooks.create(server, async () => {
       // The last process may hold a port or a lock, and the approval may have been withdrawn meanwhile.
       await predecessor;
-      if (this.#stamps.haveChanged()) this.reload();
+      if (this.#stamps.haveChanged()) await this.#reloadAtRest();
     });
   }
 

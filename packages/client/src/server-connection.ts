@@ -18,12 +18,14 @@ import {
   type ListKind,
   type Lists,
   type ToolChanges,
+  timeLeft,
 } from "./catalogue/catalogue.js";
 import { type ListSource, LiveCatalogue } from "./catalogue/live.js";
 import { CatalogueStore } from "./catalogue/store.js";
 import type { Connection, ConnectionEvents } from "./connection.js";
 import { cancelledError, quoted } from "./errors.js";
 import { type ConnectionState, Lifecycle } from "./lifecycle.js";
+import { LostState } from "./lost-state.js";
 import { type CallOptions, type ConnectionOptions, resolveSettings, type Settings } from "./options.js";
 import type { ConnectionDetails, Session, SessionRequest } from "./session/session.js";
 import { atMost } from "./wait.js";
@@ -40,14 +42,8 @@ export class ServerConnection extends EventEmitter<ConnectionEvents> implements 
   readonly #life: Lifecycle;
   readonly #live: LiveCatalogue;
   readonly #store: CatalogueStore;
-  readonly #source: ListSource = {
-    list: async (kind, known) => {
-      if (!this.#life.session) throw this.#notConnected();
-      return this.#life.use((session) => session.list(kind, known));
-    },
-  };
   readonly #watched = new WatchedResources();
-  #firstLists = new Map<ListKind, Promise<void>>();
+  readonly #lost: LostState | undefined;
   #listError: YardError | undefined;
   #restored: Promise<void> | undefined;
   #wasCalled = false;
@@ -65,18 +61,26 @@ export class ServerConnection extends EventEmitter<ConnectionEvents> implements 
     this.#chain = chain;
     this.#store = new CatalogueStore(server, settings);
 
-    this.#live = new LiveCatalogue({
-      onListed: (kind, changed) => {
-        this.#firstLists.set(kind, Promise.resolve());
-        this.#store.saveSoon(this.catalogue);
-        if (kind === "tools") this.#setListError(undefined);
-        if (changed) this.emit("catalogue", kind);
+    this.#lost = settings.autoReconnect ? undefined : new LostState(server.name);
+
+    const list: ListSource["list"] = async (...args) => {
+      if (!this.#life.session) throw this.#notConnected();
+      return this.#life.tend((session) => session.list(...args));
+    };
+    this.#live = new LiveCatalogue(
+      { list },
+      {
+        onListed: (kind, changed) => {
+          this.#store.saveSoon(this.catalogue);
+          if (kind === "tools") this.#setListError(undefined);
+          if (changed) this.emit("catalogue", kind);
+        },
+        onFailure: (kind, error) => {
+          if (kind === "tools" && error instanceof YardError) this.#setListError(error);
+          else settings.host.logger.debug(`No ${kind}: ${errorMessage(error)}`);
+        },
       },
-      onFailure: (kind, error) => {
-        if (kind === "tools" && error instanceof YardError) this.#setListError(error);
-        else settings.host.logger.debug(`No ${kind}: ${errorMessage(error)}`);
-      },
-    });
+    );
     this.#life = new Lifecycle(server, settings, {
       beforeStart,
       prepare: async (resolved) => {
@@ -88,15 +92,15 @@ export class ServerConnection extends EventEmitter<ConnectionEvents> implements 
         this.#live.abandon();
         this.#watched.moveTo(undefined);
       },
+      onStateLost: (cause) => this.#lost?.onLost(cause),
+      isAwaited: () => !this.#watched.isEmpty || !this.#live.current.tools,
       isWatched: () => !this.#watched.isEmpty,
       onState: () => this.emit("state"),
       onProbeFatal: () => {
         this.#store.skipProbe = true;
         this.#store.saveSoon(this.catalogue);
       },
-      onListChanged: (kinds) => {
-        for (const kind of kinds) this.#live.refreshSoon(kind, this.#source);
-      },
+      onListChanged: (kinds) => this.#live.refreshSoon(kinds),
       onResourceUpdated: (uri) => this.emit("resourceUpdated", uri),
       onLog: (message) => this.emit("log", message),
     });
@@ -108,6 +112,15 @@ export class ServerConnection extends EventEmitter<ConnectionEvents> implements 
 
   get error(): YardError | undefined {
     return this.#life.error ?? this.#listError;
+  }
+
+  get lastError(): YardError | undefined {
+    return this.#life.retryingAfter ?? this.error;
+  }
+
+  /** Whether a failed start is being tried again in the background. */
+  get isRetrying(): boolean {
+    return this.#life.retryingAfter !== undefined;
   }
 
   get details(): ConnectionDetails | undefined {
@@ -146,26 +159,38 @@ export class ServerConnection extends EventEmitter<ConnectionEvents> implements 
   }
 
   connect(kind: ListKind = "tools"): Promise<void> {
-    return this.#life.use(async () => {
-      const lists = this.#firstLists;
-      await lists.get(kind);
-      await atMost(OTHER_LISTS_MS, Promise.allSettled(lists.values()));
+    return this.#life.use(async (session) => {
+      await this.#live.listed(kind, session);
+      await atMost(OTHER_LISTS_MS, this.#live.settled());
     });
+  }
+
+  /** Whether that list is known, and has not run out. */
+  isCurrent(kind: ListKind): boolean {
+    return this.catalogue[kind] !== undefined && timeLeft(this.catalogue, kind) > 0;
+  }
+
+  /** Asks for one list now, and starts the server if need be. */
+  relist(kind: ListKind): Promise<void> {
+    if (!this.#life.session) return this.connect(kind);
+    return this.#life.use((session) => this.#live.recheck(kind, session));
   }
 
   async list<Kind extends ListKind>(kind: Kind): Promise<Lists[Kind]> {
     await this.restore();
-    if (!this.catalogue[kind]) await this.connect(kind);
+    if (!this.isCurrent(kind)) await this.relist(kind);
     return (this.catalogue[kind] ?? []) as Lists[Kind];
   }
 
   async refresh(): Promise<ToolChanges> {
     if (!this.#life.session) throw this.#notConnected();
     const before = this.catalogue.tools;
-    const [tools, ...others] = LIST_KINDS.map((kind) => this.#live.refresh(kind, this.#source));
-    const rest = Promise.allSettled(others);
-    await tools;
-    await atMost(OTHER_LISTS_MS, rest);
+    await this.#life.use(async () => {
+      const [tools, ...others] = LIST_KINDS.map((kind) => this.#live.refresh(kind));
+      const rest = Promise.allSettled(others);
+      await tools;
+      await atMost(OTHER_LISTS_MS, rest);
+    });
     return diffTools(before, this.catalogue.tools);
   }
 
@@ -184,6 +209,7 @@ export class ServerConnection extends EventEmitter<ConnectionEvents> implements 
   }
 
   async reconnect(): Promise<void> {
+    this.#lost?.clear();
     void this.#life.stop("idle", "was restarted before it answered");
     await this.connect();
   }
@@ -227,7 +253,8 @@ export class ServerConnection extends EventEmitter<ConnectionEvents> implements 
       listing: async () => {
         this.#wasCalled = true;
         // Not the cache's, since a step may decide by the tool's annotations.
-        await untilAborted(this.connect(), options.signal, cancelledError);
+        const listed = this.#life.use((session) => this.#listFor(name, session));
+        await untilAborted(listed, options.signal, cancelledError);
         return this.tool(name);
       },
       send: (sent) => this.#sendCall(name, sent, options),
@@ -253,18 +280,45 @@ export class ServerConnection extends EventEmitter<ConnectionEvents> implements 
     return this.#watched.add(uri);
   }
 
-  #sendCall(name: string, args: Record<string, unknown>, options: CallOptions): Promise<CallToolResult> {
+  /** Waits for the session's tools, and asks again if `name` is not among them: it may be new. */
+  async #listFor(name: string, session: Session): Promise<void> {
+    const before = this.#live.current;
+    await this.#live.listed("tools", session);
+    const isKnown = this.#live.tool(name) || before.notes.some(({ tool }) => tool === name);
+    if (!isKnown && this.#live.current === before) await this.#live.recheck("tools", session);
+  }
+
+  async #sendCall(
+    name: string,
+    args: Record<string, unknown>,
+    options: CallOptions,
+  ): Promise<CallToolResult> {
+    const { signal, caller } = options;
     this.#wasCalled = true;
-    return this.#life.use(async (session) => {
-      if (!this.#live.tool(name))
-        await untilAborted(this.#firstLists.get("tools") as Promise<void>, options.signal, cancelledError);
+    const send = (session: Session) => {
       const request = {
         method: "tools/call",
         params: { name, arguments: args },
         tool: this.tool(name),
       } as const;
-      return (await session.request(request, options)) as CallToolResult;
-    }, options.signal);
+      this.#lost?.beforeSending(caller);
+      return session.request(request, options) as Promise<CallToolResult>;
+    };
+    try {
+      return await this.#life.use(async (session) => {
+        if (!this.#live.tool(name)) await untilAborted(this.#listFor(name, session), signal, cancelledError);
+        try {
+          return await send(session);
+        } catch (error) {
+          if (!session.isHeaderMismatch(error)) throw error;
+          // The tool's `x-mcp-header` marks have changed, and the server has run nothing.
+          await untilAborted(this.#live.refresh("tools", session), signal, cancelledError);
+          return send(session);
+        }
+      }, signal);
+    } catch (error) {
+      throw this.#lost?.afterFailure(caller, error) ?? error;
+    }
   }
 
   #request<Result>(request: SessionRequest, options: CallOptions = {}): Promise<Result> {
@@ -275,10 +329,9 @@ export class ServerConnection extends EventEmitter<ConnectionEvents> implements 
   #onOpened(session: Session): void {
     this.#listError = undefined;
     this.#store.skipProbe = session.ignoredProbe || (this.#store.skipProbe && !session.isModern);
-    this.#live.current = { ...this.catalogue, instructions: session.instructions };
-    // Straight to the session: a server that forgets each one at once must not be asked for ever more.
-    this.#firstLists = new Map(LIST_KINDS.map((kind) => [kind, this.#live.refresh(kind, session)]));
-    void Promise.allSettled(this.#firstLists.values());
+    const { instructions, capabilities } = session;
+    this.#live.current = { ...this.#live.current, instructions, capabilities };
+    this.#live.begin(session);
     this.#watched.moveTo(session);
   }
 
@@ -290,7 +343,7 @@ export class ServerConnection extends EventEmitter<ConnectionEvents> implements 
   }
 
   #setListError(error: YardError | undefined): void {
-    if (error === this.#listError || errorCode(error) === "NOT_CONNECTED") return;
+    if (error?.message === this.#listError?.message || errorCode(error) === "NOT_CONNECTED") return;
     this.#listError = error;
     this.emit("state");
   }

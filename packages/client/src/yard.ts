@@ -64,7 +64,7 @@ export class Yard extends EventEmitter<YardEvents> {
   private constructor(options: YardOptions) {
     super();
     const { only } = options;
-    this.#settings = resolveSettings(options);
+    this.#settings = resolveSettings({ keepTrying: options.watch, ...options });
     this.options = { ...options, ...this.#settings.host };
     this.#namer = new Namer(options);
     this.#chain = new Chain(options);
@@ -257,8 +257,8 @@ export class Yard extends EventEmitter<YardEvents> {
     const isKnown = () => directory.find(name) !== undefined;
     const candidates = this.#all().filter((connection) => this.#namer.mayBeOf(connection.name, name));
     await this.#discovery.learnUntil(isKnown, candidates, directory.kind, options?.signal);
-    const unlisted = candidates.find(({ catalogue, error }) => error && !catalogue[directory.kind]);
-    if (unlisted && !isKnown()) throw unlisted.error;
+    const unlisted = candidates.find(({ catalogue, lastError }) => lastError && !catalogue[directory.kind]);
+    if (unlisted && !isKnown()) throw unlisted.lastError;
     return directory.require(name);
   }
 

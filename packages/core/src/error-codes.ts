@@ -65,6 +65,7 @@ export const ERROR_CODES = {
     SERVER_EXITED: "The server's process ended",
     SERVER_IS_GATEWAY: "The server is the gateway that was about to serve it",
     SERVER_LEFT_OUT: "The server may run, but is not one of those chosen here",
+    SERVER_RESTARTED: "The server lost its state and was started again. This call was not sent",
     SERVER_START_FAILED: "The server could not be started, for another reason",
     SERVER_STOPPED: "The server was stopped on request, or because its entry changed",
     SERVER_UNREACHABLE: "No connection could be made to the server's URL",

@@ -1,5 +1,4 @@
-import { errorMessage } from "@mcpyard/core";
-import { type Dispatch, type Link, MODERN_REVISION, type YardServer } from "@mcpyard/server-kit";
+import { type Dispatch, type Link, MODERN_REVISION, serialize, type YardServer } from "@mcpyard/server-kit";
 import {
   type JSONRPCMessage,
   type JSONRPCRequest,
@@ -104,7 +103,7 @@ export class Channel extends PerRequestHTTPServerTransport {
     const isRequest = "id" in message;
     if (isRequest && this.#link.shared)
       throw new Error("A client without a session cannot be sent a request");
-    const json = JSON.stringify(message);
+    const json = serialize(message);
     const related = options?.relatedRequestId;
     if (related !== undefined && this.#running.get(related)?.exchange.send(json)) return;
     // A shared instance's streams are everyone's, so what concerns one call never goes there.
@@ -156,14 +155,5 @@ export class Channel extends PerRequestHTTPServerTransport {
     const { code } = response.error;
     if (this.#dispatching) return code === ProtocolErrorCode.MethodNotFound ? 404 : 400;
     return code === ProtocolErrorCode.MissingRequiredClientCapability ? 400 : 200;
-  }
-}
-
-function serialize(response: JSONRPCResponse): string {
-  try {
-    return JSON.stringify(response);
-  } catch (cause) {
-    const error = { code: ProtocolErrorCode.InternalError, message: `Not JSON: ${errorMessage(cause)}` };
-    return JSON.stringify({ jsonrpc: "2.0", id: response.id, error });
   }
 }

@@ -1,4 +1,4 @@
-import type { YardServer } from "@mcpyard/server-kit";
+import { MAX_BATCH, type YardServer } from "@mcpyard/server-kit";
 import {
   type JSONRPCMessage,
   ProtocolErrorCode,
@@ -10,8 +10,6 @@ import { visibleHeader } from "./guards/token.js";
 import { MAX_STREAMS } from "./modern.js";
 import { type Reply, refusal, withHeaders } from "./reply.js";
 import { Sessions } from "./sessions.js";
-
-const MAX_BATCH = 100;
 
 type Body = JSONRPCMessage | JSONRPCMessage[];
 

@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { errorMessage } from "@mcpyard/core";
+import { errorMessage, parseExact } from "@mcpyard/core";
 import { GRACE_MS, MAX_REQUEST_BYTES, MODERN_REVISION, type YardServer } from "@mcpyard/server-kit";
 import {
   classifyInboundRequest,
@@ -43,7 +43,7 @@ export class Router {
       try {
         const text = await readBody(request);
         if (text === undefined) return TOO_LARGE;
-        body = JSON.parse(text);
+        body = parseExact(text);
       } catch {
         return refusal(400, "The body is not valid JSON", ProtocolErrorCode.ParseError);
       }

@@ -15,7 +15,7 @@ const callers = new WeakMap<object, Caller>();
 export function callerOf({ connection, client }: Call): Caller {
   const known = connection && callers.get(connection);
   if (known) return known;
-  const caller: Caller = { via: "gateway", client };
+  const caller: Caller = { via: "gateway", client, ...(!connection && { isSessionless: true }) };
   if (connection) callers.set(connection, caller);
   return caller;
 }

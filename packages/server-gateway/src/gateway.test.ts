@@ -185,9 +185,9 @@ describe("servers in trouble", () => {
     process.kill(a, "SIGKILL");
     expect(await doomed).toEqual({
       isError: true,
-      content: [{ type: "text", text: '"a" was ended by SIGKILL' }],
+      content: [{ type: "text", text: expect.stringMatching(/^"a" was ended by SIGKILL\n.*is lost/) }],
     });
-    expect(textOf(await call("a__echo"))).toContain("stays down");
+    expect(await pidOf("a")).toBeGreaterThan(0);
     expect([await pidOf("b"), await Promise.race([bystander, "running"])]).toEqual([b, "running"]);
   });
 

@@ -39,6 +39,7 @@ export async function createGateway(options: GatewayOptions = {}): Promise<Gatew
   if (!prefix && only?.length !== 1) throw misuse(`needs exactly one name in ${spellOption(app, "only")}`);
   if (!prefix && defer) throw misuse(`adds no tools, so it cannot take ${spellOption(app, "defer")}`);
   const yard = await openYard({
+    keepTrying: true,
     ...options,
     env: { ...host.env, [NESTED_VARIABLE]: "1" },
     watch,

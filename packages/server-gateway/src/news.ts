@@ -1,4 +1,4 @@
-import type { Yard } from "@mcpyard/client";
+import type { Connection, Yard } from "@mcpyard/client";
 import { errorCode, explainError, type Logger } from "@mcpyard/core";
 import type { YardServer } from "@mcpyard/server-kit";
 
@@ -50,8 +50,13 @@ export function logTrouble(yard: Yard, logger: Logger): void {
   }
   onConfig();
   yard.on("config", onConfig);
-  yard.on("state", ({ error }) => {
-    if (error)
+  // A start is tried again and again, and says the same each time.
+  const failures = new WeakMap<Connection, string | undefined>();
+  yard.on("state", (connection) => {
+    const { error, lastError } = connection;
+    const isNews = error && error.message !== failures.get(connection);
+    failures.set(connection, lastError?.message);
+    if (isNews)
       logger[errorCode(error) === "SERVER_IS_GATEWAY" ? "debug" : "warn"](
         explainError(error, yard.options.app),
       );

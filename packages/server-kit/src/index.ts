@@ -1,8 +1,10 @@
+export { MAX_BATCH } from "./batches.js";
 export type { Call, ElicitParams, Era, Link } from "./call.js";
 export type { ServedClient } from "./connection.js";
 export type { Handler, PromptSource, ResourceSource, ServerSpec, ToolSource } from "./definition.js";
 export { MODERN_REVISION } from "./instance.js";
 export { type Dispatch, directDispatch } from "./sdk-internals.js";
+export { serialize } from "./serialize.js";
 export { createServer, type Hosting, type YardServer } from "./server.js";
 export { GRACE_MS, MAX_REQUEST_BYTES, type StdioOptions, serveStdio } from "./stdio.js";
 export {

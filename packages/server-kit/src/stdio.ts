@@ -1,12 +1,15 @@
 import type { Readable, Writable } from "node:stream";
-import { LineReader } from "@mcpyard/core";
+import { LineReader, parseExact } from "@mcpyard/core";
 import {
-  deserializeMessage,
+  type JSONRPCMessage,
   ProtocolErrorCode,
-  serializeMessage,
+  parseJSONRPCMessage,
+  type RequestId,
   type Transport,
 } from "@modelcontextprotocol/server";
+import { Batches, MAX_BATCH } from "./batches.js";
 import type { ServedClient } from "./connection.js";
+import { serialize } from "./serialize.js";
 import type { YardServer } from "./server.js";
 
 /** The largest message that a client may send, on any transport. */
@@ -15,7 +18,9 @@ export const MAX_REQUEST_BYTES = 16 * 1024 * 1024;
 /** How long running calls may take to finish when a server stops. */
 export const GRACE_MS = 3_000;
 
-const MAX_UNREAD_OUTPUT = 64 * 1024 * 1024;
+/** With this much of its output unread, a client gets no more logs or progress, and then is itself not read. */
+const MAX_UNREAD = { news: 8 * 1024 * 1024, answers: 64 * 1024 * 1024 };
+const LARGE_TEXT = 64 * 1024;
 
 export interface StdioOptions {
   stdin?: Readable;
@@ -41,7 +46,22 @@ function streamTransport(stdin: Readable, stdout: Writable, endOfInput: () => vo
     onTooLarge: () =>
       refuse(`The message is larger than the limit of ${MAX_REQUEST_BYTES / 1024 / 1024} MiB`),
   });
+  const batches = new Batches(write);
+  /** The other notifications that wait in the pipe. Each says all that a repeat of it would. */
+  const waitingNews = new Set<string>();
   let open = true;
+
+  function write(json: string): void {
+    // Bytes, because what waits for a client that has stopped reading then lies outside the heap.
+    stdout.write(json.length > LARGE_TEXT ? Buffer.from(`${json}\n`) : `${json}\n`);
+    if (stdout.writableLength > MAX_UNREAD.answers) stdin.pause();
+  }
+
+  function isWorthQueueing(method: string, json: string): boolean {
+    if (!/(changed|updated)$/.test(method) || waitingNews.has(json)) return false;
+    waitingNews.add(json);
+    return stdout.writableLength < MAX_UNREAD.answers;
+  }
 
   function refuse(message: string): void {
     void transport.send({ jsonrpc: "2.0", error: { code: ProtocolErrorCode.InvalidRequest, message } });
@@ -51,7 +71,20 @@ function streamTransport(stdin: Readable, stdout: Writable, endOfInput: () => vo
 
   function onLine(line: Buffer): void {
     try {
-      if (open) transport.onmessage?.(deserializeMessage(line.toString()));
+      const body = parseExact(line.toString());
+      const messages = (Array.isArray(body) ? body : [body]) as JSONRPCMessage[];
+      if (messages.length === 0 || messages.length > MAX_BATCH) {
+        refuse(`A batch holds from 1 to ${MAX_BATCH} messages`);
+        return;
+      }
+      // Checked, but passed on as it came.
+      for (const message of messages) parseJSONRPCMessage(message);
+      if (messages === body) batches.add(messages);
+      for (const message of messages) {
+        if ("method" in message && message.method === "notifications/cancelled")
+          batches.settle(message.params?.requestId as RequestId);
+        if (open) transport.onmessage?.(message);
+      }
     } catch (error) {
       // A line that is not JSON is skipped, as under the SDK.
       if (!(error instanceof SyntaxError)) refuse("Not a valid JSON-RPC message");
@@ -64,7 +97,11 @@ function streamTransport(stdin: Readable, stdout: Writable, endOfInput: () => vo
     endOfInput();
   }
 
-  const resume = () => open && stdin.resume();
+  function resume(): void {
+    waitingNews.clear();
+    if (open) stdin.resume();
+  }
+
   const transport: Transport = {
     async start() {
       stdin.on("data", read).once("end", end).once("close", endOfInput).on("error", endOfInput);
@@ -73,8 +110,11 @@ function streamTransport(stdin: Readable, stdout: Writable, endOfInput: () => vo
     },
     async send(message) {
       if (!open) return;
-      stdout.write(serializeMessage(message));
-      if (stdout.writableLength > MAX_UNREAD_OUTPUT) stdin.pause();
+      const json = serialize(message);
+      if (!("method" in message)) {
+        if (message.id === undefined || !batches.settle(message.id, json)) write(json);
+      } else if ("id" in message || stdout.writableLength < MAX_UNREAD.news) write(json);
+      else if (isWorthQueueing(message.method, json)) write(json);
     },
     async close() {
       if (!open) return;

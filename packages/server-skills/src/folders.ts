@@ -26,6 +26,8 @@ interface Folder {
 }
 
 const POLL_MS = 500;
+/** The kernel drops events when its queue is full, and Node hides that. The only sign is a flood of them. */
+const FLOOD = 500;
 
 /** Hidden files and dependencies are never served, so they are never looked at. */
 export function isServable(name: string): boolean {
@@ -56,6 +58,7 @@ export class Folders {
   #polled = new Map<string, string | undefined>();
   #nextPolled = new Map<string, string | undefined>();
   #unwatchable = new Set<Folder>();
+  #events = 0;
   readonly #timer: NodeJS.Timeout;
   readonly #onChange: () => void;
 
@@ -121,6 +124,7 @@ export class Folders {
   /** A new watcher each time: a folder that was deleted and made again can have the same inode. */
   #watch(path: string, folder: Folder): void {
     const changed = (_event?: unknown, name?: string | null) => {
+      this.#events++;
       // An editor's swap file is no change. An event with the folder's own name may be its removal.
       if (name && !isServable(name) && name !== basename(path)) return;
       if (name) folder.writes.set(name, (folder.writes.get(name) ?? 0) + 1);
@@ -140,8 +144,11 @@ export class Folders {
   }
 
   #poll(): void {
+    const mayHaveMissed = this.#events > FLOOD;
+    this.#events = 0;
+    if (mayHaveMissed) this.forget();
     for (const folder of this.#unwatchable) folder.entries = undefined;
     const swapped = [...this.#polled].some(([path, stamp]) => follow(path)?.stamp !== stamp);
-    if (swapped || this.#unwatchable.size > 0) this.#onChange();
+    if (mayHaveMissed || swapped || this.#unwatchable.size > 0) this.#onChange();
   }
 }

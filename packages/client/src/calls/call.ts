@@ -8,6 +8,8 @@ export interface Caller {
   readonly name?: string | undefined;
   /** What a gateway's client says that it is. Nothing vouches for that. */
   readonly client?: Implementation | undefined;
+  /** A gateway's client has no session, so nothing ties this call to its others. */
+  readonly isSessionless?: boolean | undefined;
 }
 
 /** One tool call, on its way through the chain. */

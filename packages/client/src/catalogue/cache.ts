@@ -1,13 +1,22 @@
 import { readdirSync, rmSync, statSync, utimesSync } from "node:fs";
 import { dirname, join } from "node:path";
 import type { ResolvedServer } from "@mcpyard/config";
-import { errorMessage, type Host, readTextFile, replaceFile, sha256, yardPaths } from "@mcpyard/core";
+import {
+  errorMessage,
+  type Host,
+  parseExact,
+  readTextFile,
+  replaceFile,
+  sha256,
+  stringifyExact,
+  yardPaths,
+} from "@mcpyard/core";
 import { isSecretName } from "@mcpyard/core/secrets";
 import type { ApprovedServer } from "@mcpyard/trust";
 import * as z from "zod/mini";
 import type { Catalogue } from "./catalogue.js";
 
-const FORMAT = 1;
+const FORMAT = 2;
 const KEEP_MS = 30 * 24 * 3_600_000;
 
 const listOf = (shape: z.core.$ZodShape) => z.optional(z.array(z.object({ name: z.string(), ...shape })));
@@ -20,6 +29,8 @@ const fileSchema = z.object({
   resourceTemplates: listOf({ uriTemplate: z.string() }),
   notes: z.array(z.object({ tool: z.string(), action: z.string(), reason: z.string() })),
   instructions: z.optional(z.string()),
+  capabilities: z.optional(z.object({})),
+  expiresAt: z.optional(z.record(z.string(), z.number())),
 });
 
 export interface Cached {
@@ -46,8 +57,8 @@ export class CatalogueFile {
   read(): Cached | undefined {
     try {
       const text = readTextFile(this.path);
-      const json = text && JSON.parse(text);
-      if (!text || !fileSchema.safeParse(json).success) return undefined;
+      const json = text && (parseExact(text) as Catalogue & { version: number; skipProbe?: boolean });
+      if (!json || !fileSchema.safeParse(json).success) return undefined;
       const { version: _, skipProbe, ...catalogue } = json;
       this.#stored = sha256(text);
       return { catalogue: { ...catalogue, listedAt: statSync(this.path).mtimeMs }, skipProbe: !!skipProbe };
@@ -59,7 +70,7 @@ export class CatalogueFile {
 
   async write({ catalogue: { listedAt = Date.now(), ...catalogue }, skipProbe }: Cached): Promise<void> {
     try {
-      const text = JSON.stringify({ version: FORMAT, skipProbe, ...catalogue });
+      const text = stringifyExact({ version: FORMAT, skipProbe, ...catalogue });
       const [before, after] = [this.#stored, sha256(text)];
       if (after !== before || !statSync(this.path, { throwIfNoEntry: false }))
         await replaceFile(this.path, text);

@@ -1,4 +1,10 @@
-import type { Prompt, Resource, ResourceTemplateType, Tool } from "@modelcontextprotocol/client";
+import type {
+  Prompt,
+  Resource,
+  ResourceTemplateType,
+  ServerCapabilities,
+  Tool,
+} from "@modelcontextprotocol/client";
 
 /** What a server lists. */
 export interface Lists {
@@ -27,12 +33,23 @@ export interface Catalogue extends Partial<Lists> {
   readonly listedAt?: number;
   /** The server's advice to models on how to use it. */
   readonly instructions?: string;
+  /** What the server declared at its last handshake. */
+  readonly capabilities?: ServerCapabilities;
+  /** When each list runs out, for a server that says how long its lists hold. */
+  readonly expiresAt?: Partial<Record<ListKind, number>>;
+}
+
+/** How much longer the server vouches for a list. */
+export function timeLeft({ expiresAt }: Catalogue, kind: ListKind): number {
+  return Math.max((expiresAt?.[kind] ?? Infinity) - Date.now(), 0);
 }
 
 /** One answer to a listing, with every page. */
 export interface Listing {
   readonly items: readonly object[];
   readonly notes: readonly ToolNote[];
+  /** How long it holds, if the server says. */
+  readonly ttlMs?: number | undefined;
 }
 
 /** How the tools differ after a refresh, by the server's own names. */

@@ -1,12 +1,14 @@
-import { setTimeout as sleep } from "node:timers/promises";
 import { errorMessage } from "@mcpyard/core";
-import { type Client, ProtocolError, type SubscriptionFilter } from "@modelcontextprotocol/client";
+import {
+  type Client,
+  ProtocolError,
+  ProtocolErrorCode,
+  type SubscriptionFilter,
+} from "@modelcontextprotocol/client";
 import { LIST_KINDS, type ListKind } from "../catalogue/catalogue.js";
 import type { LogMessage } from "../options.js";
+import { Backoff, despiteStalls } from "../retry.js";
 import type { Target } from "./target.js";
-
-const FIRST_RETRY_MS = 250;
-const LAST_RETRY_MS = 30_000;
 
 /** What a server announces. */
 export interface ChangeHooks {
@@ -48,37 +50,55 @@ export function listenToResource(
   hooks: ChangeHooks,
 ): () => void {
   if (!client.getServerCapabilities()?.resources?.subscribe) return () => {};
+  const stop = new AbortController();
+  const onGap = () => hooks.onResourceUpdated(uri);
   if (client.getProtocolEra() === "modern") {
-    const stop = new AbortController();
-    void keepListening(client, { resourceSubscriptions: [uri] }, stop.signal, () =>
-      hooks.onResourceUpdated(uri),
-    );
+    void keepListening(client, { resourceSubscriptions: [uri] }, stop.signal, onGap);
     return () => stop.abort();
   }
   const report = (error: unknown) =>
     target.settings.host.logger.debug(target.resolved.redactor.redact(errorMessage(error)));
-  client.subscribeResource({ uri }).catch(report);
-  return () => void client.unsubscribeResource({ uri }).catch(report);
+  async function subscribe(): Promise<void> {
+    for (let backoff: Backoff | undefined; client.transport; await backoff.pause(stop.signal)) {
+      try {
+        await despiteStalls((signal) => client.subscribeResource({ uri }, { signal }));
+        return backoff && onGap();
+      } catch (error) {
+        if (isRefusal(error)) throw error;
+        backoff ??= new Backoff();
+      }
+    }
+  }
+  subscribe().catch(report);
+  return () => {
+    stop.abort();
+    client.unsubscribeResource({ uri }).catch(report);
+  };
 }
 
-/** Holds a listen stream open. `onGap` is called each time that it had to be opened again. */
+/** The server has understood, and will say the same again. An internal error may pass. */
+const isRefusal = (error: unknown) =>
+  error instanceof ProtocolError && error.code !== ProtocolErrorCode.InternalError;
+
+/** Holds a listen stream open. `onGap` is called each time that it was opened late, or again. */
 function keepListening(client: Client, filter: SubscriptionFilter, signal: AbortSignal, onGap: () => void) {
   return new Promise<void>((onFirstTry) => {
     async function listen(): Promise<void> {
-      for (let delay = 0; client.transport && !signal.aborted; ) {
-        const openedAt = Date.now();
+      const backoff = new Backoff();
+      for (let tries = 0; client.transport && !signal.aborted; await backoff.pause(signal)) {
         try {
-          const subscription = await client.listen(filter, { signal });
+          const subscription = await despiteStalls((lost) => {
+            tries++;
+            return client.listen(filter, { signal: AbortSignal.any([signal, lost]) });
+          });
+          backoff.succeeded();
           onFirstTry();
-          if (delay > 0) onGap();
+          if (tries > 1) onGap();
           await subscription.closed;
         } catch (error) {
-          if (error instanceof ProtocolError) return;
+          if (isRefusal(error)) return;
           onFirstTry();
         }
-        const wasStable = Date.now() - openedAt > 5_000;
-        delay = wasStable || delay === 0 ? FIRST_RETRY_MS : Math.min(delay * 2, LAST_RETRY_MS);
-        await sleep(delay, undefined, { signal, ref: false });
       }
     }
     listen().then(onFirstTry, () => onFirstTry());

@@ -39,31 +39,46 @@ export async function listAll(
   client: Client,
   target: Target,
   known: readonly Tool[],
+  signal: AbortSignal,
 ): Promise<Listing> {
   const { capability, key, isValid } = KINDS[kind];
-  const raw = client.getServerCapabilities()?.[capability] ? await readPages(kind, client, target) : [];
+  const isOffered = client.getServerCapabilities()?.[capability];
+  const { raw, ttlMs }: Pages = isOffered ? await readPages(kind, client, target, signal) : { raw: [] };
   const unique = new Map<unknown, Record<string, unknown>>();
   for (const item of raw.filter(isRecord))
     if (!unique.has(item[key])) unique.set(item[key], withoutNulls(item));
-  if (kind === "tools") return vetTools([...unique.values()], client, target.server.definition, known);
+  if (kind === "tools")
+    return { ...vetTools([...unique.values()], client, target.server.definition, known), ttlMs };
   const items = [...unique.values()].filter((item) => !isTooDeep(item) && isValid(item));
   if (items.length < unique.size) {
     const invalid = counted(unique.size - items.length, "invalid item");
     target.settings.host.logger.warn(`${quoted(target.server.name)}: left ${invalid} out of its ${kind}`);
   }
-  return { items, notes: [] };
+  return { items, notes: [], ttlMs };
 }
 
-async function readPages(kind: ListKind, client: Client, { server, settings }: Target): Promise<unknown[]> {
+interface Pages {
+  raw: unknown[];
+  /** The shortest that any page gave. */
+  ttlMs?: number | undefined;
+}
+
+async function readPages(
+  kind: ListKind,
+  client: Client,
+  { server, settings }: Target,
+  signal: AbortSignal,
+): Promise<Pages> {
   const { method } = KINDS[kind];
   const deadline = Date.now() + settings.startTimeoutMs;
   const pages: unknown[][] = [];
   const seen = new Set<string>();
   let size = 0;
+  let ttlMs: number | undefined;
   for (let cursor: string | undefined; pages.length < MAX_PAGES; ) {
     const request = { method, params: cursor === undefined ? {} : { cursor } };
     const page = await client
-      .request(request, pageSchema, { timeout: Math.max(deadline - Date.now(), 1) })
+      .request(request, pageSchema, { signal, timeout: Math.max(deadline - Date.now(), 1) })
       .catch((error): Record<string, unknown> => {
         // Many servers declare resources and have no templates, or the reverse.
         const isUnknown = error instanceof ProtocolError && error.code === ProtocolErrorCode.MethodNotFound;
@@ -75,7 +90,8 @@ async function readPages(kind: ListKind, client: Client, { server, settings }: T
     if (!Array.isArray(items))
       throw new YardError("INVALID_ANSWER", `${quoted(server.name)} answered ${method} without a list`);
     pages.push(items);
-    if (typeof page.nextCursor !== "string" || seen.has(page.nextCursor)) return pages.flat();
+    if (typeof page.ttlMs === "number") ttlMs = Math.max(Math.min(page.ttlMs, ttlMs ?? Infinity), 0);
+    if (typeof page.nextCursor !== "string" || seen.has(page.nextCursor)) return { raw: pages.flat(), ttlMs };
     size += JSON.stringify(items).length;
     if (size > settings.maxMessageBytes) throw tooLargeError(server.name, settings.maxMessageBytes);
     cursor = page.nextCursor;

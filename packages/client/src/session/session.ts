@@ -30,6 +30,7 @@ import type { Wire, WireHooks } from "./wire.js";
 
 const MAX_INPUT_ROUNDS = 32;
 const LISTEN_WAIT_MS = 1_000;
+const HEADER_MISMATCH = -32020;
 
 /** After these, the server has had the request and has not answered it, as far as we know. */
 const UNANSWERED = new Set(["CANCELLED", "TIMEOUT", "CONNECTION_LOST", "SERVER_UNREACHABLE", "HTTP_ERROR"]);
@@ -142,6 +143,10 @@ export class Session {
     return this.#client.getInstructions();
   }
 
+  get capabilities(): ServerCapabilities {
+    return this.#client.getServerCapabilities() ?? {};
+  }
+
   get isModern(): boolean {
     return this.#client.getProtocolEra() === "modern";
   }
@@ -155,17 +160,17 @@ export class Session {
       transport: this.#wire.kind,
       protocolVersion: this.#client.getNegotiatedProtocolVersion() ?? "",
       serverInfo: this.#client.getServerVersion(),
-      capabilities: this.#client.getServerCapabilities() ?? {},
+      capabilities: this.capabilities,
       pid: this.#wire.pid,
       startedAt,
       startMs: Date.now() - startedAt,
     };
   }
 
-  async list(kind: ListKind, known: readonly Tool[] = []): Promise<Listing> {
+  async list(kind: ListKind, known: readonly Tool[] | undefined, signal: AbortSignal): Promise<Listing> {
     // A change between the listing and the server's agreement to announce it would go unseen.
     await this.#listening;
-    return listAll(kind, this.#client, this.#target, known).catch((error) => {
+    return listAll(kind, this.#client, this.#target, known ?? [], signal).catch((error) => {
       throw explain(error, this.#target, this.#wire);
     });
   }
@@ -202,6 +207,12 @@ export class Session {
         hint: 'The call was cancelled. To allow more time, set "timeout" in the entry, in milliseconds.',
       });
     }
+  }
+
+  /** Whether a request was refused because its `Mcp-Param` headers are not those that the tool now wants. */
+  isHeaderMismatch(error: unknown): boolean {
+    const hasHeaders = this.#wire.kind === "http" && this.isModern;
+    return hasHeaders && error instanceof ServerError && error.rpc.code === HEADER_MISMATCH;
   }
 
   watchResource(uri: string): () => void {

@@ -1,5 +1,7 @@
+import { setMaxListeners } from "node:events";
 import { joinLines, YardError } from "@mcpyard/core";
 import { quoted } from "../errors.js";
+import { despiteStalls } from "../retry.js";
 import { ServerProcess } from "../stdio/process.js";
 import type { Session, SessionHooks } from "./session.js";
 import type { Target } from "./target.js";
@@ -26,7 +28,14 @@ export async function startSession(
   }, settings.startTimeoutMs);
   try {
     const { Session } = await import("./session.js");
-    return await Session.open(target, process, skipProbe, hooks);
+    if (process) return await Session.open(target, process, skipProbe, hooks);
+    return await despiteStalls(async (lost) => {
+      const own = AbortSignal.any([signal, lost]);
+      setMaxListeners(0, own);
+      const session = await Session.open({ ...target, signal: own }, undefined, skipProbe, hooks);
+      if (lost.aborted) await session.close();
+      return session;
+    });
   } finally {
     clearTimeout(timer);
   }

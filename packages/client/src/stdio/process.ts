@@ -10,6 +10,7 @@ import type { ProcessOutput } from "./output.js";
 
 /** How long the last output may take once the server has ended. A descendant can hold the pipes open. */
 const DRAIN_MS = 250;
+const LARGE_TEXT = 64 * 1024;
 
 /** A running stdio server. It does not need the SDK, so the two can start side by side. */
 export class ServerProcess {
@@ -50,6 +51,11 @@ export class ServerProcess {
     return this.#group.child.pid;
   }
 
+  /** How much of what was written it has yet to take. */
+  get unread(): number {
+    return this.#stdin?.writableLength ?? 0;
+  }
+
   /** Receives all of stdout, from its first byte. */
   read(onData: (chunk: Buffer) => void): void {
     this.#onData = onData;
@@ -64,7 +70,8 @@ export class ServerProcess {
       stdin.cork();
       setImmediate(() => stdin.uncork());
     }
-    stdin.write(text);
+    // Bytes, because what waits for a server that has stopped reading then lies outside the heap.
+    stdin.write(text.length > LARGE_TEXT ? Buffer.from(text) : text);
   }
 
   /** Ends the server and all that it started. */

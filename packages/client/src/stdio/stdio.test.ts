@@ -221,7 +221,7 @@ describe("a server that misbehaves", () => {
     expect(await seenBy(connection)).toMatchObject({ hanging: 2, cancelled: 2 });
   });
 
-  test("a crash fails its calls with the masked end of stderr, and it stays down until reconnected", async () => {
+  test("a crash fails its calls with the masked end of stderr, and the next call starts it again", async () => {
     const box = sandbox();
     const connection = await connectionTo(
       { ...stub({ pids: box.path("pids") }), env: { API_KEY: "canary-key" } },
@@ -233,12 +233,11 @@ describe("a server that misbehaves", () => {
     const errors = await Promise.all(
       ["hang", "crash"].map((tool) => connection.callTool(tool).catch(explainError)),
     );
-    expect(errors).toEqual(Array(2).fill('"s" exited with code 3\nIts stderr ended with:\n  fatal: ***'));
-    await expect(connection.callTool("echo")).rejects.toMatchObject({ code: "SERVER_DOWN" });
+    const told = /^"s" exited with code 3\nIts stderr ended with:\n {2}fatal: \*\*\*\n.*is lost/;
+    expect(errors).toEqual(Array(2).fill(expect.stringMatching(told)));
     expect(pidsIn(box.path("pids"))).toHaveLength(1);
-    await connection.reconnect();
     expect(await seenBy(connection)).toMatchObject({ hanging: 0 });
-    expect(states).toEqual(["connecting", "connected", "failed", "idle", "connecting", "connected"]);
+    expect(states).toEqual(["connecting", "connected", "failed", "connecting", "connected"]);
   });
 
   test("a server that may have written has time to save once its input ends", async () => {

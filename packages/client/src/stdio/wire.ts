@@ -15,6 +15,8 @@ import { ServerProcess } from "./process.js";
 /** From end of input to SIGTERM. Many servers never exit by themselves, and a command waits this out. */
 const GRACE_MS = { afterWrites: 2_000, afterReads: 25 };
 
+const MAX_UNREAD_MIB = 64;
+
 const ABOUT_THE_PROTOCOL = /discover|initiali[sz]|handshake|json-?rpc|method|request|message/i;
 
 /** A server's stdin and stdout. Lines that are not protocol are set aside, and never end the connection. */
@@ -56,6 +58,7 @@ export class StdioWire implements Wire {
       },
       send: async (message: JSONRPCMessage) => {
         if (this.#process.failure) throw this.#process.failure;
+        if (this.#process.unread > MAX_UNREAD_MIB * 2 ** 20) throw this.#notReading();
         if ("method" in message) {
           if ("id" in message) this.#probe.onSent(message);
           else if (message.method === "notifications/cancelled") this.#onCancelled(message.params?.requestId);
@@ -93,6 +96,15 @@ export class StdioWire implements Wire {
 
   close(mayHaveWritten = false): Promise<void> {
     return this.#process.stop(mayHaveWritten ? GRACE_MS.afterWrites : GRACE_MS.afterReads);
+  }
+
+  #notReading(): YardError {
+    const { name } = this.#target.server;
+    const message = `${quoted(name)} has left more than the limit of ${MAX_UNREAD_MIB} MiB of its input unread`;
+    return new YardError("LIMIT_EXCEEDED", message, {
+      hint: "This request was not sent.",
+      remedy: { action: "reconnect", server: name },
+    });
   }
 
   #write(message: JSONRPCMessage): void {

@@ -26,6 +26,7 @@ interface Serving {
 }
 
 const STOP_SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP"] as const;
+const UNREAD_OUTPUT_MS = 2_000;
 
 /** Adds the server's own flags, if it describes any, then `--transport` and the HTTP flags. */
 export function addServingOptions(command: Command, description?: ServerDescription): Command {
@@ -69,7 +70,12 @@ export async function serve(server: YardServer, flags: ServingFlags, cli: Cli): 
   const stopped = new Promise<void>((resolve) => {
     stop = resolve;
   });
-  for (const signal of STOP_SIGNALS) process.on(signal, stop);
+  let wasSignalled = false;
+  function onSignal(): void {
+    wasSignalled = true;
+    stop();
+  }
+  for (const signal of STOP_SIGNALS) process.on(signal, onSignal);
   try {
     const serving: Serving =
       flags.transport === "http" ? await listen(server, flags, cli) : await serveStdio(server);
@@ -78,8 +84,11 @@ export async function serve(server: YardServer, flags: ServingFlags, cli: Cli): 
     await serving.close({ graceMs: GRACE_MS });
   } finally {
     await server.close();
-    for (const signal of STOP_SIGNALS) process.off(signal, stop);
+    for (const signal of STOP_SIGNALS) process.off(signal, onSignal);
   }
+  // Output that the client never reads would hold the process for ever.
+  if (wasSignalled)
+    setTimeout(() => process.stdout.writableLength > 0 && process.exit(), UNREAD_OUTPUT_MS).unref();
 }
 
 async function listen(server: YardServer, flags: ServingFlags, cli: Cli): Promise<Serving> {
