@@ -14,9 +14,10 @@ function decide({ tools, messages }) {
   if (tools.length === 0 || last === -1) return { text: "nothing to do" };
   if (order.calls) {
     const results = messages.slice(last).filter(({ role }) => role === "tool");
-    const next = order.calls[results.length];
+    const offered = ([name]) => tools.find((tool) => fullName(tool).endsWith(name));
+    const next = (order.skipsMissing ? order.calls.filter(offered) : order.calls)[results.length];
     if (!next) return { text: `tools said: ${results.map(({ text }) => text).join("\n")}` };
-    const tool = tools.find((offered) => fullName(offered).endsWith(next[0]));
+    const tool = offered(next);
     if (!tool) return { text: `no tool ${next[0]} among ${tools.map(fullName).join(" ")}` };
     return { call: { ...tool, input: JSON.stringify(next[1] ?? {}) } };
   }

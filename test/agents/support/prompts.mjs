@@ -7,6 +7,8 @@ export const prompts = {
   say: (words) => encode({ say: words }),
   /** Calls each `[end of a tool's name, arguments]` in turn, then answers `tools said: ` and their results. */
   call: (...calls) => encode({ calls }),
+  /** As `call`, but passes over the tools that it is not offered. */
+  try: (...calls) => encode({ calls, skipsMissing: true }),
   /** Answers with status 400 and this message. */
   fail: (message) => encode({ fail: message }),
   /** Never answers. */
