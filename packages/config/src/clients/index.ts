@@ -1,3 +1,4 @@
+export { type BridgeTarget, bridgeArguments, bridgeTarget } from "./bridge-target.js";
 export { clientConfig, clientConfigText, clientFormat, clientServerName, clientTitle } from "./document.js";
 export {
   assertPlaceIsSafe,
