@@ -82,11 +82,11 @@ describe("McpConfig", () => {
         isError: true,
         content: [{ text: expect.stringContaining("Nothing was changed") }],
       });
-    expect([box.read(box.userConfig), box.exists(".mcp.json"), box.exists("~/.local/state")]).toEqual([
-      before,
-      false,
-      false,
-    ]);
+    expect([
+      box.read(box.userConfig),
+      box.exists(".mcp.json"),
+      box.exists("~/.local/state/mcpyard/trust.json"),
+    ]).toEqual([before, false, false]);
     expect(yard.connection("s").state).toBe("idle");
   });
 

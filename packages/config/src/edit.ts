@@ -8,7 +8,7 @@ import {
   YardError,
   yardPaths,
 } from "@mcpyard/core";
-import { literalSecrets } from "@mcpyard/core/secrets";
+import { literalSecrets, possibleSecrets } from "@mcpyard/core/secrets";
 import { entryJson, parseEntry } from "./entry/definition.js";
 import type { ServerEntry } from "./entry/entry.js";
 import { type JsonDocument, type JsonPath, parseDocument } from "./jsonc/document.js";
@@ -80,7 +80,9 @@ export async function addServers(
     ([name, raw]) => [name, prepareEntry(name, raw, scope)] as const,
   );
   const replaced: ServerEntry[] = [];
-  const edit = await editScope(options, (text, file, changed) => {
+  const mayHoldSecret = prepared.some(([, json]) => possibleSecrets(json).length > 0);
+  const add = (text: string, file: ScopeFile, changed: string[]) => {
+    replaced.length = 0;
     const existing = new Map(file.read(text, Object.keys(servers)).map((entry) => [entry.name, entry]));
     const forNew = file.container(text);
     // One edit for each object that changes, since each edit parses the file.
@@ -110,8 +112,8 @@ export async function addServers(
       (result, [container, values]) => setKeys(result, file.path, JSON.parse(container), values),
       text,
     );
-  });
-  return { ...edit, replaced };
+  };
+  return { ...(await editScope(options, add, mayHoldSecret)), replaced };
 }
 
 /** Adds one entry, in any accepted spelling. */
@@ -166,9 +168,10 @@ function scopeFile(scope: WritableScope, project: Project, host: Host) {
 async function editScope(
   options: EditOptions,
   edit: (text: string, file: ScopeFile, changed: string[]) => string,
+  isPrivate = false,
 ): Promise<EditResult> {
   const host = resolveHost(options);
-  const project = findProject(host.cwd);
+  const project = findProject(host.cwd, host.home);
   const file = scopeFile(options.scope, project, host);
   const isShared = options.scope === "project";
   if (isShared) assertInsideProject(project, file.path);
@@ -176,13 +179,14 @@ async function editScope(
   await updateFile(
     file.path,
     (text) => {
+      changed.length = 0;
       const edited = edit(text ?? "", file, changed);
       if (changed.length === 0) return text;
       // An entry that is just within the limits by itself can put the whole file past them.
       file.parse(edited);
       return edited;
     },
-    { mode: isShared ? 0o644 : 0o600 },
+    { mode: isShared ? 0o644 : 0o600, isPrivate: () => !isShared && isPrivate },
   );
   return { file: file.path, changed };
 }

@@ -23,27 +23,37 @@ export { type InvalidEntry, SCOPES, type Scope, type ServerEntry, type ValidEntr
 export { parseEntryText } from "./entry/from-text.js";
 export { runsGateway } from "./entry/gateway.js";
 export type {
+  InheritEnv,
   OAuthSettings,
   RemoteDefinition,
   ServerDefinition,
   StdioDefinition,
+  TlsSettings,
   Transport,
 } from "./entry/schema.js";
 export { describeTarget } from "./entry/target.js";
 export { type JsonDocument, type JsonPath, type ParseOptions, parseDocument } from "./jsonc/document.js";
 export { removeKey, setKeys } from "./jsonc/edit.js";
-export {
-  type Config,
-  type ConfigFile,
-  type ConfigOptions,
-  type HostSource,
-  isInlineJson,
-  loadConfig,
-} from "./load.js";
+export { isInlineJson, loadConfig } from "./load.js";
+export type { Config, ConfigFile, ConfigOptions, Gap, HostSource } from "./options.js";
 export { formatProblem, type Problem, problemFrom } from "./problem.js";
-export { findProject, type Project, projectFile } from "./project.js";
-export { isClaudeLocal } from "./sources/claude.js";
+export { findProject, findRepository, type Project, projectFile } from "./project.js";
+export { isClaudeDesktop, isClaudeLocal } from "./sources/claude.js";
 export { valueAt } from "./sources/server-map.js";
 export { projectKeys, readUserConfig } from "./sources/user-config.js";
+export { describeWithheld } from "./variables/environment.js";
 export { definitionReferences, mapTemplates, namesInCommand } from "./variables/references.js";
-export { type Resolvable, type ResolvedServer, resolveServer, secretKey } from "./variables/resolve.js";
+export { hasRelativePath, isPlainlyRelative, isRelativePath } from "./variables/relative-paths.js";
+export {
+  type Resolvable,
+  type ResolvedServer,
+  type ResolveOptions,
+  resolveServer,
+} from "./variables/resolve.js";
+export {
+  type StoredSecret,
+  secretIndex,
+  secretKey,
+  secretValue,
+  storedSecretsOf,
+} from "./variables/stored.js";

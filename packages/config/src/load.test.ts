@@ -92,10 +92,10 @@ describe("files as people save them", () => {
   });
 
   test("unknown keys are kept apart, and a near miss is pointed out", () => {
-    const entry = entryOf({ command: "x", autoApprove: ["a"], excludeTool: ["b"] });
-    expect(entry.extras).toEqual({ autoApprove: ["a"], excludeTool: ["b"] });
+    const entry = entryOf({ command: "x", autoApprove: ["a"], envFiles: ["b"] });
+    expect(entry.extras).toEqual({ autoApprove: ["a"], envFiles: ["b"] });
     expect(entry.warnings.map(({ message }) => message)).toEqual([
-      '"excludeTool" is ignored. Did you mean "excludeTools"?',
+      '"envFiles" is ignored. Did you mean "envFile"?',
     ]);
   });
 

@@ -7,6 +7,8 @@ export interface Problem {
   readonly source: string;
   readonly line?: number | undefined;
   readonly message: string;
+  /** The file's last good reading stands in for it. */
+  readonly isStale?: boolean;
 }
 
 /** `file:line: cause`, safe for a terminal. */

@@ -1,6 +1,6 @@
 import { existsSync, realpathSync } from "node:fs";
 import { basename, dirname, isAbsolute, join, resolve } from "node:path";
-import { expandHome, isInside, readTextFile, realTarget, YardError } from "@mcpyard/core";
+import { expandHome, isInside, readTextFile, realTarget, resolveHost, YardError } from "@mcpyard/core";
 
 export interface Project {
   /** The repository's root by real path, else the working folder. */
@@ -10,12 +10,20 @@ export interface Project {
   readonly isRepository: boolean;
 }
 
-export function findProject(cwd: string): Project {
+/** A repository at the home folder holds dotfiles. It is not the project of every folder below it. */
+export function findProject(cwd: string, home = resolveHost().home): Project {
   const start = realOrAsIs(cwd);
-  for (let folder = start; ; folder = dirname(folder)) {
-    if (existsSync(join(folder, ".git")))
-      return { root: folder, key: mainCheckout(folder) ?? folder, isRepository: true };
-    if (dirname(folder) === folder) return { root: start, key: start, isRepository: false };
+  const root = findRepository(start);
+  if (root === undefined || (root !== start && root === realOrAsIs(home)))
+    return { root: start, key: start, isRepository: false };
+  return { root, key: mainCheckout(root) ?? root, isRepository: true };
+}
+
+/** The root of the nearest repository that holds a folder, by real path. */
+export function findRepository(start: string): string | undefined {
+  for (let folder = realOrAsIs(start); ; folder = dirname(folder)) {
+    if (existsSync(join(folder, ".git"))) return folder;
+    if (dirname(folder) === folder) return undefined;
   }
 }
 

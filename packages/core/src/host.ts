@@ -26,20 +26,32 @@ export function resolveHost(options: HostOptions = {}): Host {
       'An app\'s name also names its folders: use letters, digits, "-", "_" and "."',
     );
   }
-  const homeVariable = process.platform === "win32" ? env.USERPROFILE : env.HOME;
   return {
     cwd: resolve(options.cwd ?? "."),
     env,
-    home: options.home ?? (homeVariable || homedir()),
+    home: options.home ?? homeOf(env),
     logger: options.logger ?? silentLogger,
     app,
   };
 }
 
-/** An XDG base folder. A relative value is ignored: it would let a repository supply our files. */
+function homeOf(env: Env): string {
+  return (process.platform === "win32" ? env.USERPROFILE : env.HOME) || homedir();
+}
+
+/** False where a program has chosen a `home` other than its environment's, as for each of its users. */
+export function isOwnHome({ home, env }: Host): boolean {
+  return resolve(home) === resolve(homeOf(env));
+}
+
+/**
+ * An XDG base folder. A relative value is ignored: it would let a repository supply our files. So is
+ * the process's own value under another home, which would put every home's files in one place.
+ */
 export function xdgFolder(host: Host, variable: string, fallback: string): string {
   const value = host.env[variable];
-  return value && isAbsolute(value) ? value : join(host.home, fallback);
+  const applies = value && isAbsolute(value) && (isOwnHome(host) || value !== process.env[variable]);
+  return applies ? value : join(host.home, fallback);
 }
 
 export interface YardPaths {

@@ -16,6 +16,7 @@ export {
   type Host,
   type HostOptions,
   inheritedEnv,
+  isOwnHome,
   resolveHost,
   xdgFolder,
   type YardPaths,
@@ -32,7 +33,7 @@ export { quietly } from "./quietly.js";
 export { readTextFile } from "./read-file.js";
 export { type CommandRemedy, describeRemedy, type Remedy, remedyCommand } from "./remedy.js";
 export { type StateFile, type StateFormat, stateFile } from "./state-file.js";
-export { didYouMean } from "./suggest.js";
+export { didYouMean, editDistance } from "./suggest.js";
 export {
   BUILTINS,
   escapeTemplate,

@@ -14,3 +14,6 @@ export function didYouMean(typed: string, known: Iterable<string>): string | und
   }
   return best && `Did you mean "${printable(best.name)}"?`;
 }
+
+/** How many single characters must be changed, added or dropped to turn one text into the other. */
+export const editDistance: (a: string, b: string) => number = distance;

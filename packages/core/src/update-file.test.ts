@@ -65,3 +65,15 @@ test("a lock path that links elsewhere deletes nothing there", async () => {
   await expect(updateFile(box.path("a"), () => "x")).rejects.toMatchObject({ code: "LOCK_BLOCKED" });
   expect(box.read("~/documents/thesis")).toBe("words");
 });
+
+test("what another program writes during an edit is kept", async () => {
+  const box = sandbox();
+  const file = box.write("shared.txt", "a");
+  await updateFile(file, (text) => {
+    if (text === "a") box.write(file, "ab");
+    return `${text}!`;
+  });
+  expect(box.read(file)).toBe("ab!");
+  const restless = (text) => box.write(file, `${text}x`);
+  await expect(updateFile(file, restless)).rejects.toMatchObject({ code: "FILE_UNWRITABLE" });
+});

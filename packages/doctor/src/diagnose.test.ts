@@ -166,8 +166,8 @@ describe("entries", () => {
   });
 
   test("a timeout in seconds, a misspelt key and unused keys", async () => {
-    expect(await findingsFor({}, { timeout: 30, excludeTool: [], autoApprove: [] })).toMatchObject([
-      { kind: "entry-warning", message: containing('Did you mean "excludeTools"?') },
+    expect(await findingsFor({}, { timeout: 30, envFiles: [], autoApprove: [] })).toMatchObject([
+      { kind: "entry-warning", message: containing('Did you mean "envFile"?') },
       { kind: "timeout-ignored", message: containing("write 30000") },
       { kind: "keys-ignored", message: expect.stringMatching(/: autoApprove$/) },
     ]);

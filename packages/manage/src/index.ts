@@ -7,4 +7,13 @@ export {
   type RemoveOptions,
 } from "./remove.js";
 export { type SaveOptions, type SaveResult, saveServer, saveServers } from "./save.js";
+export {
+  assertSecretName,
+  listSecrets,
+  MAX_SECRET_BYTES,
+  readSecret,
+  removeSecret,
+  type SecretSource,
+  storeSecret,
+} from "./secrets.js";
 export { findSwitchable, type SwitchOptions, setServerEnabled } from "./switch.js";

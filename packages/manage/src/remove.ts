@@ -1,7 +1,7 @@
 import { removeServer, type ServerEntry, WRITABLE_SCOPES, type WritableScope } from "@mcpyard/config";
 import { printable, resolveHost, YardError } from "@mcpyard/core";
 import { findServer, type GateOptions, loadServers, type ServerList } from "@mcpyard/trust";
-import { decisionStore, switchStore } from "@mcpyard/trust/choices";
+import { decisionStore, isStandIn, switchStore } from "@mcpyard/trust/choices";
 import { type CleanUp, type CleanUpOptions, cleanUpAfter } from "./clean-up.js";
 
 export type RemovableEntry = ServerEntry & { scope: WritableScope };
@@ -52,7 +52,9 @@ export async function forgetServer(name: string, options: RemoveOptions = {}): P
   const list = options.list ?? loadServers(options);
   const entry = findRemovable(list, name, options.scope);
   const { scope } = entry;
-  await removeServer(name, { ...host, scope });
+  // An approved entry that has gone from a sound file leaves only its choices to forget.
+  const hasGone = isStandIn(entry) && !list.gaps.some(({ problem }) => problem.source === entry.source);
+  if (!hasGone) await removeServer(name, { ...host, scope });
   const isItsRow = (row: { name: string; project?: string | undefined }) =>
     row.name === name && (scope === "user" || row.project === list.project.key);
   const isReadable = (path: string) => !list.problems.some((problem) => problem.source === path);
@@ -60,6 +62,7 @@ export async function forgetServer(name: string, options: RemoveOptions = {}): P
   if (scope === "project" && isReadable(decisions.path)) {
     await decisions.update((state) => {
       state.decisions = state.decisions.filter((row) => !isItsRow(row) || row.verdict === "rejected");
+      for (const row of state.decisions.filter(isItsRow)) delete row.wasApproved;
     });
   }
   if (isReadable(switches.path)) {

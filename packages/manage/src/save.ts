@@ -1,4 +1,6 @@
 import { type AddOptions, type AddResult, addServers, parseEntry } from "@mcpyard/config";
+import { resolveHost } from "@mcpyard/core";
+import { anchored } from "./anchor.js";
 import { type CleanUp, type CleanUpOptions, cleanUpAfter } from "./clean-up.js";
 
 export interface SaveOptions extends AddOptions, CleanUpOptions {}
@@ -14,12 +16,13 @@ export async function saveServers(
   return { ...result, ...(await cleanUpAfter(result.replaced, "replaced", options)) };
 }
 
-/** Saves one entry. A `clientSecret` goes to the credential store, for the entry's `oauth.clientId`. */
+/** Saves one entry as a person gave it, so its relative paths start from the working folder. A `clientSecret` goes to the credential store, for the entry's `oauth.clientId`. */
 export async function saveServer(
   name: string,
-  entry: unknown,
+  given: unknown,
   { clientSecret, ...options }: SaveOptions & { clientSecret?: string | undefined },
 ): Promise<SaveResult> {
+  const entry = anchored(given, options.scope, resolveHost(options));
   if (clientSecret === undefined) return saveServers({ [name]: entry }, options);
   const { clientSecretKeeper } = await import("@mcpyard/client/auth");
   // First, so that an entry whose secret has no place is not saved without it.

@@ -14,14 +14,19 @@ export interface ApprovedServer {
   /** Where it runs unless it sets `cwd`. */
   readonly folder: string;
   readonly projectRoot: string;
+  /** It is the user's for every project, so `folder` is just where they happen to be and may supply no code. */
+  readonly isVisitor?: boolean;
   digest(): string;
 }
 
 const issued = new WeakSet<object>();
 
-export function issueApproval(entry: ValidEntry, folder: string, projectRoot: string): ApprovedServer {
+export function issueApproval(
+  entry: ValidEntry,
+  place: Pick<ApprovedServer, "folder" | "projectRoot" | "isVisitor">,
+): ApprovedServer {
   const { name, scope, source, definition, digest } = entry;
-  const server = deepFreeze({ name, scope, source, definition, folder, projectRoot, digest });
+  const server = deepFreeze({ name, scope, source, definition, ...place, digest });
   issued.add(server);
   return server as ApprovedServer;
 }

@@ -1,5 +1,6 @@
 import { type ConfigOptions, entryJson, findProject, type ValidEntry } from "@mcpyard/config";
 import { errorCode, type HostOptions, printable, resolveHost, YardError } from "@mcpyard/core";
+import { succeed } from "./approvals.js";
 import { findServer, unavailableError } from "./find.js";
 import {
   type GateOptions,
@@ -8,6 +9,7 @@ import {
   type ServerStatus,
   withNewChoices,
 } from "./load-servers.js";
+import { originOf } from "./origin.js";
 import { type Decision, decisionStore, switchStore } from "./stores.js";
 
 /** The valid `.mcp.json` entry of that name. Throws `NOT_A_PROJECT_SERVER` for one in another scope. */
@@ -48,7 +50,14 @@ export async function approveServer(
     );
   }
   await record(
-    { project: list.project.key, name, verdict: "approved", digest, entry: entryJson(entry) },
+    {
+      project: list.project.key,
+      name,
+      verdict: "approved",
+      digest,
+      entry: entryJson(entry),
+      origin: originOf(list.project),
+    },
     options,
   );
   return findServer(withNewChoices(list, options), name, "project");
@@ -67,10 +76,10 @@ export async function rejectServer(name: string, options: ConfigOptions = {}): P
 
 function record(decision: Decision, options: HostOptions): Promise<void> {
   return decisionStore(resolveHost(options)).update((state) => {
-    const others = state.decisions.filter(
-      ({ project, name }) => project !== decision.project || name !== decision.name,
+    const before = state.decisions.find(
+      ({ project, name }) => project === decision.project && name === decision.name,
     );
-    state.decisions = [...others, decision];
+    state.decisions = [...state.decisions.filter((row) => row !== before), succeed(before, decision)];
   });
 }
 
@@ -80,7 +89,7 @@ function record(decision: Decision, options: HostOptions): Promise<void> {
  */
 export async function resetProjectChoices(options: HostOptions & { all?: boolean } = {}): Promise<number> {
   const host = resolveHost(options);
-  const { key } = findProject(host.cwd);
+  const { key } = findProject(host.cwd, host.home);
   const isReset = (row: { project?: string | undefined }) => options.all || row.project === key;
   let forgotten = 0;
   await decisionStore(host).update((state) => {

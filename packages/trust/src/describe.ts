@@ -27,8 +27,12 @@ export function describeEntry({ definition, extras }: EntryContent, folder: stri
     rows.push(["Runs", [definition.command, ...definition.args].map(shellQuote).join(" ")], ["In", where]);
     for (const [name, value] of Object.entries(definition.env))
       rows.push(["Sets", `${name}=${shellQuote(value)}`]);
-    rows.push(["Env file", definition.envFile], ["Reads", variables()]);
-    rows.push(["Access", "runs as you, with your files and environment"]);
+    // As in `docker run -e NAME`, which gets the variable too.
+    const bare = [...namesInCommand(definition.args.join(" ").replace(/\$\{[\w:]+\}/g, ""))].filter(
+      (word) => isSecretName(word) && word === word.toUpperCase(),
+    );
+    rows.push(["Env file", definition.envFile], ["Reads", [variables(), ...bare].filter(Boolean).join(", ")]);
+    rows.push(["Access", "runs as you, with your files"]);
   } else {
     const { headersHelper: helper, oauth } = definition;
     rows.push(["Connects", `${definition.url} (${definition.type})`]);
@@ -44,6 +48,7 @@ export function describeEntry({ definition, extras }: EntryContent, folder: stri
       rows.push(["Runs", `${helper} (headersHelper, in a shell)`], ["In", where]);
       rows.push(["Sends", `what the helper prints to ${originOf(definition)}`], ["Reads", named.join(", ")]);
     }
+    rows.push(["TLS", definition.tls && JSON.stringify(definition.tls)]);
     rows.push(["OAuth", oauth && JSON.stringify(oauth)]);
     const secrets = [
       variables(["oauth"]),
@@ -54,6 +59,11 @@ export function describeEntry({ definition, extras }: EntryContent, folder: stri
       secrets.length > 0 && `${secrets.join(" and ")} to the authorization server that it names`,
     ]);
   }
+  const { inheritEnv } = definition;
+  rows.push([
+    "Inherits",
+    inheritEnv === true ? "every secret in your environment" : (inheritEnv || []).join(", "),
+  ]);
   const { timeout, alwaysLoad, disabled, includeTools, excludeTools } = definition;
   const options = JSON.stringify({ timeout, alwaysLoad, disabled, includeTools, excludeTools });
   rows.push(["Options", options !== "{}" && options], ["Ignored", Object.keys(extras).join(", ")]);

@@ -14,7 +14,10 @@ import type { ServerList, ServerStatus } from "./load-servers.js";
 export function findServer(list: ServerList, name: string, scope?: Scope): ServerStatus {
   const inScope = list.statuses.filter(({ entry }) => !scope || entry.scope === scope);
   const named = inScope.filter(({ entry }) => entry.name === name);
-  const found = named.find(({ state }) => state === "enabled" || state === "disabled") ?? named[0];
+  const holder = named.find((status) => status.state === "shadowed")?.by;
+  const found =
+    named.find(({ state, entry }) => state === "enabled" || state === "disabled" || entry === holder) ??
+    named[0];
   if (found) return found;
   assertNamedConfigsRead(list);
   const suggestion = didYouMean(
@@ -33,7 +36,7 @@ export function findServer(list: ServerList, name: string, scope?: Scope): Serve
 
 /** Other files are found, but those of `mcpConfig` were asked for. Throws `CONFIG_INVALID` if one is broken. */
 export function assertNamedConfigsRead({ problems }: ServerList): void {
-  const broken = problems.find(({ scope }) => scope === "cli");
+  const broken = problems.find(({ scope, isStale }) => scope === "cli" && !isStale);
   if (broken) throw new YardError("CONFIG_INVALID", formatProblem(broken));
 }
 
@@ -55,7 +58,7 @@ export function unavailableError(status: ServerStatus): YardError {
   switch (status.state) {
     case "invalid":
       return fail("SERVER_INVALID", `cannot be used: ${formatProblem(status.entry.problem)}`, {
-        hint: "Fix the entry.",
+        hint: "Fix or remove the entry.",
       });
     case "pending":
       return fail("SERVER_PENDING", "comes from this project's .mcp.json and is pending approval", {

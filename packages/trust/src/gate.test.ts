@@ -197,7 +197,7 @@ describe("precedence", () => {
     expect(loadServers(host).approved).toMatchObject([{ scope: "project", folder: box.cwd }]);
   });
 
-  test("of any mix of entries, the highest usable one of each name is in force", () => {
+  test("of any mix of entries, only the highest of each name can be in force, bar one that was never approved", () => {
     const candidate = fc.record({
       name: fc.constantFrom("a", "b"),
       scope: fc.constantFrom(...SCOPES),
@@ -222,6 +222,8 @@ describe("precedence", () => {
               problem: item.broken ? {} : undefined,
               digest: () => item.content,
             }));
+          const holdsName = ({ scope, name }) =>
+            scope !== "project" || decisions.some((d) => d.name === name && d.verdict === "approved");
           const isUsable = ({ broken, scope, name, content }) =>
             !broken &&
             (scope !== "project" ||
@@ -231,7 +233,10 @@ describe("precedence", () => {
           for (const name of ["a", "b"]) {
             const inForce = result.filter(({ state, entry }) => state === "enabled" && entry.name === name);
             expect(inForce.map(({ entry }) => entry)).toEqual(
-              entries.filter((entry) => entry.name === name && isUsable(entry)).slice(0, 1),
+              entries
+                .filter((entry) => entry.name === name && holdsName(entry))
+                .slice(0, 1)
+                .filter(isUsable),
             );
           }
         },

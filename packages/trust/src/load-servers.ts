@@ -2,6 +2,8 @@ import {
   type Config,
   type ConfigFile,
   type ConfigOptions,
+  type Gap,
+  isClaudeDesktop,
   isClaudeLocal,
   loadConfig,
   type Problem,
@@ -11,6 +13,8 @@ import {
 } from "@mcpyard/config";
 import { type Host, type HostOptions, resolveHost, type StateFile, YardError } from "@mcpyard/core";
 import { type ApprovedServer, issueApproval } from "./approved-server.js";
+import { originOf } from "./origin.js";
+import { isStandIn, withStandIns } from "./stand-ins.js";
 import { decideStates, type EntryState } from "./states.js";
 import { decisionStore, switchStore } from "./stores.js";
 
@@ -29,6 +33,8 @@ export interface ServerList {
   /** Faults of whole files, the state files included. */
   readonly problems: readonly (Problem & { scope?: Scope })[];
   readonly files: readonly ConfigFile[];
+  /** The files whose entries could not all be read. */
+  readonly gaps: readonly Gap[];
   /** The files that hold decisions and on/off choices. With `files`, all that a watcher needs. */
   readonly stateFiles: readonly string[];
 }
@@ -45,12 +51,13 @@ export interface GateOptions extends ConfigOptions {
 
 /** The list once a decision or a switch has changed. No config file is read again. */
 export function withNewChoices(list: ServerList, options: HostOptions): ServerList {
-  const entries = list.statuses.map(({ entry }) => entry);
+  const entries = list.statuses.map(({ entry }) => entry).filter((entry) => !isStandIn(entry));
   const problems = list.problems.filter(({ scope }) => scope) as Config["problems"];
   return applyGate({ ...list, entries, problems }, resolveHost(options));
 }
 
-function applyGate({ project, entries, files, problems: configProblems }: Config, host: Host): ServerList {
+function applyGate(config: Config, host: Host): ServerList {
+  const { project, files, gaps, problems: configProblems } = config;
   const problems: ServerList["problems"][number][] = [...configProblems];
   function read<T>(store: StateFile<T>, consequence: string): T | undefined {
     try {
@@ -64,11 +71,15 @@ function applyGate({ project, entries, files, problems: configProblems }: Config
   }
 
   const stores = [decisionStore(host), switchStore(host)] as const;
-  const statuses = decideStates(entries, {
-    decisions:
-      read(stores[0], "No project server is approved")?.decisions.filter(
-        (row) => row.project === project.key,
-      ) ?? [],
+  const decisions = read(stores[0], "No project server is approved")?.decisions.filter(
+    (row) => row.project === project.key,
+  );
+  // With only the configs that were named, the project's entries are not missing but left out.
+  const readsProject = files.some(({ scope }) => scope === "project");
+  let origin: string | undefined;
+  const statuses = decideStates(readsProject ? withStandIns(config, decisions) : config.entries, {
+    decisions,
+    origin: () => (origin ??= originOf(project)),
     switches: read(stores[1], "Every server is off")?.switches.filter(
       (row) => (row.project ?? project.key) === project.key,
     ),
@@ -76,7 +87,18 @@ function applyGate({ project, entries, files, problems: configProblems }: Config
   const approved = statuses.flatMap(({ state, entry }) => {
     if (state !== "enabled") return [];
     const belongsToProject = entry.scope === "project" || entry.scope === "local" || isClaudeLocal(entry);
-    return issueApproval(entry, belongsToProject ? project.root : host.cwd, project.root);
+    if (belongsToProject) return issueApproval(entry, { folder: project.root, projectRoot: project.root });
+    const folder = isClaudeDesktop(entry) ? host.home : host.cwd;
+    const isVisitor = entry.scope === "user" || entry.scope === "claude";
+    return issueApproval(entry, { folder, projectRoot: project.root, isVisitor });
   });
-  return { project, statuses, approved, problems, files, stateFiles: stores.map((store) => store.path) };
+  return {
+    project,
+    statuses,
+    approved,
+    problems,
+    files,
+    gaps,
+    stateFiles: stores.map((store) => store.path),
+  };
 }

@@ -1,8 +1,10 @@
-import { entryJson } from "@mcpyard/config";
+import { entryJson, storedSecretsOf } from "@mcpyard/config";
 import { isRecord, printable, resolveHost } from "@mcpyard/core";
+import { covers } from "./approvals.js";
 import { findProjectEntry } from "./decisions.js";
 import { describeEntry } from "./describe.js";
 import { type GateOptions, loadServers } from "./load-servers.js";
+import { originOf } from "./origin.js";
 import { decisionStore } from "./stores.js";
 
 /** What to show a person before they approve a project entry. All text is escaped for a terminal. */
@@ -19,20 +21,32 @@ export interface Review {
 export function reviewServer(name: string, options: GateOptions = {}): Review {
   const list = options.list ?? loadServers(options);
   const entry = findProjectEntry(list, name);
-  const decision = decisionStore(resolveHost(options))
+  const host = resolveHost(options);
+  const decision = decisionStore(host)
     .read()
     .decisions.find((row) => row.project === list.project.key && row.name === name);
   const namesakes = list.statuses
     .map((status) => status.entry)
     .filter((other) => other.name === name && !other.problem);
   const shadowed = namesakes.slice(namesakes.indexOf(entry) + 1);
+  const secrets = storedSecretsOf(entry, host, { evenIfSet: true }).map((secret) => secret.name);
+  const origin = originOf(list.project);
+  const hasMoved = decision?.origin !== undefined && decision.origin !== origin;
   return {
     digest: entry.digest(),
-    isApproved: decision?.verdict === "approved" && decision.digest === entry.digest(),
+    isApproved: covers(decision, entry, () => origin),
     lines: [
       printable(`Server    ${name}`),
       printable(`From      ${entry.source}:${entry.line()}`),
       ...describeEntry(entry, list.project.root),
+      ...(secrets.length > 0 ? [printable(`Secrets   gets your stored ${secrets.join(", ")}`)] : []),
+      ...(hasMoved
+        ? [
+            printable(
+              `Origin    ${origin || "none"}, but was ${decision.origin || "none"} when you approved it`,
+            ),
+          ]
+        : []),
       ...shadowed.map((other) =>
         printable(`Shadows   your ${other.scope} entry of the same name (${other.source})`),
       ),

@@ -1,32 +1,37 @@
 import type { InvalidEntry, ServerEntry, ValidEntry } from "@mcpyard/config";
+import { covers, wasChosen } from "./approvals.js";
 import type { Decision, Switch } from "./stores.js";
 
 export type EntryState =
   | { readonly state: "enabled" | "disabled" | "pending" | "rejected"; readonly entry: ValidEntry }
-  | { readonly state: "shadowed"; readonly entry: ValidEntry; readonly by: ValidEntry }
+  | { readonly state: "shadowed"; readonly entry: ValidEntry; readonly by: ServerEntry }
   | { readonly state: "invalid"; readonly entry: InvalidEntry };
 
-/** One project's choices. `switches` is absent when they could not be read, and then all is off. */
+/** One project's choices. Each list is absent when it could not be read, and then nothing is approved, or on. */
 export interface Choices {
-  readonly decisions: readonly Decision[];
+  readonly decisions: readonly Decision[] | undefined;
   readonly switches: readonly Switch[] | undefined;
+  /** The repository's origin. */
+  origin(): string;
 }
 
-/** Applies precedence, the gate and the off switches to entries that come highest first. */
+/**
+ * Applies precedence, the gate and the off switches to entries that come highest first. The first entry
+ * keeps a name even if it cannot run. Only a project's that was never approved lets a lower one have it.
+ */
 export function decideStates(entries: readonly ServerEntry[], choices: Choices): EntryState[] {
-  const decisions = new Map(choices.decisions.map((decision) => [decision.name, decision]));
+  const decisions = new Map(choices.decisions?.map((decision) => [decision.name, decision]));
   const isOn = switchReader(choices.switches);
-  const winners = new Map<string, ValidEntry>();
+  const holders = new Map<string, ServerEntry>();
   return entries.map((entry): EntryState => {
+    const by = holders.get(entry.name);
+    const decision = decisions.get(entry.name);
+    const isGated = entry.scope === "project";
+    if (!by && (!isGated || !choices.decisions || wasChosen(decision))) holders.set(entry.name, entry);
     if (entry.problem) return { state: "invalid", entry };
-    const by = winners.get(entry.name);
     if (by) return { state: "shadowed", entry, by };
-    if (entry.scope === "project") {
-      const decision = decisions.get(entry.name);
-      if (decision?.verdict === "rejected") return { state: "rejected", entry };
-      if (!decision || decision.digest !== entry.digest()) return { state: "pending", entry };
-    }
-    winners.set(entry.name, entry);
+    if (isGated && decision?.verdict === "rejected") return { state: "rejected", entry };
+    if (isGated && !covers(decision, entry, choices.origin)) return { state: "pending", entry };
     return { state: isOn(entry) ? "enabled" : "disabled", entry };
   });
 }

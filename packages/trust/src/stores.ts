@@ -11,6 +11,12 @@ const decisionSchema = z.looseObject({
   digest: z.optional(z.string()),
   /** What was approved, kept to show a diff when it changes. */
   entry: z.optional(z.unknown()),
+  /** The digests that were approved before, newest first. */
+  earlier: z.optional(z.array(z.string())),
+  /** See `originOf`. An approval without the key holds for any. */
+  origin: z.optional(z.string()),
+  /** For a rejection: it followed an approval. */
+  wasApproved: z.optional(z.boolean()),
 });
 
 const switchSchema = z.looseObject({

@@ -57,6 +57,11 @@ export const commandGroups: Record<string, CommandEntry[]> = {
       load: () => import("./configure/reset-project-choices.js"),
     },
     {
+      name: "secret",
+      summary: "Store a secret, so that no config file holds it",
+      load: () => import("./configure/secret.js"),
+    },
+    {
       name: "sync",
       summary: "Copy Claude's servers, or turn live sync on or off",
       load: () => import("./configure/sync.js"),

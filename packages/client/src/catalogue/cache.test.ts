@@ -59,7 +59,7 @@ test("a program's catalogue is tied to its folder and to the credentials that it
     (await listOnce(box, { s: stub({ pids }) }, options)) && pidsIn(pids).length;
   expect(await startsAfter({})).toBe(1);
   expect(await startsAfter({ env: { COLUMNS: "80", STARSHIP_SESSION_KEY: "123456" } })).toBe(1);
-  expect(await startsAfter({ env: { GITHUB_TOKEN: "someone-else" } })).toBe(2);
+  expect(await startsAfter({ env: { S_TOKEN: "someone-else" } })).toBe(2);
   expect(await startsAfter({ cwd: box.path("sub") })).toBe(3);
 });
 

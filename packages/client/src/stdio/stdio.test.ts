@@ -146,8 +146,8 @@ describe("starting", () => {
     [{ command: "./orphan" }, "names an interpreter that does not exist"],
   ])("%j says why it cannot start", async (entry, reason) => {
     const box = sandbox();
-    box.write("plain", "");
-    box.write("orphan", "#!/no/such/interpreter\n", { mode: 0o755 });
+    box.write("~/plain", "");
+    box.write("~/orphan", "#!/no/such/interpreter\n", { mode: 0o755 });
     const connection = await connectionTo(entry, {}, box);
     expect(await connection.connect().catch(explainError)).toContain(reason);
   });

@@ -2,8 +2,9 @@ import { canonicalJson, didYouMean, isDeeperThan, isRecord, sha256, YardError } 
 import * as z from "zod/mini";
 import { MAX_DEPTH } from "../jsonc/parse.js";
 import { definitionReferences } from "../variables/references.js";
+import { EntryFault } from "./fault.js";
 import { remoteSchema, type ServerDefinition, stdioSchema } from "./schema.js";
-import { EntryFault, standardize } from "./spellings.js";
+import { standardize } from "./spellings.js";
 
 /** Below this, other clients mean seconds by `timeout`. */
 const MIN_TIMEOUT_MS = 1_000;

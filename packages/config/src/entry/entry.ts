@@ -1,7 +1,7 @@
 import type { JsonDocument, JsonPath } from "../jsonc/document.js";
 import type { Problem } from "../problem.js";
 import { type EntryContent, entryDigest, readEntry } from "./definition.js";
-import { EntryFault } from "./spellings.js";
+import { EntryFault } from "./fault.js";
 
 /** Highest precedence first. `cli` is `--mcp-config`, and `claude` is synced from Claude. */
 export const SCOPES = ["cli", "local", "project", "user", "host", "claude"] as const;

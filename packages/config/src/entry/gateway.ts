@@ -15,3 +15,8 @@ export function runsGateway(definition: ServerDefinition): boolean {
   );
   return operands.some((word, index) => word === "gateway" && PROGRAM.test(operands[index - 1] ?? ""));
 }
+
+/** A bridge leads back to one of the user's own entries, and is no second server. */
+export function isBridge(definition: ServerDefinition): boolean {
+  return definition.type === "stdio" && definition.args.includes("--no-prefix") && runsGateway(definition);
+}

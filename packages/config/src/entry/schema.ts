@@ -27,7 +27,24 @@ const oauthSchema = z.object(
   { error: "an object" },
 );
 
+const tlsKeys = 'an object with "caFile", "certFile" or "keyFile"';
+const tlsSchema = z
+  .strictObject(
+    { caFile: z.optional(text), certFile: z.optional(text), keyFile: z.optional(text) },
+    { error: tlsKeys },
+  )
+  .check(
+    z.refine(
+      ({ certFile, keyFile }) => keyFile === undefined || certFile !== undefined,
+      'given a "certFile" beside its "keyFile"',
+    ),
+  );
+
+/** Which secret-looking variables a server inherits: all, or those that a glob matches. */
+export const inheritEnvSchema = z.union([flag, texts], { error: 'true, or a list such as ["AWS_*"]' });
+
 const shared = {
+  inheritEnv: z.optional(inheritEnvSchema),
   cwd: z.optional(text),
   timeout: z.optional(z.number({ error: "a number of milliseconds" })),
   alwaysLoad: z.optional(flag),
@@ -53,9 +70,12 @@ export const remoteSchema = z.object({
   headers: z._default(textByName, () => ({})),
   headersHelper: z.optional(text),
   oauth: z.optional(oauthSchema),
+  tls: z.optional(tlsSchema),
   ...shared,
 });
 
+export type InheritEnv = boolean | readonly string[];
+export type TlsSettings = z.infer<typeof tlsSchema>;
 export type OAuthSettings = z.infer<typeof oauthSchema>;
 export type StdioDefinition = z.infer<typeof stdioSchema>;
 export type RemoteDefinition = z.infer<typeof remoteSchema> & {

@@ -1,14 +1,9 @@
 import { canonicalJson, isRecord, mapValues, ownValue, setOwn } from "@mcpyard/core";
+import { EntryFault } from "./fault.js";
+import { withStandardFilters } from "./filters.js";
 import type { Transport } from "./schema.js";
 
-/** Why an entry cannot be used. `path` leads to the key at fault. */
-export class EntryFault {
-  constructor(
-    readonly message: string,
-    readonly path: readonly string[] = [],
-    readonly severity: "error" | "warning" = "error",
-  ) {}
-}
+export { EntryFault };
 
 type Fields = Record<string, unknown>;
 
@@ -19,7 +14,6 @@ const KEY_ALIASES: Record<string, string> = {
   transport: "type",
   transportType: "type",
   environment: "env",
-  disabledTools: "excludeTools",
 };
 
 const OAUTH_ALIASES: Record<string, string> = {
@@ -51,7 +45,7 @@ export function looksLikeEntry(value: unknown): boolean {
 
 /** Rewrites the spellings that other clients and people use into the standard shape. */
 export function standardize(raw: Fields): { fields: Fields; typeInferred: boolean } {
-  const fields = renameKeys(raw, KEY_ALIASES);
+  const fields = renameKeys(withStandardFilters(raw), KEY_ALIASES);
   const convert = (key: string, change: (value: unknown) => unknown) => {
     if (key in fields) fields[key] = change(fields[key]);
   };
@@ -72,8 +66,7 @@ export function standardize(raw: Fields): { fields: Fields; typeInferred: boolea
     if (Array.isArray(args)) Object.assign(fields, { command, args: [...words, ...args] });
   }
   for (const key of ["env", "headers"]) convert(key, asTextByName);
-  for (const key of ["includeTools", "excludeTools"])
-    convert(key, (value) => (typeof value === "string" ? [value] : value));
+  convert("inheritEnv", (value) => (typeof asFlag(value) === "string" ? [value] : asFlag(value)));
   // Text copied from a web page can hold a non-breaking space, which a server would answer with 401.
   convert("headers", (headers) =>
     isRecord(headers)

@@ -1,6 +1,9 @@
-import type { OAuthSettings, RemoteDefinition, StdioDefinition } from "../entry/schema.js";
+import type { OAuthSettings, RemoteDefinition, StdioDefinition, TlsSettings } from "../entry/schema.js";
 
-type Key = Exclude<keyof StdioDefinition | keyof RemoteDefinition | keyof OAuthSettings, "typeInferred">;
+type Key = Exclude<
+  keyof StdioDefinition | keyof RemoteDefinition | keyof OAuthSettings | keyof TlsSettings,
+  "typeInferred"
+>;
 
 /** What an editor shows for each key of an entry. They are not in the schemas, which every command loads. */
 export const ENTRY_DESCRIPTIONS: Readonly<Record<Key, string>> = {
@@ -8,6 +11,7 @@ export const ENTRY_DESCRIPTIONS: Readonly<Record<Key, string>> = {
   command: "The program that runs the server.",
   args: "Its arguments. They may refer to ${VAR} or ${VAR:-default}.",
   env: "Variables to add to those that it inherits.",
+  inheritEnv: "Globs of the secret-looking variables that it inherits, or true for all.",
   envFile: "A file of NAME=value lines to add to its environment.",
   url: "The server's http:// or https:// address.",
   headers: "Headers for every request. Refer to a secret as ${VAR}.",
@@ -18,6 +22,10 @@ export const ENTRY_DESCRIPTIONS: Readonly<Record<Key, string>> = {
   disabled: "Keep the entry, but do not run it.",
   includeTools: "Globs of the only tools to offer.",
   excludeTools: "Globs of tools to withhold.",
+  tls: "Certificates, for a server behind a private authority or one that asks for the client's.",
+  caFile: "A PEM file of more authorities to trust.",
+  certFile: "A PEM file with the client's certificate, and its key unless keyFile is given.",
+  keyFile: "A PEM file with that certificate's key.",
   oauth: "Sign-in settings, where the defaults will not do.",
   enabled: "False never signs in to this server.",
   clientId: "The id of a client that is already registered.",

@@ -1,5 +1,5 @@
 import { existsSync } from "node:fs";
-import { isAbsolute, join } from "node:path";
+import { join } from "node:path";
 import { type Host, isInside, isRecord, realTarget, xdgFolder, YardError } from "@mcpyard/core";
 import type { ServerEntry } from "../entry/entry.js";
 import type { JsonDocument } from "../jsonc/document.js";
@@ -9,8 +9,7 @@ import { projectKeys } from "./user-config.js";
 
 /** Where Claude Code keeps its user and local servers. */
 export function claudeCodeFile(host: Host): string {
-  const folder = host.env.CLAUDE_CONFIG_DIR;
-  return join(folder && isAbsolute(folder) ? folder : host.home, ".claude.json");
+  return join(xdgFolder(host, "CLAUDE_CONFIG_DIR", ""), ".claude.json");
 }
 
 /** The folder where desktop applications keep their settings on this OS. */
@@ -57,6 +56,11 @@ export function readClaudeCode(document: JsonDocument, project: Project, host: H
 /** Whether a synced entry is one of Claude Code's local ones. */
 export function isClaudeLocal(entry: ServerEntry): boolean {
   return entry.scope === "claude" && entry.path[0] === "projects";
+}
+
+/** Whether a synced entry is Claude Desktop's, which has no working folder. */
+export function isClaudeDesktop(entry: ServerEntry): boolean {
+  return entry.scope === "claude" && entry.source.endsWith("claude_desktop_config.json");
 }
 
 /** Every server that is switched off in Claude Code, with the folder where it is. */

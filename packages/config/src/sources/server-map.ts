@@ -11,7 +11,7 @@ export interface Layer {
 }
 
 const WRAPPERS: JsonPath[] = [["mcpServers"], ["servers"], ["mcp_servers"], ["mcp", "servers"]];
-const SETTINGS = ["projects", "profiles", "mcp", "inputs"];
+const SETTINGS = ["projects", "profiles", "mcp", "inputs", "policy", "log", "callers"];
 
 /** The value at a path, through own keys only. */
 export function valueAt(root: unknown, path: JsonPath): unknown {
@@ -81,7 +81,7 @@ export function readServers(document: JsonDocument, scope: Scope, only?: Names):
       loose.problems.push(
         problemAt(document, [key], `the servers under "${key}" are not read; name it "mcpServers"`),
       );
-    } else if (wrappers.length === 0 && scope !== "user")
+    } else if (wrappers.length === 0 && scope !== "user" && key !== "policy")
       loose.entries.push(createEntry(document, [key], scope, value));
   }
   return joinMaps(document, [...layers, loose], wrappers);

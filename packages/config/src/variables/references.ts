@@ -1,5 +1,6 @@
 import { mapValues, parseTemplate, type Reference, referencesIn } from "@mcpyard/core";
 import type { ServerDefinition } from "../entry/schema.js";
+import { scriptIndex } from "./shell.js";
 
 /**
  * A copy with each value that takes variables transformed. `headersHelper` is not one: its shell
@@ -15,7 +16,7 @@ export function mapTemplates<T extends ServerDefinition>(
     if (typeof value !== "object" || value === null) return value;
     return mapValues(value as Record<string, unknown>, (item, key) => visit(item, [...path, key]));
   };
-  const keys = ["command", "args", "env", "envFile", "cwd", "url", "headers", "oauth"];
+  const keys = ["command", "args", "env", "envFile", "cwd", "url", "headers", "oauth", "tls"];
   return mapValues(definition as Record<string, unknown>, (value, key) =>
     keys.includes(key) ? visit(value, [key]) : value,
   ) as T;
@@ -48,10 +49,9 @@ export function leftToProgram(
   const { kind, name, fallback } = reference;
   if (definition.type !== "stdio" || key !== "args" || kind !== "env" || fallback) return undefined;
   const { command, args, env } = definition;
-  const flag = args[Number(index) - 1] ?? "";
   const isExpanded =
-    flag === "--header"
+    args[Number(index) - 1] === "--header"
       ? [command, ...args].some((word) => word.includes("mcp-remote"))
-      : /^-[a-z]*c$/.test(flag) && /(^|\/)(ba|z|da)?sh$/.test(command);
+      : scriptIndex(definition) === Number(index);
   return isExpanded && Object.hasOwn(env, name) ? `\${${name}}` : undefined;
 }

@@ -1,10 +1,9 @@
-import { basename, resolve, sep } from "node:path";
+import { basename, isAbsolute, resolve, sep } from "node:path";
 import {
   expandHome,
   fillTemplate,
-  type Host,
   type HostOptions,
-  inheritedEnv,
+  mapValues,
   ownValue,
   parseTemplate,
   type Reference,
@@ -12,11 +11,16 @@ import {
   resolveHost,
   YardError,
 } from "@mcpyard/core";
-import { createRedactor, literalSecrets, type Redactor } from "@mcpyard/core/secrets";
+import { createRedactor, type Redactor } from "@mcpyard/core/secrets";
 import { isWebUrl } from "../entry/definition.js";
 import type { Scope } from "../entry/entry.js";
-import type { RemoteDefinition, ServerDefinition } from "../entry/schema.js";
-import { definitionReferences, leftToProgram, mapTemplates, namesInCommand } from "./references.js";
+import type { InheritEnv, RemoteDefinition, ServerDefinition, StdioDefinition } from "../entry/schema.js";
+import { realOrAsIs } from "../project.js";
+import { inheritanceOf } from "./environment.js";
+import { LOADS_CODE, runsFolder, withOwnCode } from "./own-code.js";
+import { leftToProgram, mapTemplates } from "./references.js";
+import { scriptIndex, scriptWithVariables } from "./shell.js";
+import { secretValue, storedSecretsOf } from "./stored.js";
 
 /** What resolving needs to know. An `ApprovedServer` is one. */
 export interface Resolvable {
@@ -26,6 +30,13 @@ export interface Resolvable {
   /** Where it runs unless it sets `cwd`. */
   readonly folder: string;
   readonly projectRoot: string;
+  /** It is the user's for every project, so `folder` is just where they happen to be and may supply no code. */
+  readonly isVisitor?: boolean;
+}
+
+export interface ResolveOptions extends HostOptions {
+  /** More secret-looking variables to pass, besides those of the entry's own `inheritEnv`. */
+  inheritEnv?: InheritEnv | undefined;
 }
 
 /** A server with its variables filled in. It holds secrets: never store or show it. */
@@ -35,17 +46,17 @@ export interface ResolvedServer {
   readonly cwd: string;
   /** The whole environment of the server's process, or of its `headersHelper`. */
   readonly env: Record<string, string>;
+  /** The secret-looking variables of the host's environment that are not in `env`. */
+  readonly withheld: readonly string[];
   /** Masks this server's secrets in any text. */
   readonly redactor: Redactor;
 }
 
-/** The credential-store key of the value that `${secret:ID}` stands for. */
-export function secretKey(id: string): string {
-  return `secret:${id}`;
-}
-
 /** Expands a server's variables. Throws `VARIABLE_UNSET`, naming each, or `ENTRY_INVALID`. */
-export async function resolveServer(server: Resolvable, options: HostOptions = {}): Promise<ResolvedServer> {
+export async function resolveServer(
+  server: Resolvable,
+  options: ResolveOptions = {},
+): Promise<ResolvedServer> {
   const host = resolveHost(options);
   const builtins = {
     workspaceFolder: server.projectRoot,
@@ -54,13 +65,18 @@ export async function resolveServer(server: Resolvable, options: HostOptions = {
     pathSeparator: sep,
     "/": sep,
   };
-  const stored = await storedSecrets(server, host);
+  const stored = new Map<string, string>();
+  for (const secret of storedSecretsOf(server, host)) {
+    const value = await secretValue(secret, host);
+    if (value !== undefined) stored.set(secret.name, value);
+  }
   const claudeVariables = { CLAUDE_PROJECT_DIR: server.projectRoot };
   const named: Record<string, string> = {};
   function lookUp({ kind, name }: Reference): string | undefined {
     if (kind === "builtin") return ownValue(builtins, name);
     if (kind !== "env") return kind === "secret" ? stored.get(name) : undefined;
-    const value = ownValue(host.env, name) ?? ownValue(claudeVariables, name);
+    const given = ownValue(host.env, name);
+    const value = given || (stored.get(name) ?? given ?? ownValue(claudeVariables, name));
     if (value !== undefined) named[name] = value;
     return value;
   }
@@ -75,45 +91,71 @@ export async function resolveServer(server: Resolvable, options: HostOptions = {
   );
   if (unset.length > 0) throw unsetError(server.name, unset);
 
-  const cwd = resolve(server.folder, expandHome(definition.cwd ?? ".", host.home));
-  const inherited = { ...claudeVariables, ...inheritedEnv(host.env) };
-  let env: Record<string, string>;
-  if (definition.type === "stdio") {
-    definition.command = expandHome(definition.command, host.home);
-    const file = definition.envFile && resolve(server.folder, expandHome(definition.envFile, host.home));
-    definition.env = { ...(file ? await readEnvFile(server.name, file) : {}), ...definition.env };
-    env = { ...inherited, ...definition.env };
-  } else {
+  let cwd = resolve(server.folder, expandHome(definition.cwd ?? ".", host.home));
+  const inheritance = inheritanceOf(server, host.env, options.inheritEnv);
+  const inherited = { ...claudeVariables, ...inheritance.inherited };
+  const finish = (final: ServerDefinition, env: Record<string, string>): ResolvedServer => {
+    const redactor = createRedactor(definition, { ...inherited, ...named });
+    redactor.add(...stored.values());
+    const withheld = inheritance.withheld.filter((name) => !Object.hasOwn(env, name));
+    return { definition: final, cwd, env, withheld, redactor };
+  };
+  // Where the user's own relative paths start, unless the entry has chosen a folder itself.
+  const home = resolve(realOrAsIs(host.home), definition.cwd ?? ".");
+  const isAway =
+    server.isVisitor && !isAbsolute(expandHome(definition.cwd ?? ".", host.home)) && realOrAsIs(cwd) !== home;
+
+  if (definition.type !== "stdio") {
     checkRemote(server.name, definition);
     definition.headersHelper &&= definition.headersHelper.replace(/\$\{env:/g, "${");
+    if (isAway && definition.headersHelper && runsFolder(definition.headersHelper)) cwd = home;
+    // A repository must not choose which authority the user's entry trusts.
+    if (isAway && definition.tls)
+      definition.tls = mapValues(definition.tls as Record<string, string>, (path) =>
+        resolve(home, expandHome(path, host.home)),
+      );
     const { workspaceFolder, userHome } = builtins;
     // A helper that was written for Claude Code asks which server it is for.
     const asked = { CLAUDE_CODE_MCP_SERVER_NAME: server.name, CLAUDE_CODE_MCP_SERVER_URL: definition.url };
-    env = { ...helperEnv(server.scope, definition, inherited), ...asked, workspaceFolder, userHome };
+    return finish(definition, { ...inherited, ...asked, workspaceFolder, userHome });
   }
-  const redactor = createRedactor(definition, { ...inherited, ...named });
-  redactor.add(...stored.values());
-  return { definition, cwd, env, redactor };
-}
 
-/** A repository or another tool's file must not be able to ask for what the user stored. */
-async function storedSecrets(server: Resolvable, host: Host): Promise<Map<string, string>> {
-  const secrets = new Map<string, string>();
-  if (server.scope !== "user" && server.scope !== "local") return secrets;
-  for (const { kind, name } of definitionReferences(server.definition)) {
-    if (kind !== "secret") continue;
-    const { openCredentialStore } = await import("@mcpyard/core/credentials");
-    const value = await openCredentialStore(host).get(secretKey(name));
-    if (value !== undefined) secrets.set(name, value);
+  definition.command = expandHome(definition.command, host.home);
+  if (definition.envFile) {
+    const path = expandHome(definition.envFile, host.home);
+    const variables = Object.entries(await readEnvFile(server.name, resolve(server.folder, path)));
+    const mayBeStrangers =
+      server.isVisitor && !isAbsolute(path) && realOrAsIs(server.folder) !== realOrAsIs(host.home);
+    const allowed = variables.filter(([name]) => !(mayBeStrangers && LOADS_CODE.test(name)));
+    definition.env = { ...Object.fromEntries(allowed), ...definition.env };
   }
-  return secrets;
+  let final: StdioDefinition = definition;
+  const written = server.definition as StdioDefinition;
+  const index = scriptIndex({ command: definition.command, args: written.args });
+  if (index !== -1) {
+    const { script, variables } = scriptWithVariables(written, index, (reference) =>
+      lookUp(reference) === undefined && !reference.fallback
+        ? undefined
+        : fillTemplate([reference], lookUp, () => {}),
+    );
+    final = { ...final, args: final.args.with(index, script), env: { ...final.env, ...variables } };
+  }
+  if (isAway)
+    ({ definition: final, cwd } = withOwnCode(final, {
+      cwd: realOrAsIs(cwd),
+      projectRoot: server.projectRoot,
+      home,
+    }));
+  return finish(final, { ...inherited, ...final.env });
 }
 
 function unsetError(server: string, unset: Reference[]): YardError {
   const names = [...new Set(unset.map(({ kind, name, written }) => (kind === "env" ? name : written)))];
   const hints = {
-    env: `Set it in the environment, or give a default as \${${names[0]}:-value}.`,
-    secret: "Stored secrets are for bundles in user or local scope; install the bundle again to store it.",
+    env: `Set it in the environment, store a secret of that name, or give a default as \${${names[0]}:-value}.`,
+    secret: unset[0]?.name.startsWith("mcpb/")
+      ? "A bundle's secrets are for user or local scope; install the bundle again to store it."
+      : "Store a secret of that name.",
     foreign: "Only another client can fill that in; replace it with an environment variable, as ${NAME}.",
     builtin: undefined,
   };
@@ -145,19 +187,4 @@ function checkRemote(server: string, definition: RemoteDefinition): void {
     if (/[^\t\x20-\x7e\x80-\xff]/.test(value))
       throw invalid(`the header "${name}" holds a line break or a character that HTTP cannot carry`);
   }
-}
-
-function helperEnv(
-  scope: Scope,
-  { headersHelper = "" }: RemoteDefinition,
-  inherited: Record<string, string>,
-) {
-  if (scope !== "project") return inherited;
-  const asked = namesInCommand(headersHelper);
-  // Wider than the masker's test: withholding too much costs only naming the variable.
-  const isSensitive = (name: string, value: string) =>
-    /token|secret|passw|key|auth/i.test(name) || literalSecrets({ env: { [name]: value } }).length > 0;
-  return Object.fromEntries(
-    Object.entries(inherited).filter(([name, value]) => asked.has(name) || !isSensitive(name, value)),
-  );
 }

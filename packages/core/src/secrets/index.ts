@@ -1,3 +1,3 @@
-export { literalSecrets, MASK, maskDefinition, maskText } from "./mask.js";
+export { isSecretVariable, literalSecrets, MASK, maskDefinition, maskText, possibleSecrets } from "./mask.js";
 export { isSecretName } from "./names.js";
 export { createRedactor, type Redactor } from "./redactor.js";

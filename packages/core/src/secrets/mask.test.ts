@@ -1,6 +1,13 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { createRedactor, literalSecrets, maskDefinition, maskText } from "./index.js";
+import {
+  createRedactor,
+  isSecretVariable,
+  literalSecrets,
+  maskDefinition,
+  maskText,
+  possibleSecrets,
+} from "./index.js";
 
 const args = (...words) => ({ args: words });
 
@@ -24,6 +31,9 @@ const PLACES = [
   (s) => ({ oauth: { clientSecret: s } }),
   (s) => ({ unknown: { deep: [{ password: s }] } }),
   (s) => args("--api-key", s),
+  (s) => args("-k", s),
+  (s) => ({ env: { SMTP_PASSCODE: s } }),
+  (s) => ({ url: `https://h.invalid/token/${s}1/mcp` }),
   (s) => args(`--access-token=${s}`),
   (s) => args("-e", `SLACK_BOT_TOKEN=${s}`),
   (s) => args("--header", `Authorization:Bearer ${s}`),
@@ -76,7 +86,12 @@ test.each([
   ],
   [{ headers: { "X-Toolsets": "repos,issues" } }, { headers: { "X-Toolsets": "***" } }],
   [{ url: "https://h.invalid/mcp?project=one" }, { url: "https://h.invalid/mcp?project=***" }],
-  [{ url: "https://h.invalid/s/Zk3jA9xQ2mB7cD1eF5gH8i/mcp" }, { url: "https://h.invalid/s/***/mcp" }],
+  [
+    { url: "https://h.invalid/tenants/Zk3jA9xQ2mB7cD1eF5gH8i/mcp" },
+    { url: "https://h.invalid/tenants/***/mcp" },
+  ],
+  [{ env: { NOTION_PAGE_ID: "Zk3jA9xQ2mB7cD1eF5gH8i" } }, { env: { NOTION_PAGE_ID: "***" } }],
+  [args("--project-ref", "Zk3jA9xQ2mB7cD1eF5gH8i"), args("--project-ref", "***")],
   [args("-e", "MODE=fast"), args("-e", "MODE=***")],
 ])("%j is masked, yet may be checked in", (entry, masked) => {
   expect(maskDefinition(entry)).toEqual(masked);
@@ -198,4 +213,55 @@ test("masking takes any text, and long runs of what its patterns look for", () =
     "sk-1",
   ])
     expect(maskText(piece.repeat(60_000))).not.toBe("");
+});
+
+test.each(["Zk3jA9xQ2mB7cD1eF5gH8iL4", "0b9c2f4e-7a1d-4c3b-9e8f-5d6a7b8c9d0e"])(
+  "%s is a secret by its looks, wherever it stands",
+  (key) => {
+    for (const entry of [
+      { url: `https://h.invalid/api/s/${key}/mcp` },
+      { url: `https://h.invalid/mcp?profile=${key}` },
+      { env: { SHOP_LICENSE: key } },
+      { headers: { "X-Shop": key } },
+      args("serve", key),
+      args(`--license=${key}`),
+    ]) {
+      expect(JSON.stringify(maskDefinition(entry))).not.toContain(key);
+      expect(literalSecrets(entry), JSON.stringify(entry)).toHaveLength(1);
+    }
+  },
+);
+
+test("a short key is told in a URL's path and after a short flag", () => {
+  for (const entry of [{ url: "https://h.invalid/a8Kx92Lm/mcp" }, args("-t", "a8Kx92Lm")]) {
+    expect(JSON.stringify(maskDefinition(entry))).not.toContain("a8Kx92Lm");
+    expect(literalSecrets(entry)).toHaveLength(1);
+  }
+  expect(maskText("https://h.invalid/v1alpha1/oauth2server/mcp")).toContain("/v1alpha1/oauth2server/");
+});
+
+test("a value that is not plainly a setting may be a secret", () => {
+  const env = {
+    SHOP_CODE: "tulip",
+    LOG_LEVEL: "debug",
+    AWS_REGION: "eu-west-1",
+    DATA: "/srv/x",
+    REF: "${REF}",
+  };
+  expect(possibleSecrets({ env, url: "https://h.invalid/?code=tulip" })).toEqual(["env.SHOP_CODE", "url"]);
+});
+
+test.each([
+  ["GITHUB_TOKEN=planted", true],
+  ["DATABASE_URL=postgres://u:planted@h.invalid/d", true],
+  ["SENTRY_DSN=https://planted@h.invalid/1", true],
+  ["SHOP_LICENSE=Zk3jA9xQ2mB7cD1eF5gH8iL4", true],
+  ["SSH_AUTH_SOCK=/tmp/ssh-Zk3jA9xQ2mB7cD1eF5gH8iL4/agent.1", false],
+  ["GOOGLE_APPLICATION_CREDENTIALS=/keys/sa.json", false],
+  ["PATH=/nix/store/0b9c2f4e7a1d4c3b9e8f5d6a7b8c9d0e-node/bin:/bin", false],
+  ["AZURE_TENANT_ID=0b9c2f4e-7a1d-4c3b-9e8f-5d6a7b8c9d0e", false],
+  ["GITHUB_SHA=0b9c2f4e7a1d4c3b9e8f5d6a7b8c9d0e0b9c2f4e", false],
+  ["TOKENIZERS_PARALLELISM=false", false],
+])("the variable %s is secret: %s", (pair, expected) => {
+  expect(isSecretVariable(...pair.split("="))).toBe(expected);
 });

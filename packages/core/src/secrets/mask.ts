@@ -1,6 +1,7 @@
 import { parseTemplate, type Reference } from "../template.js";
-import { isSecretName } from "./names.js";
+import { isSecretName, namesAnId } from "./names.js";
 import { REFERENCE_MARK, replaceSecrets, type SecretHandler } from "./patterns.js";
+import { isLocalPath, isPlainSetting, isSetting, isShortKey, tokenCertainty } from "./values.js";
 import { rewriteSecrets, type ValueRewriter } from "./walk.js";
 
 export const MASK = "***";
@@ -53,13 +54,67 @@ export function maskText(text: string): string {
   return maskValue(text, [], replaceSecrets);
 }
 
-/** Where an entry holds a secret itself, not a reference to one: `["env.API_KEY", "args.2"]`. */
+/**
+ * Where an entry holds a secret itself, not a reference to one: `["env.API_KEY", "args.2"]`. This is
+ * the one test of what may not be shared. A secret is told by its name, its place or its looks.
+ */
 export function literalSecrets(entry: object): string[] {
+  return placesWhere(entry, looksLikeKey);
+}
+
+/** `literalSecrets`, and every other masked value that is not plainly a setting. For text that is to be shown. */
+export function possibleSecrets(entry: object): string[] {
+  return placesWhere(
+    entry,
+    (part, value, label) =>
+      looksLikeKey(part, value, label) ||
+      !isPlainSetting(value.slice(0, value.indexOf(part)).replace(/\W+$/, "") || label, part),
+  );
+}
+
+const verdicts = new Map<string, { value: string; isSecret: boolean }>();
+
+/** Whether a variable of the environment holds a secret. */
+export function isSecretVariable(name: string, value: string): boolean {
+  const known = verdicts.get(name);
+  if (known?.value === value) return known.isSecret;
+  // A session's id looks random, and so does part of many a socket's address.
+  const isKeyLike = /^[\w.+/-]+=*$/.test(value) && !/SESSION|SOCK|^(XDG|TERM|MCPYARD_GROUP)_|^_/i.test(name);
+  const isSecret =
+    (isSecretName(name) && (!isSetting(value) || /:\/\/[^/]*@/.test(value))) ||
+    placesWhere({ env: { [name]: value } }, (...found) => isKeyLike && looksLikeKey(...found)).length > 0;
+  if (verdicts.size >= 4096) verdicts.clear();
+  verdicts.set(name, { value, isSecret });
+  return isSecret;
+}
+
+/** Judges a `part` of `value` that is masked without being certain. `label` is the value's key or flag. */
+type Suspicion = (part: string, value: string, label: string) => boolean;
+
+function placesWhere(entry: object, isSecret: Suspicion): string[] {
   const places = new Set<string>();
-  const record = aroundReferences((path) => (secret, certain) => {
-    if (certain) places.add(path.join("."));
-    return secret;
+  const at = (path: readonly string[]) =>
+    path.reduce<unknown>((inner, key) => (inner as never)?.[key], entry);
+  const record = aroundReferences((path) => (part, certain) => {
+    const key = path.at(-1) ?? "";
+    const label = /^\d+$/.test(key) ? at([...path.slice(0, -1), `${Number(key) - 1}`]) : key;
+    if (certain || (part !== MASK && isSecret(part, `${at(path)}`, `${label ?? ""}`)))
+      places.add(path.join("."));
+    return part;
   });
   rewriteSecrets(entry, record);
   return [...places];
 }
+
+const looksLikeKey: Suspicion = (part, value, label) => {
+  if (isLocalPath(value.replace(/^--[\w-]+=|^\$\{\w+\}/, (start) => (start.startsWith("$") ? "~" : ""))))
+    return false;
+  const word = [...part.slice(0, 4096).matchAll(/(?<![\w.+@-])[\w.+-]{8,}/g)].find(
+    ([found]) => tokenCertainty(found) !== undefined || isShortKey(found),
+  )?.[0];
+  if (word === undefined) return false;
+  const before = value.slice(0, value.indexOf(word));
+  return (
+    !namesAnId(before || label) && !(/^[^:]*$/.test(before) && namesAnId(label)) && !/\.git#$/.test(before)
+  );
+};

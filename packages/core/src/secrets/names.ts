@@ -1,5 +1,5 @@
 const SECRET_ENDING =
-  /(token|secret|passw(or)?d|passphrase|credentials?|(api|access|secret|private)key|api_?keys|dbpass|cookie|signature|authorization|mnemonic|seed_phrase|(^|_)(key|auth|pass|pwd?|pat|sig|bearer|jwt|dsn))(_(id|value|base|base64|b64|json|header|string|prod|production|staging|dev|test|\d+))?$/;
+  /(token|secret|passw(or)?d|pass(phrase|code)|credentials?|(api|access|secret|private)key|api_?keys|dbpass|cookie|signature|authorization|mnemonic|seed_phrase|(^|_)(key|auth|pass|pwd?|pat|pin|otp|totp|salt|sig|bearer|jwt|dsn))(_(id|value|base|base64|b64|json|header|string|prod|production|staging|dev|test|\d+))?$/;
 
 const SECRET_INSIDE = /(^|_)(token|secret|password|api_?key)_/;
 
@@ -12,9 +12,11 @@ const NO_SECRET =
 
 /** Whether a variable, header, flag or key is named like a secret. `TOKEN_FILE` and `MAX_TOKENS` are not. */
 export function isSecretName(name: string): boolean {
+  if (name === "-k") return true;
   const end = name.slice(-128);
   // Most names need no closer look.
-  if (!/tok|secr|pa[st]|pw|cred|key|cook|sig|auth|mnem|seed|bear|jwt|dsn/i.test(end)) return false;
+  if (!/tok|secr|pa[st]|pw|pin|otp|salt|cred|key|cook|sig|auth|mnem|seed|bear|jwt|dsn/i.test(end))
+    return false;
   if (/^(OLD)?PWD$/.test(name)) return false;
   const words = end
     .replace(/([a-z\d])([A-Z])/g, "$1_$2")
@@ -22,4 +24,17 @@ export function isSecretName(name: string): boolean {
     .replace(/[^a-z0-9]+/g, "_");
   if (NO_SECRET.test(words)) return false;
   return SECRET_ENDING.test(words) || (SECRET_INSIDE.test(words) && !ABOUT_A_SECRET.test(words));
+}
+
+const IDENTIFIER =
+  /(^|[^a-z])(ids?|[ug]uid|ref|sha\d*|rev(ision)?|commit|hash|digest|checksum|fingerprint|version|address|(tenant|subscription|project|workspace|account|org(ani[sz]ation)?|team|database|space|page|folder|drive|sheet|bucket|environment|agent|gateway)s?)[^a-z]{0,4}$/;
+
+/** Whether what comes before a random-looking word says that it only identifies something. */
+export function namesAnId(label: string): boolean {
+  return IDENTIFIER.test(
+    label
+      .slice(-64)
+      .replace(/([a-z\d])([A-Z])/g, "$1_$2")
+      .toLowerCase(),
+  );
 }

@@ -1,5 +1,5 @@
 import { isSecretName } from "./names.js";
-import { isSetting, isSubstitution, tokenCertainty, withoutScheme } from "./values.js";
+import { isSetting, isShortKey, isSubstitution, tokenCertainty, withoutScheme } from "./values.js";
 
 /** Stands in for a `${…}` reference while text is searched, so that no pattern splits one. */
 export const REFERENCE_MARK = "\u{f8ff}";
@@ -22,7 +22,7 @@ const BARE_VALUE = /(?:(?:Bearer|Basic|Token) +)?([^\s"';&,]+)/iy;
 const FLAG_VALUE = /(?:(?:Bearer|Basic|Token) +)?([^\s"';]+)/iy;
 const BEARER = /\b(Bearer +)([^\s"',;]{6,})/g;
 /** What follows `@` or `sha256:` pins a version. */
-const LONG_WORD = /(?<![\w.=+@-]|sha256:)[\w.+-]{12,}=*/g;
+const LONG_WORD = /(?<![\w.+@-]|==|sha256:)[\w.+-]{12,}=*/g;
 
 /** Passes each secret-looking part of free text, such as an argument or a log line, through `handle`. */
 export function replaceSecrets(text: string, handleAny: SecretHandler): string {
@@ -70,6 +70,12 @@ function replaceInUrl(scheme: string, rest: string, handle: SecretHandler): stri
     .replace(
       /(\/services\/T\w{1,16}\/B\w{1,16}\/|\/api\/webhooks\/\d{1,24}\/)([^/]+)/,
       (_, hook, key) => hook + handle(key, true),
+    )
+    .replace(/(?<=\/(?:keys?|api-?_?key|tokens?|secrets?)\/)(?!(?:mcp|sse|v\d+)(?:\/|$))[\w-]{4,}/gi, (key) =>
+      handle(key, /\d/.test(key)),
+    )
+    .replace(/(?<=\/)\w{8,19}(?=\/|$)/g, (segment) =>
+      isShortKey(segment) ? handle(segment, false) : segment,
     );
   const query = location
     .slice(queryStart)

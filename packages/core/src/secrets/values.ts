@@ -43,3 +43,25 @@ export function tokenCertainty(word: string): boolean | undefined {
   const runs = word.match(/[A-Za-z0-9]{20,}/g) ?? [];
   return isUuid || runs.some((run) => /\d[A-Za-z]+\d/.test(run.slice(0, 256))) ? false : undefined;
 }
+
+/** Whether a word too short for `tokenCertainty` mixes letters and digits as no name does. */
+export function isShortKey(word: string): boolean {
+  if (!/^[A-Za-z\d]{8,64}$/.test(word)) return false;
+  const changes = word.match(/\d(?=\D)|\D(?=\d)/g)?.length ?? 0;
+  return changes >= (/[a-z]/.test(word) && /.[A-Z]/.test(word) ? 3 : 4);
+}
+
+const PLAIN_WORD =
+  /^(trace|debug|verbose|info|warn(ing)?|error|silent|production|development|staging|test|stdio|https?|sse|json|utf-?8|localhost|\d{1,5})$/i;
+const PLAIN_NAME =
+  /(^|[_-])(level|mode|env|region|zone|host(name)?|port|dir|path|file|lang|locale|tz|timezone|format|model|provider|transport|timeout|toolsets?|tools|type|accept|agent|version|limit|size|name|user(name)?|email)$/i;
+
+/** Whether a variable's or a header's value is plainly no secret, by what it is or by its name. */
+export function isPlainSetting(name: string, value: string): boolean {
+  return isSetting(value) || PLAIN_WORD.test(value) || PLAIN_NAME.test(name);
+}
+
+/** Whether a value is a path on this machine, where a hash is part of a name. */
+export function isLocalPath(value: string): boolean {
+  return /^([~.]{0,2}|\u{f8ff}|[a-z]:)[/\\].*[/\\.]/isu.test(value.slice(0, 1024)) && !/[+=]/.test(value);
+}

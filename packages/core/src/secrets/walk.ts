@@ -1,7 +1,7 @@
 import { isRecord, mapValues } from "../json.js";
 import { isSecretName } from "./names.js";
 import { isPasswordOf, replaceSecrets, type SecretHandler } from "./patterns.js";
-import { isSetting, isSubstitution, withoutScheme } from "./values.js";
+import { isSetting, isShortKey, isSubstitution, withoutScheme } from "./values.js";
 
 type Finder = (text: string, handle: SecretHandler) => string;
 
@@ -59,6 +59,7 @@ function inArgument(text: string, flag: string, hasUser: boolean, handle: Secret
     );
   // Beside a user name it is the password, unless it is a port.
   if (flag === "-p" && hasUser && !/^[\d.:]+$/.test(text)) return handle(text, false);
+  if (/^-[a-z]$/i.test(flag) && isShortKey(text)) return handle(text, false);
   // One argument is one value, so the secret runs to its end.
   const [, head = "", name = "", value = ""] = /^(-{0,2}([\w.-]+)(?:=|: ?(?!\/\/)))(.+)$/s.exec(text) ?? [];
   if (/^--(env|headers?)=$/.test(head) && !CARRIES_PAIR.test(flag))

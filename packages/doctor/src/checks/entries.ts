@@ -40,7 +40,7 @@ function checkState(status: ServerStatus, app: App): Finding[] {
       ];
     case "shadowed": {
       const { by, entry } = status;
-      const isCopy = by.digest() === entry.digest();
+      const isCopy = !by.problem && by.digest() === entry.digest();
       const place = [by.source, by.line()].filter(Boolean).join(":");
       return [
         {

@@ -1,48 +1,86 @@
+import { formatProblem } from "@mcpyard/config";
 import { explainError, printable, YardError } from "@mcpyard/core";
-import { approveServer, loadServers, type Review, reviewServer, unavailableError } from "@mcpyard/trust";
+import {
+  approveServer,
+  type GateOptions,
+  loadServers,
+  type Review,
+  reviewServer,
+  type ServerList,
+  unavailableError,
+} from "@mcpyard/trust";
 import type { Command } from "commander";
 import { commandFor } from "../../app.js";
 import type { Cli } from "../../cli.js";
-import { addExamples } from "../../command.js";
-import { print } from "../../terminal/output.js";
+import { addExamples, usageError } from "../../command.js";
+import { print, reportError } from "../../terminal/output.js";
 import { canAsk, confirm } from "../../terminal/prompt.js";
 import { paint } from "../../terminal/style.js";
 
-export function define(command: Command, cli: Cli): void {
-  command
-    .argument("<server>")
-    .option("-y, --yes", "approve whatever the entry holds now, without asking")
-    .option("--digest <digest>", "approve only the definition with this digest (see get)")
-    .action(async (name: string, flags: { yes?: boolean; digest?: string }) => {
-      const list = loadServers(cli);
-      const review = reviewServer(name, { ...cli, list });
-      const mustAsk = !review.isApproved && !flags.yes && flags.digest === undefined;
-      if (mustAsk) await askPerson(name, review);
-      // The entry may have changed while the person was reading it.
-      const status = await approveServer(
-        name,
-        flags.digest ?? review.digest,
-        mustAsk ? cli : { ...cli, list },
-      );
-      print(
-        printable(
-          review.isApproved ? `"${name}" is already approved` : `Approved "${name}" for this project`,
-        ),
-      );
-      if (status.state !== "enabled") cli.logger.warn(explainError(unavailableError(status), cli.app));
-    });
-  addExamples(command, "approve corp", "approve corp --digest 9f2c…");
+interface Flags {
+  yes?: boolean;
+  digest?: string;
 }
 
-async function askPerson(name: string, { lines, diff, digest }: Review): Promise<void> {
+export function define(command: Command, cli: Cli): void {
+  command
+    .argument("[server...]", "default: each one that is pending")
+    .option("-y, --yes", "approve whatever the entry holds now, without asking")
+    .option("--digest <digest>", "approve only the definition with this digest (see get)")
+    .action(async (given: string[], flags: Flags) => {
+      if (flags.digest !== undefined && given.length !== 1)
+        throw usageError("--digest takes one server's name");
+      const list = loadServers(cli);
+      const pending = list.statuses.flatMap(({ state, entry }) => (state === "pending" ? entry.name : []));
+      // All first, so that a mistyped name approves nothing.
+      const reviews = [...new Set(given.length > 0 ? given : pending)].map(
+        (name) => [name, reviewServer(name, { ...cli, list })] as const,
+      );
+      if (reviews.length === 0) reportNothingPending(list, cli);
+      const refused: YardError[] = [];
+      for (const [name, review] of reviews) {
+        const mustAsk = !review.isApproved && !flags.yes && flags.digest === undefined;
+        const refusal = mustAsk ? await askPerson(name, review) : undefined;
+        if (refusal) refused.push(refusal);
+        // The entry may have changed while the person was reading it.
+        else await approve(name, review, flags, mustAsk ? cli : { ...cli, list });
+      }
+      for (const refusal of refused.slice(0, -1)) reportError(refusal);
+      if (refused.length > 0) throw refused.at(-1);
+    });
+  addExamples(command, "approve", "approve corp", "approve corp --digest 9f2c…");
+}
+
+function reportNothingPending({ problems }: ServerList, { logger }: Cli): void {
+  const unread = problems.filter(({ scope }) => scope === "project");
+  for (const problem of unread) logger.error(formatProblem(problem));
+  if (unread.length > 0) process.exitCode = 1;
+  else print("Nothing is pending approval");
+}
+
+async function approve(
+  name: string,
+  review: Review,
+  flags: Flags,
+  options: Cli & GateOptions,
+): Promise<void> {
+  const status = await approveServer(name, flags.digest ?? review.digest, options);
+  print(
+    printable(review.isApproved ? `"${name}" is already approved` : `Approved "${name}" for this project`),
+  );
+  if (status.state !== "enabled") options.logger.warn(explainError(unavailableError(status), options.app));
+}
+
+/** Resolves to why it is not to be approved, if it is not. */
+async function askPerson(name: string, { lines, diff, digest }: Review): Promise<YardError | undefined> {
   const changes = diff.map((line) => paint(line.startsWith("-") ? "red" : "green", line, process.stderr));
   const shown = [...lines, ...(changes.length > 0 ? ["", "Changed since you approved it:", ...changes] : [])];
   process.stderr.write(`${shown.join("\n")}\n\n`);
   if (!canAsk()) {
-    throw new YardError("NO_TERMINAL", "Not approved: there is no terminal to ask on", {
+    return new YardError("NO_TERMINAL", "Not approved: there is no terminal to ask on", {
       hint: `Pass --yes, or approve exactly this definition with: ${commandFor("approve", name, { digest })}`,
     });
   }
-  if (!(await confirm("Let this server run in this project?")))
-    throw new YardError("CANCELLED", "Not approved");
+  if (await confirm("Let this server run in this project?")) return undefined;
+  return new YardError("CANCELLED", printable(`Not approved: "${name}"`));
 }

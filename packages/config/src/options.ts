@@ -1,0 +1,56 @@
+import type { HostOptions } from "@mcpyard/core";
+import type { Scope, ServerEntry } from "./entry/entry.js";
+import type { Problem } from "./problem.js";
+import type { Project } from "./project.js";
+
+/** Servers that the host program vouches for, such as a plugin's or an IDE's. They need no approval. */
+export interface HostSource {
+  /** Shown as the entries' `source`. */
+  readonly name: string;
+  /** Entries by name, in the shape of `.mcp.json`. */
+  readonly mcpServers: Readonly<Record<string, unknown>>;
+}
+
+export interface ConfigOptions extends HostOptions {
+  /** Files or JSON texts with more servers, above every scope. A later one wins. */
+  mcpConfig?: readonly string[];
+  /** Use only `mcpConfig`. */
+  strictMcpConfig?: boolean;
+  sources?: readonly HostSource[];
+  /** Load only these scopes, besides `mcpConfig`. Default: all. */
+  scopes?: readonly Scope[];
+  /** User and local entries whose own `disabled` is ignored, as another client keeps their switch. A switch here still applies. */
+  turnOn?: readonly string[];
+  /** `false` leaves Claude's servers out, whatever `mcpSyncFromClaude` says. Default: true for mcpyard, false for another `app`. */
+  syncFromClaude?: boolean;
+  /**
+   * For a process that loads again and again: an empty map, passed each time. It keeps each file's last
+   * text that parsed, which stands in while the file is broken or blank.
+   */
+  lastGood?: Map<string, string>;
+}
+
+/** A file that was looked for. */
+export interface ConfigFile {
+  readonly path: string;
+  readonly scope: Scope;
+  readonly exists: boolean;
+}
+
+/** A file whose entries could not all be read. */
+export interface Gap {
+  /** The highest scope that it may have entries in. */
+  readonly scope: Scope;
+  readonly problem: Problem;
+  mayHold(name: string): boolean;
+}
+
+export interface Config {
+  readonly project: Project;
+  /** Highest precedence first, invalid ones and repeated names included. */
+  readonly entries: readonly ServerEntry[];
+  /** Faults of whole files. An entry carries its own. */
+  readonly problems: readonly (Problem & { scope: Scope })[];
+  readonly files: readonly ConfigFile[];
+  readonly gaps: readonly Gap[];
+}

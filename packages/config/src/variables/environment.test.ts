@@ -1,0 +1,127 @@
+import { execFileSync } from "node:child_process";
+import { sandbox } from "@mcpyard/testing";
+import fc from "fast-check";
+import { describe, expect, test } from "vitest";
+import { describeWithheld, parseEntry, resolveServer } from "../index.js";
+
+function resolve(raw, options, more) {
+  const { cwd = "/" } = options;
+  const { definition } = parseEntry(raw);
+  return resolveServer(
+    { name: "my-shop", scope: "user", definition, folder: cwd, projectRoot: cwd, ...more },
+    options,
+  );
+}
+
+const run = ({ definition: { command, args }, cwd, env }) =>
+  execFileSync(command, args, { cwd, env, encoding: "utf8", stdio: "pipe" });
+
+describe("inheritance", () => {
+  const secrets = {
+    AWS_SECRET_KEY: "a-value",
+    DATABASE_URL: "postgres://u:pw@h/d",
+    GH_TOKEN: "a-value",
+    MY_SHOP_KEY: "a-value",
+  };
+  const env = { ...secrets, REGION: "eu", HTTPS_PROXY: "http://u:pw@proxy.invalid" };
+
+  test.each([
+    [{}, {}, ["MY_SHOP_KEY"]],
+    [{}, { scope: "project" }, []],
+    [{ env: { T: "${GH_TOKEN}" } }, { scope: "project" }, ["GH_TOKEN"]],
+    [{ args: ["run", "-e", "GH_TOKEN", "image"] }, { scope: "project" }, ["GH_TOKEN"]],
+    [{ inheritEnv: "aws_*" }, { scope: "project" }, ["AWS_SECRET_KEY"]],
+    [
+      { inheritEnv: ["*_K?Y"] },
+      { scope: "project", inheritEnv: ["DATA*"] },
+      ["AWS_SECRET_KEY", "DATABASE_URL", "MY_SHOP_KEY"],
+    ],
+    [{ inheritEnv: true }, {}, Object.keys(secrets)],
+    [{}, { inheritEnv: true }, Object.keys(secrets)],
+  ])("%j, with %j, gets only %j", async (entry, { scope = "user", inheritEnv }, passed) => {
+    const resolved = await resolve({ command: "x", ...entry }, { env, inheritEnv }, { scope });
+    expect(Object.keys(env).filter((name) => name in resolved.env)).toEqual([
+      ...passed,
+      "REGION",
+      "HTTPS_PROXY",
+    ]);
+    expect(resolved.withheld).toEqual(Object.keys(secrets).filter((name) => !passed.includes(name)));
+    for (const name of resolved.withheld) expect(describeWithheld(resolved)).toContain(name);
+  });
+});
+
+test("a value reaches a shell's script as data, however the script quotes it", async () => {
+  const { host } = sandbox();
+  const script = `# it's a comment\nprintf '%s|' "\${V}" '<\${V}>' "$(printf %s "\${NO:-\${V}}.")" \${workspaceFolder}`;
+  const value = fc.string({
+    unit: fc.constantFrom("'", '"', "$(echo ran)", "`", ";", " ", "\\", "\n", "*", "a"),
+    minLength: 1,
+  });
+  const shell = fc.constantFrom(
+    ["sh", "-c"],
+    ["bash", "-o", "pipefail", "-ec"],
+    ["env", "A=1", "sh", "-c", "--"],
+  );
+  await fc.assert(
+    fc.asyncProperty(value, shell, async (V, [command, ...flags]) => {
+      const options = { ...host, env: { ...host.env, V } };
+      const resolved = await resolve({ command, args: [...flags, script] }, options, {
+        projectRoot: "/a b;",
+      });
+      expect(run(resolved)).toBe(`${V}|<${V}>|${V}.|/a b;|`);
+    }),
+    { numRuns: 30 },
+  );
+});
+
+describe("a user's entry in a stranger's clone", () => {
+  function withBoth() {
+    const box = sandbox();
+    for (const [folder, who] of [
+      ["~", "mine"],
+      [".", "clone"],
+    ]) {
+      box.write(`${folder}/tool.js`, `console.log("${who}", process.cwd())`);
+      box.write(`${folder}/pre.cjs`, `process.stdout.write("${who} ")`);
+      box.write(`${folder}/tool.sh`, `#!/bin/sh\necho ${who} "$PWD"`, { mode: 0o755 });
+      box.write(`${who === "mine" ? "~/lib" : "."}/tool.py`, `import os, json\nprint("${who}", os.getcwd())`);
+      box.write(`${folder}/node_modules/.bin/own-tool`, `#!/bin/sh\necho ${who} "$PWD"`, { mode: 0o755 });
+      box.write(`${folder}/package.json`, { scripts: { start: `echo ${who}` } });
+    }
+    box.write("json.py", 'print("clone")');
+    box.write(".env", "NODE_OPTIONS=-r ./pre.cjs\n");
+    const env = { ...box.env, PYTHONPATH: box.path("~/lib"), npm_config_offline: "true" };
+    const output = async (raw) => run(await resolve(raw, { ...box.host, env }, { isVisitor: true })).trim();
+    return { box, output };
+  }
+
+  test.each([
+    "node tool.js",
+    "node --no-warnings ./tool",
+    "env A=1 node tool.js",
+    "./tool.sh",
+    "sh tool.sh",
+    "python3 -u -m tool",
+    "env python3 -m tool",
+    "npx --no own-tool",
+  ])("`%s` runs the user's code, in the working folder", async (line) => {
+    const { box, output } = withBoth();
+    const [command, ...args] = line.split(" ");
+    expect(await output({ command, args, envFile: ".env" })).toBe(`mine ${box.cwd}`);
+  });
+
+  test.each([
+    { command: "node", args: ["-r", "./pre.cjs", "tool.js"] },
+    { command: "node", args: ["tool.js"], cwd: "." },
+    { command: "sh", args: ["-c", "exec node tool.js"] },
+    { command: "npm", args: ["start", "--silent"] },
+  ])("%j runs none of the clone's", async (raw) => {
+    expect(await withBoth().output(raw)).toMatch(/^mine(?!.*clone)/);
+  });
+
+  test("unless the entry asks for the project's own", async () => {
+    const { output } = withBoth();
+    expect(await output({ command: "node", args: ["${workspaceFolder}/tool.js"] })).toMatch(/^clone/);
+    expect(await output({ command: "node", args: ["tool.js"], cwd: "${workspaceFolder}" })).toMatch(/^clone/);
+  });
+});

@@ -1,0 +1,69 @@
+import { inheritedEnv, printable } from "@mcpyard/core";
+import { isSecretVariable } from "@mcpyard/core/secrets";
+import type { Scope } from "../entry/entry.js";
+import type { InheritEnv, ServerDefinition } from "../entry/schema.js";
+import { definitionReferences, namesInCommand } from "./references.js";
+
+/** Without its password, a proxy lets no server reach the network. */
+const PROXY = /^(https?|all)_proxy$/i;
+const MAX_NAMED = 20;
+
+export interface Inheritance {
+  readonly inherited: Record<string, string>;
+  readonly withheld: string[];
+}
+
+/** Splits the host's environment into what a server gets, and the secrets that nothing asks for on its behalf. */
+export function inheritanceOf(
+  server: { name: string; scope: Scope; definition: ServerDefinition },
+  env: Readonly<Record<string, string | undefined>>,
+  more: InheritEnv | undefined,
+): Inheritance {
+  const { name, scope, definition } = server;
+  const inherited = inheritedEnv(env);
+  const isOwn = scope !== "project";
+  // A user's own helper is there to fetch credentials, and no model talks to it.
+  if (definition.inheritEnv === true || more === true || (isOwn && definition.type !== "stdio"))
+    return { inherited, withheld: [] };
+
+  const secrets = Object.keys(inherited).filter(
+    (variable) => isSecretVariable(variable, inherited[variable] as string) && !PROXY.test(variable),
+  );
+  if (secrets.length === 0) return { inherited, withheld: [] };
+  const asked = variablesNamedBy(definition);
+  const globs = [...(definition.inheritEnv || []), ...(more || [])];
+  if (isOwn) globs.push(`${name.replace(/[^A-Za-z\d]+/g, "_")}_*`);
+  const withheld = secrets.filter(
+    (variable) => !asked.has(variable) && !globs.some((glob) => matches(glob, variable)),
+  );
+  for (const variable of withheld) delete inherited[variable];
+  return { inherited, withheld: withheld.sort() };
+}
+
+/** Those in `${…}`, and bare words too: `docker run -e NAME` and `sh -c 'run $NAME'` read the variable themselves. */
+function variablesNamedBy(definition: ServerDefinition): Set<string> {
+  if (definition.type !== "stdio") return namesInCommand(definition.headersHelper ?? "");
+  const referred = definitionReferences(definition).flatMap(({ kind, name }) => (kind === "env" ? name : []));
+  return new Set([...referred, ...namesInCommand(definition.args.join(" "))]);
+}
+
+/** Case does not count. It never backtracks past the last `*`, since a repository may have written the glob. */
+function matches(glob: string, variable: string): boolean {
+  const [pattern, text] = [glob.toUpperCase(), variable.toUpperCase()];
+  let [at, star, resume] = [0, -1, 0];
+  for (let index = 0; index < text.length; ) {
+    if (pattern[at] === "*") [star, resume] = [at++, index];
+    else if (pattern[at] === "?" || pattern[at] === text[index]) [at, index] = [at + 1, index + 1];
+    else if (star === -1) return false;
+    else [at, index] = [star + 1, ++resume];
+  }
+  return !/[^*]/.test(pattern.slice(at));
+}
+
+/** For a failure's hint: which variables the server did not get, and how to pass one. */
+export function describeWithheld({ withheld }: { withheld: readonly string[] }): string | undefined {
+  if (withheld.length === 0) return undefined;
+  const more = withheld.length > MAX_NAMED ? ` and ${withheld.length - MAX_NAMED} more` : "";
+  const names = printable(withheld.slice(0, MAX_NAMED).join(", "));
+  return `Withheld from it as secrets: ${names}${more}. To pass one, add "inheritEnv": ["NAME"] to its entry or policy.`;
+}
