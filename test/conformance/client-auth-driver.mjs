@@ -11,6 +11,7 @@ const context = JSON.parse(process.env.MCP_CONFORMANCE_CONTEXT ?? "{}");
 const oauth = {
   clientId: context.client_id,
   clientSecret: context.client_secret,
+  privateKey: context.private_key_pem,
   clientMetadataUrl: "https://conformance-test.local/client-metadata.json",
   grant: process.env.MCP_CONFORMANCE_SCENARIO.includes("client-credentials")
     ? "client_credentials"

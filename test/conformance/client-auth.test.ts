@@ -76,6 +76,9 @@ test.concurrent.each([
   "auth/2025-03-26-oauth-metadata-backcompat",
   "auth/2025-03-26-oauth-endpoint-fallback",
   "auth/client-credentials-basic",
+  "auth/client-credentials-jwt",
+  "auth/dpop",
+  "auth/dpop-nonce",
 ])("%s, which neither requires", async (scenario) => {
   expectToPass(scenario, (await run("--scenario", scenario))[scenario]);
 });

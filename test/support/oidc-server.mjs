@@ -1,21 +1,26 @@
 // A real OpenID provider, and an SDK server that accepts only its tokens.
+import { createHash, randomBytes, randomUUID } from "node:crypto";
 import { once } from "node:events";
 import { createServer } from "node:http";
 import { createMcpHandler, McpServer } from "@modelcontextprotocol/server";
+import { calculateJwkThumbprint, EmbeddedJWK, jwtVerify } from "jose";
 import Provider, { errors } from "oidc-provider";
 import { serveOnLoopback } from "./oauth-mock.mjs";
 
 /** A client for the client credentials grant. Its secret needs every kind of escaping. */
 export const MACHINE = { clientId: "ci:runner", clientSecret: "CANARY-a+b/c=d%e f&g" };
 
-/** The server's `whoami` tool names the account. `issued` lists the grant type of each token response. */
-export async function startOidcServer({ lifetime = 3600 } = {}) {
+/**
+ * The server's `whoami` tool names the account. `issued` lists the grant type of each token response.
+ * With `dpop`, both sides demand proofs with nonces. `clientKey` is the public JWK of the client "signer".
+ */
+export async function startOidcServer({ lifetime = 3600, dpop = false, clientKey } = {}) {
   const listener = createServer().listen(0, "127.0.0.1");
   await once(listener, "listening");
   const issuer = `http://127.0.0.1:${listener.address().port}`;
   const resource = await serveOnLoopback(serveResource);
   const url = `${resource.origin}/mcp`;
-  const state = { issuer, url, lifetime, issued: [], revokedGrants: 0, close };
+  const state = { issuer, url, lifetime, issued: [], revokedGrants: 0, nonce: randomUUID(), close };
 
   const provider = new Provider(issuer, {
     clients: [
@@ -25,9 +30,20 @@ export async function startOidcServer({ lifetime = 3600 } = {}) {
         grant_types: ["client_credentials"],
         response_types: [],
       },
+      ...(clientKey
+        ? [
+            {
+              client_id: "signer",
+              token_endpoint_auth_method: "private_key_jwt",
+              jwks: { keys: [clientKey] },
+              grant_types: ["client_credentials"],
+              response_types: [],
+            },
+          ]
+        : []),
     ],
     // Only Basic, so that the provider's strict decoding of it is put to work.
-    clientAuthMethods: ["none", "client_secret_basic"],
+    clientAuthMethods: ["none", "client_secret_basic", "private_key_jwt"],
     scopes: ["openid", "offline_access", "tools"],
     cookies: { keys: ["for tests"] },
     clockTolerance: 0,
@@ -41,6 +57,7 @@ export async function startOidcServer({ lifetime = 3600 } = {}) {
       ClientCredentials: () => state.lifetime,
     },
     features: {
+      dPoP: { enabled: true, nonceSecret: randomBytes(32), requireNonce: () => true },
       registration: { enabled: true },
       revocation: { enabled: true },
       deviceFlow: { enabled: true },
@@ -66,18 +83,42 @@ export async function startOidcServer({ lifetime = 3600 } = {}) {
   async function serveResource(request) {
     const metadataUrl = `${resource.origin}/.well-known/oauth-protected-resource/mcp`;
     if (request.url === metadataUrl) {
-      return Response.json({ resource: url, authorization_servers: [issuer], scopes_supported: ["tools"] });
+      return Response.json({
+        resource: url,
+        authorization_servers: [issuer],
+        scopes_supported: ["tools"],
+        dpop_bound_access_tokens_required: dpop,
+      });
     }
-    const value = request.headers.get("authorization")?.replace("Bearer ", "");
+    const value = request.headers.get("authorization")?.replace(dpop ? "DPoP " : "Bearer ", "");
     const token = (await provider.AccessToken.find(value)) ?? (await provider.ClientCredentials.find(value));
     if (token?.aud !== url || !token.scopes.has("tools")) {
       const headers = { "www-authenticate": `Bearer resource_metadata="${metadataUrl}"` };
+      return new Response(null, { status: 401, headers });
+    }
+    const fault = dpop && (await faultInProof(request, value, token));
+    if (fault) {
+      const headers = { "www-authenticate": `DPoP error="${fault}"`, "dpop-nonce": state.nonce };
       return new Response(null, { status: 401, headers });
     }
     const extra = { who: token.accountId ?? token.clientId };
     return handler.fetch(request, {
       authInfo: { token: value, clientId: token.clientId, scopes: [], extra },
     });
+  }
+
+  const proofsSeen = new Set();
+  async function faultInProof({ headers, method }, value, token) {
+    const { payload, protectedHeader } = await jwtVerify(headers.get("dpop"), EmbeddedJWK, {
+      typ: "dpop+jwt",
+    });
+    const isSound =
+      token.jkt === (await calculateJwkThumbprint(protectedHeader.jwk)) &&
+      payload.ath === createHash("sha256").update(value).digest("base64url") &&
+      `${payload.htm} ${payload.htu}` === `${method} ${url}` &&
+      !proofsSeen.has(payload.jti);
+    proofsSeen.add(payload.jti);
+    return isSound ? payload.nonce !== state.nonce && "use_dpop_nonce" : "invalid_dpop_proof";
   }
 
   async function close() {

@@ -107,3 +107,26 @@ test("discovery goes through the proxy", async () => {
     "https://auth.example.invalid/.well-known/openid-configuration could not be reached",
   );
 });
+
+test.each(["SIGINT", "SIGTERM"])(
+  "%s during a refresh ends the call once the new token is saved",
+  async (signal) => {
+    const mock = await oauthMock({ tools: ["who"] });
+    const box = withServers({ corp: { type: "http", url: mock.url } });
+    const login = box.start(["login", "corp", "--no-browser"], { input: "" });
+    await fetch(await shownUrl(login));
+    await login.done;
+    mock.access.clear();
+    const call = box.start(["call", "corp", "who"]);
+    mock.intercept = async ({ path }) => {
+      if (path !== "/token") return;
+      mock.intercept = undefined;
+      call.child.kill(signal);
+      await sleep(300);
+    };
+    const { code, stdout } = await call.done;
+    expect([code === 0, stdout]).toEqual([false, ""]);
+    expect((await box.run(["call", "corp", "who"])).stdout).toBe("account 1");
+    expect(mock.refreshes()).toHaveLength(1);
+  },
+);

@@ -5,8 +5,9 @@ import type { SignInResult } from "./flows/sign-in.js";
 import type { SignOutResult } from "./flows/sign-out.js";
 import { Session } from "./session.js";
 import { readStatus, type SignInStatus } from "./status.js";
-import { readGrant } from "./store/accounts.js";
+import { grantIn } from "./store/accounts.js";
 import { storeClientSecret } from "./store/client-secret.js";
+import { accountFile } from "./store/storage.js";
 
 /** Sign-in to one MCP server. Its tokens are shared with every other process of this user. */
 export interface Auth {
@@ -17,10 +18,23 @@ export interface Auth {
   readonly fetch: typeof fetch;
   /** Signs in, unless the server accepts the stored sign-in. */
   signIn(options?: SignInOptions): Promise<SignInResult>;
+  /**
+   * The first half of a sign-in on the web: send the person to `url`. It needs the `redirectUri` option,
+   * and listens on no port.
+   */
+  beginSignIn(options?: { signal?: AbortSignal }): Promise<{ url: string }>;
+  /**
+   * The second half, in any process with the same options. It takes the address that the browser came
+   * back to, and throws `REDIRECT_INVALID` unless this user began that sign-in.
+   */
+  finishSignIn(redirect: string | URL, options?: { signal?: AbortSignal }): Promise<SignInResult>;
   /** Forgets the tokens, and has the server revoke them. A stored client secret stays. */
   signOut(options?: { signal?: AbortSignal }): Promise<SignOutResult>;
   status(): Promise<SignInStatus>;
-  /** No secret. It changes with each sign-in but not with a refresh, and needs no keychain. */
+  /**
+   * No secret. It changes with each sign-in but not with a refresh, and needs no keychain. With a `store`,
+   * it is that of the last request.
+   */
   identity(): string | undefined;
   /** Keeps the secret of `clientId` in the credential store, for this server alone. */
   storeClientSecret(secret: string): Promise<void>;
@@ -37,10 +51,16 @@ export function createAuth(serverUrl: string | URL, options: AuthOptions = {}): 
     account: context.account,
     fetch: createFetch(context, session),
     signIn: async (how = {}) => (await import("./flows/sign-in.js")).signIn(context, how).finally(reset),
+    beginSignIn: async (how) => (await import("./flows/web.js")).beginSignIn(context, how?.signal),
+    finishSignIn: async (redirect, how) =>
+      (await import("./flows/web.js")).finishSignIn(context, String(redirect), how?.signal).finally(reset),
     signOut: async (how) =>
       (await import("./flows/sign-out.js")).signOut(context, how?.signal).finally(reset),
     status: () => readStatus(context),
-    identity: () => readGrant(context).id,
+    identity: () =>
+      options.store
+        ? session.heldId
+        : grantIn(accountFile(context.host).read().accounts[context.account], context).id,
     storeClientSecret: (secret) => storeClientSecret(context, secret),
   };
 }

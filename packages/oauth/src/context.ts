@@ -1,8 +1,12 @@
 import { type Host, type HostOptions, resolveHost, sha256, YardError } from "@mcpyard/core";
 import { createRedactor, type Redactor } from "@mcpyard/core/secrets";
+import { type AuthStore, ownStorage } from "./store/own-store.js";
 import type { Owner } from "./store/owner.js";
-
+import { localStorage, type Storage } from "./store/storage.js";
 import { plainUrl } from "./urls.js";
+
+/** The scope that asks for a refresh token. */
+export const OFFLINE = "offline_access";
 
 export type AuthFetch = (url: string | URL, init?: RequestInit) => Promise<Response>;
 
@@ -13,6 +17,12 @@ export interface ClientSettings {
   clientSecret?: string;
   /** A file that holds the secret, relative to `cwd`. */
   clientSecretFile?: string;
+  /** In place of a secret: the client's private key, as PEM or a JWK, for `private_key_jwt`. */
+  privateKey?: string;
+  /** A file that holds that key, relative to `cwd`. */
+  privateKeyFile?: string;
+  /** The `kid` that the provider knows the key by. */
+  privateKeyId?: string;
   /** The https address of a client ID metadata document, for servers that accept one. */
   clientMetadataUrl?: string;
   callbackPort?: number;
@@ -23,6 +33,14 @@ export interface ClientSettings {
   /** Where the authorization server's metadata is, in place of discovering it. */
   authServerMetadataUrl?: string;
   grant?: "authorization_code" | "device_code" | "client_credentials";
+  /** More parameters for the request that begins a sign-in. `""` leaves one out. */
+  authorizationParams?: Readonly<Record<string, string>>;
+  /** The resource indicator, in place of the server's own. `false` sends none. */
+  resource?: string | false;
+  /** Use PKCE with S256 with a provider that does not list it. */
+  assumePkce?: boolean;
+  /** Bind tokens to a key, by DPoP. Default: where the server demands it. */
+  dpop?: boolean;
 }
 
 export interface AuthOptions extends ClientSettings, HostOptions {
@@ -39,8 +57,14 @@ export interface AuthOptions extends ClientSettings, HostOptions {
   server?: string;
   /** Told every token and secret before it is used, so that it can be masked in logs. */
   onSecret?(secret: string): void;
-  /** Recorded as a user of the stored credentials. See `reviewAccounts`. */
+  /** The entry that the sign-in belongs to. Without one, it is the first that was made for the server. */
   owner?: Owner;
+  /** The entries in sight of `owner`, itself included, that may have its `account`. It shows a rename. */
+  neighbours?(account: string): Promise<Owner[]>;
+  /** Where sign-ins are kept, in place of the keychain and the state folder. */
+  store?: AuthStore;
+  /** Whose sign-in it is, in a program with many users. If the key is there, it must not be blank. */
+  user?: string;
 }
 
 /** One server, with one way of signing in to it. */
@@ -51,10 +75,11 @@ export interface Context {
   readonly host: Host;
   readonly fetch: AuthFetch;
   readonly configuredScopes: string[] | undefined;
-  /** Identifies the server's address together with the configured client. */
+  /** Identifies the server's address together with the configured client and the user. */
   readonly account: string;
-  /** Identifies a sign-in within the account, so a read-only entry never gets a wider one's token. */
-  readonly grant: string;
+  /** Identifies the grant type and the scopes, so that narrowing them never keeps a wider token. */
+  readonly kind: string;
+  readonly storage: Storage;
   /** Knows every secret that this context has handled. */
   readonly redactor: Redactor;
   learn(...secrets: (string | undefined)[]): void;
@@ -64,6 +89,12 @@ export function createContext(serverUrl: string | URL, options: AuthOptions): Co
   if (!URL.canParse(String(serverUrl)))
     throw new YardError("OPTION_INVALID", "The server's address is not a URL");
   const url = new URL(serverUrl);
+  const { clientId, authServerMetadataUrl, user, store } = options;
+  // Were a missing user let through, everyone without one would share a sign-in.
+  if ("user" in options && (typeof user !== "string" || user.trim() === ""))
+    throw new YardError("OPTION_INVALID", '"user" must be text that is not blank');
+  const host = resolveHost(options);
+  const account = digest(plainUrl(url), url.search, clientId, authServerMetadataUrl, ...(user ? [user] : []));
   const scopes = splitScopes(options.scopes);
   const redactor = createRedactor();
   const learned = new Set<string>();
@@ -71,11 +102,12 @@ export function createContext(serverUrl: string | URL, options: AuthOptions): Co
     url,
     label: options.label ?? plainUrl(url),
     options,
-    host: resolveHost(options),
+    host,
     fetch: options.fetch ?? ((input, init) => fetch(input, init)),
     configuredScopes: scopes.length > 0 ? scopes : undefined,
-    account: digest(plainUrl(url), url.search, options.clientId, options.authServerMetadataUrl),
-    grant: digest(options.grant === "client_credentials" ? "client" : "user", ...scopes.toSorted()),
+    account,
+    storage: store ? ownStorage(store, account) : localStorage(host, account),
+    kind: digest(options.grant === "client_credentials" ? "client" : "user", ...scopes.toSorted()),
     redactor,
     learn(...found) {
       for (const secret of found) {

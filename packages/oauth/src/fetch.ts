@@ -1,11 +1,13 @@
 import { untilAborted, YardError, type YardErrorOptions } from "@mcpyard/core";
 import type { Context } from "./context.js";
-import { loginAdvice, quote, signInRequired } from "./errors.js";
-import type { Challenge } from "./protocol/challenge.js";
+import { audienceHint, loginAdvice, quote, signInRequired } from "./errors.js";
+import { type Challenge, readChallenge } from "./protocol/challenge.js";
 import type { Session } from "./session.js";
-import { annotateAccount, readGrant } from "./store/accounts.js";
+import { annotateGrant, readGrant } from "./store/accounts.js";
 import type { ActiveSignIn } from "./store/sign-ins.js";
 import { isSecure } from "./urls.js";
+
+const NEW_TOKEN_MS = 60_000;
 
 /** Adds the token to requests for the server's origin, and sends a refused request again with a new one. */
 export function createFetch(context: Context, session: Session): typeof fetch {
@@ -24,15 +26,17 @@ export function createFetch(context: Context, session: Session): typeof fetch {
     let signIn = pending instanceof Promise ? await untilAborted(pending, init?.signal) : pending;
     const startedAt = Date.now();
     for (let retries = 0; ; retries++) {
-      if (signIn) headers.set("authorization", `Bearer ${signIn.tokens.access}`);
-      const response = await context.fetch(url, { ...init, headers });
-      const { status } = response;
-      if (status !== 401 && !(status === 403 && response.headers.has("www-authenticate"))) return response;
+      const response = await sendAs(signIn, url, init, headers);
+      const challenge = readChallenge(response);
+      if (!challenge) return response;
       // A redirect led elsewhere, and the token did not follow it.
       if (response.redirected && new URL(response.url).origin !== origin) return response;
 
-      const challenge = await (await import("./protocol/challenge.js")).readChallenge(response);
-      if (status === 403 && challenge.error !== "insufficient_scope") return response;
+      const lacksScope = challenge.error === "insufficient_scope";
+      // With a token, any other 403 is about what the person may do.
+      if (response.status === 403 && signIn && !lacksScope && challenge.error !== "invalid_token")
+        return response;
+      const status = lacksScope && response.status === 403 ? 403 : 401;
       void response.body?.cancel().catch(() => {});
       if (!mayCarryToken) {
         const hint = "Use its https address: credentials are never sent unencrypted to another machine.";
@@ -50,6 +54,20 @@ export function createFetch(context: Context, session: Session): typeof fetch {
       signIn = next;
     }
   };
+
+  function sendAs(
+    signIn: ActiveSignIn | undefined,
+    url: string | URL,
+    init: RequestInit | undefined,
+    headers: Headers,
+  ) {
+    if (signIn?.tokens.isBound)
+      return import("./protocol/dpop.js").then((dpop) =>
+        dpop.sendWithProof(context, signIn, url, { ...init, headers }),
+      );
+    if (signIn) headers.set("authorization", `Bearer ${signIn.tokens.access}`);
+    return context.fetch(url, { ...init, headers });
+  }
 
   async function nextToTry(refused: ActiveSignIn | undefined, status: number, challenge: Challenge) {
     if (status === 401 || !refused) return session.replace(refused, challenge);
@@ -69,7 +87,7 @@ async function turnedAway(
   context: Context,
   signIn: ActiveSignIn | undefined,
   status: number,
-  { metadataUrl, scopes, isBearer }: Challenge,
+  { metadataUrl, scopes, isOAuth, needsDpop }: Challenge,
 ): Promise<YardError> {
   const { configuredScopes, options } = context;
   const missing = scopes.filter((scope) => !signIn?.tokens.scopes.includes(scope));
@@ -87,16 +105,27 @@ async function turnedAway(
     if (options.grant === "client_credentials") return denied({ hint });
     if (configuredScopes) return denied(loginAdvice(context, hint));
   }
-  await annotateAccount(context, (grant) => {
-    grant.challenge = { metadataUrl, scopes: [...new Set([...scopes, ...(grant.challenge?.scopes ?? [])])] };
+  await annotateGrant(context, (grant) => {
+    grant.challenge = {
+      metadataUrl,
+      needsDpop,
+      scopes: [...new Set([...scopes, ...(grant.challenge?.scopes ?? [])])],
+    };
   });
   if (status === 403) return signInRequired(context, lack);
-  if (signIn) return signInRequired(context, "no longer accepts the sign-in");
-  if (readGrant(context).id) {
+  if (signIn) {
+    const isNew = Date.now() - signIn.tokens.obtainedAt < NEW_TOKEN_MS;
+    const hint =
+      isNew && !options.authorizationParams?.audience
+        ? `It refused a new token. ${audienceHint(context)}`
+        : undefined;
+    return signInRequired(context, "no longer accepts the sign-in", loginAdvice(context, hint));
+  }
+  if ((await readGrant(context)).id) {
     const advice = loginAdvice(context, "Unlock the keychain, if it is locked. Otherwise sign in again.");
     return signInRequired(context, "has a sign-in that cannot be read from here", advice);
   }
-  const fixedToken = isBearer
+  const fixedToken = isOAuth
     ? undefined
     : "If it takes a fixed token and no sign-in, give it an Authorization header.";
   return signInRequired(context, "needs sign-in", loginAdvice(context, fixedToken));

@@ -4,5 +4,6 @@ export type { BrowserPrompt, DevicePrompt, SignInOptions, SignInPrompt } from ".
 export type { SignInResult } from "./flows/sign-in.js";
 export type { SignOutResult } from "./flows/sign-out.js";
 export type { SignInStatus } from "./status.js";
-export { reviewAccounts } from "./store/accounts.js";
+export type { AuthStore } from "./store/own-store.js";
 export type { Owner } from "./store/owner.js";
+export { readSignedInNames, reviewAccounts } from "./store/review.js";

@@ -1,8 +1,9 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { errorMessage } from "@mcpyard/core";
+import { errorCode, errorMessage } from "@mcpyard/core";
 import type { Context } from "./context.js";
 import type { Challenge } from "./protocol/challenge.js";
-import { annotateAccount, readAccount, unlistedOwner } from "./store/accounts.js";
+import { annotateGrant, readGrant } from "./store/accounts.js";
+import { includesOwner } from "./store/owner.js";
 import { type ActiveSignIn, canRenew, hasPassed, isActive, loadSignIn } from "./store/sign-ins.js";
 
 /** How long memory is trusted before we look for a sign-in or sign-out by another process. */
@@ -20,11 +21,18 @@ export class Session {
   #held: Held;
   #checkedAt = Number.NEGATIVE_INFINITY;
   #restUntil = 0;
+  /** Whether the rest follows a failure of the provider's, which a refused token is reason to try again. */
+  #restsAfterOutage = false;
   #loading: Promise<Held> | undefined;
   #renewing: Promise<Held> | undefined;
 
   constructor(context: Context) {
     this.#context = context;
+  }
+
+  /** The id of the sign-in that was last read. */
+  get heldId(): string | undefined {
+    return this.#held?.id;
   }
 
   /** The sign-in for the next request. It is a promise only when there is work to do first. */
@@ -48,11 +56,12 @@ export class Session {
     const isPossible = held
       ? canRenew(this.#context, held)
       : this.#context.options.grant === "client_credentials";
-    return isPossible && !this.#isResting() ? this.#renew(challenge) : undefined;
+    return isPossible && (this.#restsAfterOutage || !this.#isResting()) ? this.#renew(challenge) : undefined;
   }
 
   /** Stops a server that accepts no token from causing a refresh for every request. */
-  rest(): void {
+  rest({ afterOutage = false } = {}): void {
+    this.#restsAfterOutage = afterOutage;
     this.#restUntil = Date.now() + REST_MS;
   }
 
@@ -78,7 +87,7 @@ export class Session {
     if (hasPassed(this.#held?.tokens.expiresAt)) return this.#renew();
     const early = this.#renew().catch((error) => {
       debug(error);
-      this.rest();
+      this.rest({ afterOutage: errorCode(error) !== "AUTH_REQUIRED" });
     });
     await Promise.race([early, sleep(PATIENCE_MS, undefined, { ref: false })]);
     return this.#held;
@@ -87,12 +96,12 @@ export class Session {
   async #load(): Promise<Held> {
     const context = this.#context;
     try {
-      const account = readAccount(context);
-      const grant = account?.grants[context.grant];
-      if (!account || !grant?.id) this.#hold(undefined);
+      const grant = await readGrant(context);
+      const { owner } = context.options;
+      if (!grant.id) this.#hold(undefined);
       else if (grant.id !== this.#held?.id) {
         const stored = await loadSignIn(context, grant);
-        if (unlistedOwner(context, account)) await annotateAccount(context);
+        if (owner && !includesOwner(grant.owners ?? [], owner)) await annotateGrant(context);
         this.#hold(isActive(stored) ? stored : undefined);
       }
       return this.#held;

@@ -9,6 +9,8 @@ export type SignInStatus =
       /** `expired` means that it cannot be renewed without signing in again. */
       readonly state: "signed-in" | "expired";
       readonly issuer: string;
+      /** What the provider calls the person, such as an email address, if it has said. */
+      readonly signedInAs: string | undefined;
       readonly scopes: readonly string[];
       /** Scopes that the server has asked for since. The next sign-in adds them. */
       readonly missingScopes: readonly string[];
@@ -18,7 +20,7 @@ export type SignInStatus =
     };
 
 export async function readStatus(context: Context): Promise<SignInStatus> {
-  const grant = readGrant(context);
+  const grant = await readGrant(context);
   const signIn = await loadSignIn(context, grant);
   if (!signIn) return { state: "signed-out" };
   const renewable = isActive(signIn) && canRenew(context, signIn);
@@ -26,6 +28,7 @@ export async function readStatus(context: Context): Promise<SignInStatus> {
   return {
     state: renewable || (signIn.tokens && !hasPassed(signIn.tokens.expiresAt)) ? "signed-in" : "expired",
     issuer: signIn.server.issuer,
+    signedInAs: signIn.tokens?.signedInAs,
     scopes: signIn.tokens?.scopes ?? [],
     missingScopes: wanted.filter((scope) => !signIn.requestedScopes.includes(scope)),
     expiresAt: signIn.tokens?.expiresAt,

@@ -53,6 +53,7 @@ export function describeEntry({ definition, extras }: EntryContent, folder: stri
     const secrets = [
       variables(["oauth"]),
       oauth?.clientSecretFile && `the file ${oauth.clientSecretFile}`,
+      oauth?.privateKeyFile && `proof of the key in ${oauth.privateKeyFile}`,
     ].filter(Boolean);
     rows.push([
       "Sends",

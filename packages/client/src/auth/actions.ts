@@ -3,7 +3,8 @@ import { YardError } from "@mcpyard/core";
 import type { SignInOptions, SignInResult, SignInStatus, SignOutResult } from "@mcpyard/oauth";
 import { type ApprovedServer, assertApproved } from "@mcpyard/trust";
 import { quoted } from "../errors.js";
-import { type AuthHost, actingFor, authOf, resolveAddress, withoutSignIn } from "./server-auth.js";
+import { resolveAddress } from "./address.js";
+import { type AuthHost, actingFor, authOf, identifying, withoutSignIn } from "./server-auth.js";
 
 export interface ServerSignInOptions extends AuthHost, SignInOptions {
   /** The secret of the entry's `oauth.clientId`. It is stored first, and implies `force`. */
@@ -30,7 +31,7 @@ export async function signIn(
   return auth.signIn({ ...options, force: options.force || clientSecret !== undefined });
 }
 
-/** Forgets the server's tokens, and has them revoked. Entries with the same URL and client share them. */
+/** Forgets the server's tokens, and has them revoked. Entries of its name and URL in other projects share them. */
 export async function signOut(
   server: ApprovedServer,
   options: AuthHost & { signal?: AbortSignal } = {},
@@ -46,7 +47,9 @@ export async function signInStatus(server: ApprovedServer, options: AuthHost = {
   assertApproved(server);
   if (server.definition.type === "stdio") return { state: "signed-out" };
   const resolved = await resolveLeniently(server, options);
-  return withoutSignIn(resolved) ? { state: "signed-out" } : authOf(resolved, options).status();
+  return withoutSignIn(resolved)
+    ? { state: "signed-out" }
+    : authOf(resolved, options, identifying(server, options)).status();
 }
 
 function resolveLeniently(server: ApprovedServer, host: AuthHost): Promise<ResolvedServer> {

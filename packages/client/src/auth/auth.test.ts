@@ -62,12 +62,10 @@ test("a helper's headers get a sign-in, its refresh and its revocation past a ga
   expect((await failure(login("docs"))).code).toBe("SIGN_IN_UNUSED");
 });
 
-test("a sign-in follows the URL, not the name", async () => {
+test("a sign-in does not follow its name to another URL", async () => {
   const { add, login, request } = await setUp();
   await add("docs", "user");
   await login("docs");
-  await add("renamed", "local");
-  expect((await request("renamed")).status).toBe(200);
   const other = await oauthMock();
   await add("docs", "local", { url: other.url });
   expect((await failure(request("docs"))).remedy).toEqual({ action: "login", server: "docs" });
@@ -129,14 +127,14 @@ describe("removing an entry", () => {
     expect(mock.calls).toHaveLength(sent);
   });
 
-  test("leaves the sign-in to another entry with that URL, until that goes too", async () => {
+  test("leaves the sign-in to an entry of that name in another scope, until that goes too", async () => {
     const { add, login, remove, state } = await setUp();
     await add("docs", "local");
-    await add("twin", "user");
+    await add("docs", "user");
     await add("pending", "project");
     await login("docs");
-    expect([await remove("docs"), await state("twin")]).toEqual([false, "signed-in"]);
-    expect(await remove("twin")).toBe(true);
+    expect([await remove("docs", "local"), await state("docs")]).toEqual([false, "signed-in"]);
+    expect(await remove("docs")).toBe(true);
   });
 
   test("leaves it to an entry of another project that uses it", async () => {

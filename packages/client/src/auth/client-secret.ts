@@ -1,7 +1,9 @@
 import { findProject, type ValidEntry } from "@mcpyard/config";
 import { type HostOptions, resolveHost, YardError } from "@mcpyard/core";
 import { quoted } from "../errors.js";
-import { authOf, ownerOf, resolveAddress } from "./server-auth.js";
+import { resolveAddress } from "./address.js";
+import { ownerOf } from "./claims.js";
+import { authOf } from "./server-auth.js";
 
 /** Checks that an entry can have a client secret, and gives the function that stores one. It sends nothing. */
 export async function clientSecretKeeper(
@@ -14,13 +16,17 @@ export async function clientSecretKeeper(
     });
   }
   const { clientSecret, clientSecretFile } = definition.oauth;
-  const { root } = findProject(resolveHost(options).cwd);
+  const { cwd, home } = resolveHost(options);
+  const { root } = findProject(cwd, home);
   const resolved = await resolveAddress(
     { name, scope, definition, folder: root, projectRoot: root },
     options,
   );
   // With these, it refuses a secret that the entry's own would hide.
   const own = { clientSecret, clientSecretFile };
-  return authOf(resolved, options, { ...own, label: quoted(name), owner: ownerOf(name, scope, root) })
-    .storeClientSecret;
+  return authOf(resolved, options, {
+    ...own,
+    label: quoted(name),
+    owner: ownerOf({ name, scope }, root, options),
+  }).storeClientSecret;
 }

@@ -2,7 +2,7 @@ import type { RemoteDefinition, ResolvedServer } from "@mcpyard/config";
 import type { HostOptions } from "@mcpyard/core";
 import { type ApprovedServer, assertApproved } from "@mcpyard/trust";
 import type { Fetch } from "../options.js";
-import { type AuthHost, actingFor, authOf, withoutSignIn } from "./server-auth.js";
+import { type AuthHost, actingFor, authOf, identifying, withoutSignIn } from "./server-auth.js";
 
 /**
  * Wraps the `fetch` of a server's transport, to add and refresh its tokens. Where a person has to sign
@@ -28,10 +28,11 @@ export function authenticatingFetch(
 export async function signedInIdentity(
   resolved: ResolvedServer,
   host: HostOptions,
+  server?: ApprovedServer,
 ): Promise<string | undefined> {
   if (withoutSignIn(resolved)) return undefined;
   try {
-    return authOf(resolved, host).identity();
+    return authOf(resolved, host, server && identifying(server, host)).identity();
   } catch {
     // With a damaged store no token is sent either. A server that wants one gets the damage reported.
     return undefined;

@@ -1,74 +1,73 @@
-import { type ConfigOptions, findProject, type ServerEntry } from "@mcpyard/config";
-import { resolveHost } from "@mcpyard/core";
+import { type ConfigOptions, findProject, readUserConfig, type ServerEntry } from "@mcpyard/config";
+import { expandHome, type Host, isRecord, quietly, resolveHost } from "@mcpyard/core";
 import { type Owner, reviewAccounts } from "@mcpyard/oauth";
-import { loadServers } from "@mcpyard/trust";
-import { authOf, ownerOf, resolveAddress } from "./server-auth.js";
-
-/** An entry, as a possible user of stored credentials. */
-interface Claim {
-  readonly owner: Owner;
-  /** `null` for a program, which has none, and `undefined` when a fault or an unset variable hides it. */
-  readonly account: string | null | undefined;
-  readonly isTrusted: boolean;
-}
+import { decisionStore } from "@mcpyard/trust/choices";
+import { accountOf, claimsIn, ownerOf } from "./claims.js";
 
 /**
- * Forgets the tokens and client secret of an entry that is being removed, unless another entry still
- * uses them. It sends nothing, so the entry need not be approved. Resolves to whether it forgot any.
- * With `isReplaced`, the entry that now stands in its place counts as another.
+ * Forgets the tokens of an entry that is being removed, unless one of its name remains elsewhere, and
+ * its client secret, unless another entry has that client. It sends nothing, so the entry need not be
+ * approved. Resolves to whether it forgot any. With `isReplaced`, the entry in its place counts as another.
  */
 export async function forgetSignIn(
   entry: ServerEntry,
   options: ConfigOptions & { isReplaced?: boolean } = {},
 ): Promise<boolean> {
   const host = resolveHost(options);
-  const { root } = findProject(host.cwd);
-  const removed = ownerOf(entry.name, entry.scope, root);
+  const { root } = findProject(host.cwd, host.home);
+  const removed = ownerOf(entry, root, host);
   const own = await accountOf(entry, root, options);
+
+  // Worktrees of one repository count as one project, and a user entry is the same everywhere.
+  const keyOf = ({ project }: Owner) => project && findProject(project, host.home).key;
+  const isSame = (a: Owner, b: Owner) => a.name === b.name && a.scope === b.scope && keyOf(a) === keyOf(b);
 
   return reviewAccounts(async (account, owners) => {
     // Any repository can name the URL of the user's own server, so for its entries only real use counts.
     const namesIt = entry.scope !== "project" && account === own;
     if (!namesIt && !owners.some((owner) => isSame(owner, removed))) return undefined;
-    const projects = new Set([root, ...owners.flatMap(({ project }) => project ?? [])]);
+    const projects = new Set([
+      root,
+      ...owners.flatMap(({ project }) => project ?? []),
+      ...projectsWith(entry.name, host),
+    ]);
     const claims = (await Promise.all([...projects].map((project) => claimsIn(project, options)))).flat();
-    const remaining = claims.flatMap((claim) => {
+    const configured = claims.flatMap((claim) => {
       const hasUsedIt = owners.some((owner) => isSame(owner, claim.owner));
       const stillDoes =
         claim.account === account ? hasUsedIt || claim.isTrusted : hasUsedIt && claim.account === undefined;
       return stillDoes ? [claim.owner] : [];
     });
-    // Another program's entries cannot be seen from here, so they are taken to remain.
-    return [...remaining, ...owners.filter(({ scope }) => scope === "host")].filter(
-      (owner, index, all) =>
-        (options.isReplaced || !isSame(owner, removed)) &&
-        all.findIndex((other) => isSame(other, owner)) === index,
+    const others = owners.filter(({ name }) => name !== entry.name);
+    // Entries that a program or a command line gives cannot be seen from here, so they are taken to remain.
+    const unseen = [
+      ...owners.filter(({ scope }) => scope === "host"),
+      ...others.filter(({ scope }) => scope === "cli"),
+    ];
+    const remaining = [...configured, ...unseen].filter(
+      (owner) => options.isReplaced || !isSame(owner, removed),
+    );
+    // An entry of another name that is missing may have been renamed, or be on another branch.
+    return (remaining.length > 0 ? [...remaining, ...others] : []).filter(
+      (owner, index, all) => all.findIndex((other) => isSame(other, owner)) === index,
     );
   }, options);
 }
 
-function claimsIn(project: string, options: ConfigOptions): Promise<Claim[]> {
-  const { statuses } = loadServers({ ...options, cwd: project, mcpConfig: [], strictMcpConfig: false });
-  return Promise.all(
-    statuses.map(async ({ entry, state }) => ({
-      owner: ownerOf(entry.name, entry.scope, project),
-      account: await accountOf(entry, project, options),
-      isTrusted: entry.scope !== "project" || state === "enabled" || state === "disabled",
-    })),
-  );
-}
-
-async function accountOf({ name, scope, definition }: ServerEntry, root: string, options: ConfigOptions) {
-  if (!definition) return undefined;
-  if (definition.type === "stdio") return null;
-  return resolveAddress({ name, scope, definition, folder: root, projectRoot: root }, options).then(
-    (resolved) => authOf(resolved, options).account,
-    () => undefined,
-  );
-}
-
-/** Worktrees of one repository share their local entries, and a user entry is the same everywhere. */
-function isSame(a: Owner, b: Owner): boolean {
-  if (a.name !== b.name || a.scope !== b.scope) return false;
-  return a.scope === "user" || findProject(a.project ?? "/").key === findProject(b.project ?? "/").key;
+/** The projects that have a local or an approved entry of that name, which may not have connected yet. */
+function projectsWith(name: string, host: Host): string[] {
+  const found: string[] = [];
+  quietly(() => {
+    const { value } = readUserConfig(host);
+    for (const [key, project] of Object.entries(
+      isRecord(value) && isRecord(value.projects) ? value.projects : {},
+    ))
+      if (isRecord(project) && isRecord(project.mcpServers) && Object.hasOwn(project.mcpServers, name))
+        found.push(expandHome(key, host.home));
+  });
+  quietly(() => {
+    for (const decision of decisionStore(host).read().decisions)
+      if (decision.name === name) found.push(decision.project);
+  });
+  return found;
 }

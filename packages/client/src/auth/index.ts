@@ -1,4 +1,5 @@
 export type { SignInPrompt, SignInResult, SignInStatus, SignOutResult } from "@mcpyard/oauth";
+export { signedInAccounts } from "./accounts.js";
 export { type ServerSignInOptions, signIn, signInStatus, signOut } from "./actions.js";
 export { clientSecretKeeper } from "./client-secret.js";
 export { authenticatingFetch, signedInIdentity } from "./connecting.js";

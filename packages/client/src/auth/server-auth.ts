@@ -1,10 +1,11 @@
-import { type Resolvable, type ResolvedServer, resolveServer, type Scope } from "@mcpyard/config";
+import type { ResolvedServer } from "@mcpyard/config";
 import type { HostOptions } from "@mcpyard/core";
-import { type Auth, type AuthOptions, createAuth, type Owner } from "@mcpyard/oauth";
+import { type Auth, type AuthOptions, createAuth } from "@mcpyard/oauth";
 import type { ApprovedServer } from "@mcpyard/trust";
 import { quoted } from "../errors.js";
 import type { Fetch } from "../options.js";
 import { proxyAwareFetch } from "../proxy.js";
+import { claimsIn, ownerOf } from "./claims.js";
 import { signInHeaders } from "./headers.js";
 
 export interface AuthHost extends HostOptions {
@@ -37,25 +38,24 @@ export function authOf(
 
 /** What an `Auth` needs to act for an entry: its name, network, headers and claim on the credentials. */
 export function actingFor(server: ApprovedServer, resolved: ResolvedServer, host: AuthHost) {
-  const { name, scope, projectRoot } = server;
+  const { name } = server;
   return {
     headers: signInHeaders(server, resolved),
     label: quoted(name),
     server: name,
     fetch: host.fetch ?? proxyAwareFetch({ env: host.env ?? process.env }),
-    owner: ownerOf(name, scope, projectRoot),
+    ...identifying(server, host),
   } satisfies AuthOptions;
 }
 
-export function ownerOf(name: string, scope: Scope, project: string): Owner {
-  return scope === "user" || scope === "cli" ? { name, scope } : { name, scope, project };
-}
-
-/** Resolves only what says which sign-in an entry means, so an unset secret does not get in the way. */
-export function resolveAddress(server: Resolvable, host: HostOptions): Promise<ResolvedServer> {
-  const { definition } = server;
-  if (definition.type === "stdio") return resolveServer(server, host);
-  const { clientId, authServerMetadataUrl, scopes, grant } = definition.oauth ?? {};
-  const oauth = { clientId, authServerMetadataUrl, scopes, grant };
-  return resolveServer({ ...server, definition: { ...definition, headers: {}, oauth } }, host);
+/** What an `Auth` needs to find an entry's own sign-in. */
+export function identifying({ name, scope, projectRoot }: ApprovedServer, host: HostOptions) {
+  const { env, home, logger, app } = host;
+  return {
+    owner: ownerOf({ name, scope }, projectRoot, host),
+    neighbours: async (account) =>
+      (await claimsIn(projectRoot, { env, home, logger, app }))
+        .filter((claim) => claim.account === account || claim.account === undefined)
+        .map(({ owner }) => owner),
+  } satisfies AuthOptions;
 }

@@ -60,3 +60,13 @@ test("a keychain that fails half way is reported, and the secret is not lost", a
   expect(await store.get("a")).toBe("x".repeat(3000));
   expect([vault.records.size, warnings]).toEqual([0, [expect.stringMatching(/locked.*credentials\.json/)]]);
 });
+
+test("homes that a host gives its users share no record", async () => {
+  const { host, box } = setUp();
+  const stores = [host.home, box.path("u1"), box.path("u2")].map((home) =>
+    openCredentialStore({ ...host, home }),
+  );
+  for (const [index, store] of stores.entries()) await store.set("a", `${index}`);
+  for (const [index, store] of stores.entries()) expect(await store.get("a")).toBe(`${index}`);
+  expect([vault.records.size, vault.records.get("a")]).toEqual([3, "0"]);
+});

@@ -1,4 +1,5 @@
-import type { Host } from "../host.js";
+import { sha256 } from "../hash.js";
+import { type Host, isOwnHome } from "../host.js";
 
 /** Windows holds 1,280 UTF-16 units in one record. */
 const PART_LENGTH = 1_200;
@@ -13,12 +14,14 @@ export function openKeychain(host: Host) {
   if (host.env.MCPYARD_CREDENTIAL_STORE === "file") return undefined;
   if (process.platform === "linux" && !host.env.DBUS_SESSION_BUS_ADDRESS) return undefined;
 
+  // Every home that this system user works in has the one keychain.
+  const prefix = isOwnHome(host) ? "" : `home:${sha256(host.home).slice(0, 16)}:`;
   let binding: Promise<typeof import("@napi-rs/keyring")> | undefined;
   async function record(key: string) {
     binding ??= import("@napi-rs/keyring");
     const { AsyncEntry } = await binding;
     // Linux would otherwise fall back to a kernel keyring that a reboot empties.
-    return new AsyncEntry(host.app.name, key, { linux: { store: "secret-service" } });
+    return new AsyncEntry(host.app.name, prefix + key, { linux: { store: "secret-service" } });
   }
   const read = async (key: string) => (await (await record(key)).getPassword()) ?? undefined;
   const write = async (key: string, text: string) => (await record(key)).setPassword(text);

@@ -1,7 +1,9 @@
 import { YardError } from "@mcpyard/core";
 import type { Context } from "../context.js";
 import { configuredClient, type Plan } from "../protocol/client.js";
-import { newSignIn, partiesOf, requestTokens, scopeParameter, secretMissing } from "../protocol/tokens.js";
+import { secretMissing } from "../protocol/client-auth.js";
+import { openingParameters } from "../protocol/parameters.js";
+import { obtainSignIn, partiesOf } from "../protocol/tokens.js";
 import type { ActiveSignIn } from "../store/sign-ins.js";
 
 /** Signs in as the client itself, with nobody present. */
@@ -14,7 +16,6 @@ export async function clientCredentialsFlow(context: Context, plan: Plan): Promi
   }
   const client = await configuredClient(context, clientId, plan.server);
   if (client.method === "none") throw secretMissing(context);
-  const parties = partiesOf(plan, client);
-  const scope = scopeParameter(plan.scopes);
-  return newSignIn(parties, await requestTokens(context, parties, "client_credentials", scope, plan.signal));
+  const parameters = openingParameters(context, plan.scopes);
+  return obtainSignIn(context, partiesOf(plan, client), "client_credentials", parameters, plan.signal);
 }

@@ -4,10 +4,15 @@ import * as oauth from "oauth4webapi";
 import type { Context } from "../context.js";
 import { isRefusal } from "../errors.js";
 import { DEVICE_GRANT, obtainClient, type Plan } from "../protocol/client.js";
+import { asClient } from "../protocol/client-auth.js";
 import { checkedUrl, exchange } from "../protocol/http.js";
-import { credentialsOf, newSignIn, partiesOf, requestTokens, scopeParameter } from "../protocol/tokens.js";
+import { openingParameters, resourceParameter } from "../protocol/parameters.js";
+import { obtainSignIn, partiesOf } from "../protocol/tokens.js";
 import { type ActiveSignIn, hasPassed } from "../store/sign-ins.js";
 import type { Present } from "./prompt.js";
+
+/** Google spells it "url". */
+const mend = (json: Record<string, unknown>) => ({ verification_uri: json.verification_url, ...json });
 
 /** The device grant: the person enters a code on any device, while we poll. */
 export async function deviceFlow(context: Context, plan: Plan, present: Present): Promise<ActiveSignIn> {
@@ -21,16 +26,25 @@ export async function deviceFlow(context: Context, plan: Plan, present: Present)
       },
     );
   }
-  const parties = partiesOf(plan, await obtainClient(context, plan));
-  const credentials = await credentialsOf(context, server, parties.client);
-  const device = await exchange(
+  const parameters = openingParameters(context, plan.scopes, resourceParameter(context, resource));
+  const { client, result: device } = await asClient(
     context,
-    { what: "the request for a device code", signal },
-    async (options) => {
-      const parameters = { resource, ...scopeParameter(plan.scopes) };
-      const response = await oauth.deviceAuthorizationRequest(...credentials, parameters, options);
-      return oauth.processDeviceAuthorizationResponse(server, credentials[1], response);
-    },
+    await obtainClient(context, plan),
+    (who, proof) =>
+      exchange(
+        context,
+        { what: "the request for a device code", signal, scopes: plan.scopes, mend },
+        async (options) => {
+          const response = await oauth.deviceAuthorizationRequest(
+            server,
+            who,
+            proof(server.device_authorization_endpoint),
+            parameters,
+            options,
+          );
+          return oauth.processDeviceAuthorizationResponse(server, who, response);
+        },
+      ),
   );
   const { device_code } = device;
   context.learn(device_code);
@@ -49,7 +63,7 @@ export async function deviceFlow(context: Context, plan: Plan, present: Present)
     const rested = sleep(Math.min(seconds, 3600) * 1000, undefined, { signal: stop });
     await Promise.race([rested, shown]).finally(() => pause.abort());
     try {
-      return newSignIn(parties, await requestTokens(context, parties, DEVICE_GRANT, { device_code }, signal));
+      return await obtainSignIn(context, partiesOf(plan, client), DEVICE_GRANT, { device_code }, signal);
     } catch (error) {
       if (isRefusal(error, "expired_token")) break;
       if (isRefusal(error, "slow_down") || errorCode(error) === "AUTH_UNREACHABLE") seconds += 5;

@@ -3,8 +3,10 @@ import { errorCode, errorMessage, explainError, YardError } from "@mcpyard/core"
 import type { Context } from "../context.js";
 import { isRefusal, loginAdvice } from "../errors.js";
 import type { Challenge } from "../protocol/challenge.js";
-import { requestTokens, scopeParameter } from "../protocol/tokens.js";
-import { withAccountLock } from "../store/accounts.js";
+import { openingParameters, scopeParameter } from "../protocol/parameters.js";
+import { requestTokens } from "../protocol/tokens.js";
+import type { Grant } from "../store/account.js";
+import { readGrant } from "../store/accounts.js";
 import {
   type ActiveSignIn,
   canRenew,
@@ -13,9 +15,14 @@ import {
   loadSignIn,
   replaceSignIn,
   saveSignIn,
+  type Tokens,
 } from "../store/sign-ins.js";
 import { clientCredentialsFlow } from "./client-credentials.js";
 import { planSignIn } from "./plan.js";
+
+/** The standard's word, then GitHub's, Slack's and Atlassian's. */
+const TOKEN_IS_DEAD =
+  /^(invalid_grant|bad_refresh_token|invalid_refresh_token|token_revoked)\b|^unauthorized_client \(refresh_token is invalid/;
 
 /** Tells the program of each refresh, so that it can put off its exit until `finished` resolves. */
 const refreshes = channel("oauth.refresh");
@@ -26,8 +33,9 @@ const refreshes = channel("oauth.refresh");
  * It takes no signal: once the request is out, its answer holds the only valid refresh token.
  */
 export function renew(context: Context, stale: ActiveSignIn | undefined, challenge: Challenge | undefined) {
-  return withAccountLock(context, async (): Promise<ActiveSignIn | undefined> => {
-    const stored = await loadSignIn(context);
+  return context.storage.lock(async (): Promise<ActiveSignIn | undefined> => {
+    const grant = await readGrant(context);
+    const stored = await loadSignIn(context, grant);
     const isSame = stale !== undefined && stored?.id === stale.id;
     // Memory is ahead of the store after a save that failed.
     const latest = isSame && stale.serial > stored.serial ? stale : stored;
@@ -35,7 +43,9 @@ export function renew(context: Context, stale: ActiveSignIn | undefined, challen
       const isNewer = !isSame || latest.serial > stale.serial;
       if (isNewer && !hasPassed(latest.tokens.expiresAt)) return latest;
       if (!canRenew(context, latest)) return latest;
-      const refreshing = refresh(context, latest).catch((error) => afterFailure(context, latest, error));
+      const refreshing = refresh(context, grant, latest).catch((error) =>
+        afterFailure(context, grant, latest, error),
+      );
       refreshes.publish({ finished: Promise.allSettled([refreshing]).then(() => {}) });
       return refreshing;
     }
@@ -46,26 +56,41 @@ export function renew(context: Context, stale: ActiveSignIn | undefined, challen
   });
 }
 
-async function refresh(context: Context, signIn: ActiveSignIn): Promise<ActiveSignIn> {
-  const { refresh: token, scopes } = signIn.tokens;
-  const tokens =
-    token && context.options.grant !== "client_credentials"
-      ? await requestTokens(context, { ...signIn, requestedScopes: scopes }, "refresh_token", {
-          refresh_token: token,
-        })
-      : await requestTokens(context, signIn, "client_credentials", scopeParameter(signIn.requestedScopes));
-  const next = {
-    ...signIn,
-    serial: signIn.serial + 1,
-    tokens: { ...tokens, refresh: tokens.refresh ?? token },
-  };
-  await saveSignIn(context, next).catch((error) =>
+async function requestRenewal(context: Context, signIn: ActiveSignIn): Promise<Tokens> {
+  const { requestedScopes, tokens } = signIn;
+  if (!tokens.refresh || context.options.grant === "client_credentials")
+    return requestTokens(context, signIn, "client_credentials", openingParameters(context, requestedScopes));
+  const parameters = { refresh_token: tokens.refresh };
+  const parties = { ...signIn, requestedScopes: tokens.scopes };
+  return requestTokens(context, parties, "refresh_token", parameters).catch((error) => {
+    // Entra can need the scopes again, where other providers refuse a refresh that names them.
+    const wantsScopes =
+      isRefusal(error, "invalid_request", "invalid_scope") && /AADSTS90009\b|scope/i.test(error.detail);
+    if (!wantsScopes || requestedScopes.length === 0) throw error;
+    return requestTokens(context, parties, "refresh_token", {
+      ...parameters,
+      ...scopeParameter(requestedScopes),
+    });
+  });
+}
+
+async function refresh(context: Context, grant: Grant, signIn: ActiveSignIn): Promise<ActiveSignIn> {
+  const tokens = await requestRenewal(context, signIn);
+  tokens.refresh ??= signIn.tokens.refresh;
+  tokens.signedInAs = signIn.tokens.signedInAs ?? tokens.signedInAs;
+  const next = { ...signIn, serial: signIn.serial + 1, tokens };
+  await saveSignIn(context, grant, next).catch((error) =>
     context.host.logger.warn(`The new token for ${context.label} is in memory only: ${explainError(error)}`),
   );
   return next;
 }
 
-async function afterFailure(context: Context, signIn: ActiveSignIn, cause: unknown): Promise<never> {
+async function afterFailure(
+  context: Context,
+  grant: Grant,
+  signIn: ActiveSignIn,
+  cause: unknown,
+): Promise<never> {
   if (!isRefusal(cause)) {
     if (errorCode(cause)?.startsWith("CLIENT_SECRET")) throw cause;
     throw new YardError("REFRESH_FAILED", `The token could not be refreshed. ${errorMessage(cause)}`, {
@@ -77,11 +102,11 @@ async function afterFailure(context: Context, signIn: ActiveSignIn, cause: unkno
   // Only these show that the token is dead. A configured client's refusal may be a mistyped secret.
   const { registration } = signIn.client;
   const clientIsGone = registration !== undefined && cause.reason === "invalid_client";
-  if (cause.reason === "invalid_grant" || clientIsGone) {
+  if (TOKEN_IS_DEAD.test(cause.detail) || clientIsGone) {
     const client = clientIsGone ? { id: signIn.client.id, method: "none" as const } : signIn.client;
     const { refresh: _dead, ...tokens } = signIn.tokens;
     const usable = hasPassed(tokens.expiresAt) ? undefined : tokens;
-    await saveSignIn(context, { ...signIn, client, serial: signIn.serial + 1, tokens: usable });
+    await saveSignIn(context, grant, { ...signIn, client, serial: signIn.serial + 1, tokens: usable });
   }
   throw new YardError("AUTH_REQUIRED", cause.message, { cause, ...loginAdvice(context, cause.advice) });
 }

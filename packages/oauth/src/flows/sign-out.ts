@@ -1,29 +1,44 @@
-import { errorMessage } from "@mcpyard/core";
-import { openCredentialStore } from "@mcpyard/core/credentials";
+import { errorMessage, printable } from "@mcpyard/core";
 import type { Context } from "../context.js";
 import { revokeTokens } from "../protocol/tokens.js";
-import { readAccount, updateAccount, withAccountLock } from "../store/accounts.js";
+import { emptyAccount } from "../store/account.js";
+import { changeAccount, noteNeighbours, readGrant } from "../store/accounts.js";
+import { pendingKey } from "../store/pending.js";
 import { type ActiveSignIn, isActive, loadSignIn } from "../store/sign-ins.js";
+import { leaveShared, slotsOf } from "../store/slots.js";
 
 /** The tokens are forgotten in every case. `forgotten` means that the server has not revoked them. */
 export type SignOutResult =
   | { readonly outcome: "not-signed-in" | "revoked" }
   | { readonly outcome: "forgotten"; readonly reason: string };
 
-/** Ends the account's sign-ins under every set of scopes, so that editing them leaves none behind. */
+/** Ends the entry's sign-ins under every set of scopes, so that editing them leaves none behind. */
 export async function signOut(context: Context, signal?: AbortSignal): Promise<SignOutResult> {
-  if (!readAccount(context)) return { outcome: "not-signed-in" };
+  const { storage, options } = context;
+  const { owner } = options;
+  if (options.store || options.user) await storage.secrets.delete(pendingKey(context));
+  if (!(await storage.read())) return { outcome: "not-signed-in" };
   const ended: ActiveSignIn[] = [];
   let reason: string | undefined;
-  await withAccountLock(context, async () => {
-    for (const grant of Object.values(readAccount(context)?.grants ?? {})) {
+  await storage.lock(async () => {
+    // A renamed entry finds its sign-in here.
+    await readGrant(context);
+    await noteNeighbours(context);
+    const account = (await storage.read()) ?? emptyAccount();
+    for (const [, grant] of slotsOf(account, owner)) {
+      if (leaveShared(account, grant, owner)) {
+        const others = new Set(grant.owners?.map(({ name }) => `"${printable(name)}"`));
+        if (grant.id) reason = `They are still used by ${[...others].join(" and ")}`;
+        continue;
+      }
       const signIn = await loadSignIn(context, grant);
       if (isActive(signIn)) ended.push(signIn);
       else if (grant.id) reason = "The tokens could not be read from the credential store";
-      if (grant.key) await openCredentialStore(context.host).delete(grant.key);
+      if (grant.key) await storage.secrets.delete(grant.key);
     }
-    await updateAccount(context, (account) => {
-      account.grants = {};
+    await changeAccount(context, (stored) => {
+      for (const [slot, grant] of slotsOf(stored, owner))
+        if (!leaveShared(stored, grant, owner)) delete stored.grants[slot];
     });
   });
   for (const signIn of ended) {

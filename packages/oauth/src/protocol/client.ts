@@ -1,7 +1,7 @@
-import { type App, errorMessage, spellOption, VERSION, YardError } from "@mcpyard/core";
+import { type App, errorMessage, joinLines, spellOption, VERSION, YardError } from "@mcpyard/core";
 import * as oauth from "oauth4webapi";
 import type { Context } from "../context.js";
-import { readAccount } from "../store/accounts.js";
+import { isRefusal } from "../errors.js";
 import { findClientSecret } from "../store/client-secret.js";
 import { type Client, hasPassed, type SignIn } from "../store/sign-ins.js";
 import { showUrl } from "../urls.js";
@@ -15,6 +15,10 @@ export interface Plan extends Discovery {
   readonly scopes: string[];
   /** An earlier sign-in at the same issuer, whose registration may serve again. */
   readonly earlier?: SignIn | undefined;
+  /** Set when the redirect goes to a web application, and not to this process. */
+  readonly isWeb?: boolean;
+  /** The private key of its DPoP proofs, if it uses them. */
+  readonly dpopKey?: string | undefined;
   readonly signal?: AbortSignal | undefined;
 }
 
@@ -37,16 +41,26 @@ export async function obtainClient(context: Context, plan: Plan, redirectUri?: s
     // Some servers hold a client to the scopes that it registered with.
     if (scopes.every((scope) => earlier.requestedScopes.includes(scope))) return earlier.client;
   }
-  const needsClient = (reason: string) =>
-    new YardError("CLIENT_REQUIRED", reason, { hint: registrationHint(redirectUri, context.host.app) });
+  const needsClient = (reason: string, advice?: string) =>
+    new YardError("CLIENT_REQUIRED", reason, {
+      hint: joinLines(advice, registrationHint(redirectUri, context.host.app)),
+    });
   if (!server.registration_endpoint) {
     throw needsClient(`The authorization server of ${context.label} does not register clients by itself`);
   }
-  return register(context, plan, redirectUri).catch((error) => {
-    plan.signal?.throwIfAborted();
-    if (error.code === "AUTH_UNREACHABLE") throw error;
-    throw plan.ifGuessFails ?? needsClient(errorMessage(error));
-  });
+  return register(context, plan, redirectUri)
+    .catch((error) => {
+      // Keycloak refuses to register a scope that it then lets the client ask for.
+      if (scopes.length === 0 || !isRefusal(error) || !/scope/i.test(error.detail)) throw error;
+      return register(context, { ...plan, scopes: [] }, redirectUri);
+    })
+    .catch((error) => {
+      plan.signal?.throwIfAborted();
+      if (error.code === "AUTH_UNREACHABLE") throw error;
+      throw (
+        plan.ifGuessFails ?? needsClient(errorMessage(error), isRefusal(error) ? error.advice : undefined)
+      );
+    });
 }
 
 export async function configuredClient(
@@ -54,7 +68,7 @@ export async function configuredClient(
   id: string,
   server: AuthorizationServer,
 ): Promise<Client> {
-  const bound = readAccount(context)?.issuer;
+  const bound = (await context.storage.read())?.issuer;
   if (bound && !isSameIssuer(bound, server.issuer)) {
     throw new YardError(
       "ISSUER_CHANGED",
@@ -64,6 +78,8 @@ export async function configuredClient(
       },
     );
   }
+  const { privateKey, privateKeyFile } = context.options;
+  if (privateKey || privateKeyFile) return { id, method: "private_key_jwt" };
   return { id, method: methodFor(server, await findClientSecret(context)) };
 }
 
@@ -83,7 +99,7 @@ async function register(context: Context, plan: Plan, redirectUri: string | unde
   const metadata = {
     client_name: context.host.app.name,
     software_version: VERSION,
-    application_type: "native",
+    application_type: plan.isWeb && redirectUri?.startsWith("https:") ? "web" : "native",
     redirect_uris: redirectUri ? [redirectUri] : [],
     response_types: redirectUri ? ["code"] : [],
     grant_types: [
@@ -93,7 +109,11 @@ async function register(context: Context, plan: Plan, redirectUri: string | unde
     token_endpoint_auth_method: asked ?? "none",
     scope: scopes.join(" ") || undefined,
   };
-  const mend = (json: object) => ({ client_secret_expires_at: 0, ...json });
+  const mend = (json: Record<string, unknown>) => ({
+    ...json,
+    client_id: typeof json.client_id === "number" ? `${json.client_id}` : json.client_id,
+    client_secret_expires_at: Number(json.client_secret_expires_at) || 0,
+  });
   const answer = await exchange(
     context,
     { what: "the registration", signal, success: 201, mend },
@@ -105,9 +125,11 @@ async function register(context: Context, plan: Plan, redirectUri: string | unde
   const secret = answer.client_secret as string | undefined;
   context.learn(secret);
   const given = methods.find((method) => method === answer.token_endpoint_auth_method);
+  // A secret beside "none" is meant to be sent, if the provider lists its methods and that is not one.
+  const isPlausible = given !== "none" || (asked ?? "none") === "none";
   return {
     id: answer.client_id,
-    method: (secret && given) || methodFor(server, secret),
+    method: (secret && isPlausible && given) || methodFor(server, secret),
     registration: {
       secret,
       redirectUri,

@@ -1,12 +1,15 @@
 import { errorCode, errorMessage, isLoopback, isRecord, YardError } from "@mcpyard/core";
 import * as oauth from "oauth4webapi";
 import type { Context } from "../context.js";
-import { quote, Refusal } from "../errors.js";
-import { parseJson } from "../store/sign-ins.js";
+import { CLIENT_REFUSED, quote, Refusal } from "../errors.js";
+import { parseJson } from "../store/records.js";
 import { secureUrl, showUrl } from "../urls.js";
 
-const TIMEOUT_MS = 30_000;
+const TIMEOUT_SECONDS = 30;
 const MAX_BYTES = 1024 * 1024;
+/** Errors that say "not now". Slack and GitHub send them with HTTP 200. */
+const PASSING =
+  /^(server_error|internal_(server_)?error|fatal_error|(temporarily|service)_unavailable|request_timeout|rate_?limit\w*|too_many_requests)$/;
 
 /** Checks an address that a server named. Only a server on this machine may name one on this machine. */
 export function checkedUrl({ url, options }: Context, text: string | URL, role: string): URL {
@@ -29,7 +32,11 @@ export async function send<T>(
   headers.delete("authorization");
   for (const [name, value] of new Headers(init.headers)) headers.set(name, value);
   const limit = new AbortController();
-  const timer = setTimeout(() => limit.abort(new Error(`no answer in ${TIMEOUT_MS / 1000} s`)), TIMEOUT_MS);
+  // Counted in ticks, so that a process that was suspended still reads the answer that awaits it.
+  let ticks = 0;
+  const timer = setInterval(() => {
+    if (++ticks === TIMEOUT_SECONDS) limit.abort(new Error(`no answer in ${TIMEOUT_SECONDS} s`));
+  }, 1_000);
   const signal = init.signal ? AbortSignal.any([init.signal, limit.signal]) : limit.signal;
   try {
     return await read(await context.fetch(url, { ...init, headers, signal, redirect: "manual" }));
@@ -40,13 +47,13 @@ export async function send<T>(
     const reason = quote(context, errorCode(inner) ?? errorMessage(inner));
     throw new YardError("AUTH_UNREACHABLE", `${showUrl(url)} could not be reached (${reason})`, { cause });
   } finally {
-    clearTimeout(timer);
+    clearInterval(timer);
   }
 }
 
 export interface Answer {
   readonly status: number;
-  readonly location: string | null;
+  readonly headers: Headers;
   readonly json: Record<string, unknown> | undefined;
 }
 
@@ -60,10 +67,12 @@ export async function readAnswer({ status, headers, body }: Response): Promise<A
     }
     chunks.push(chunk);
   }
-  const json = parseJson(new TextDecoder().decode(Buffer.concat(chunks)));
+  const text = new TextDecoder().decode(Buffer.concat(chunks)).trim();
+  // GitHub answers with a form.
+  const json = /^\w+=\S*$/.test(text) ? Object.fromEntries(new URLSearchParams(text)) : parseJson(text);
   // Servers write null or "" for a field that they mean to leave out.
   const fields = isRecord(json) && Object.entries(json).filter(([, value]) => value !== null && value !== "");
-  return { status, location: headers.get("location"), json: fields ? Object.fromEntries(fields) : undefined };
+  return { status, headers, json: fields ? Object.fromEntries(fields) : undefined };
 }
 
 interface Exchange {
@@ -72,6 +81,8 @@ interface Exchange {
   signal?: AbortSignal | undefined;
   /** The status that oauth4webapi expects. Any success counts as it. */
   success?: number;
+  /** The scopes that were asked for, which the advice on a refusal may name. */
+  scopes?: string[];
   /** Mends a successful answer before oauth4webapi checks it. */
   mend?(json: Record<string, unknown>): Record<string, unknown>;
 }
@@ -79,7 +90,7 @@ interface Exchange {
 /** Runs one oauth4webapi request through our own HTTP rules, and turns its failures into ours. */
 export async function exchange<T>(
   context: Context,
-  { what, signal, success = 200, mend = (json) => json }: Exchange,
+  { what, signal, scopes, success = 200, mend = (json) => json }: Exchange,
   run: (options: oauth.HttpRequestOptions<"POST", URLSearchParams | string>) => Promise<T>,
 ): Promise<T> {
   const failed = (reason: string) =>
@@ -92,14 +103,22 @@ export async function exchange<T>(
       // `send` has the stricter rule.
       [oauth.allowInsecureRequests]: true,
       async [oauth.customFetch](url, init) {
-        const { status, json = {} } = await send(context, url, { ...init, signal }, readAnswer);
-        const { error, error_description: description } = json;
-        const isPassing = status >= 500 || /^(server_error|temporarily_unavailable)$/.test(String(error));
-        if (typeof error === "string" && !isPassing && (status !== 429 || error === "slow_down")) {
-          throw new Refusal(context, what, error, typeof description === "string" ? description : undefined);
-        }
-        if (status >= 300) throw failed(`HTTP ${status}`);
-        return Response.json(mend(json), { status: success });
+        const { status, headers, json = {} } = await send(context, url, { ...init, signal }, readAnswer);
+        const nonce = headers.get("dpop-nonce");
+        const kept = nonce ? { "dpop-nonce": nonce } : undefined;
+        // oauth4webapi remembers the nonce from this answer, for the next try.
+        if (json.error === "use_dpop_nonce" && kept)
+          return Response.json(json, { status: 400, headers: kept });
+        const { error, description } = readError(json);
+        const isPassing = status >= 500 || status === 408 || (status === 429 && error !== "slow_down");
+        if (error && !isPassing && !PASSING.test(error))
+          throw new Refusal(context, what, error, description, scopes);
+        const said = [error, description].filter(Boolean).join(": ");
+        if (status < 300 && !error) return Response.json(mend(json), { status: success, headers: kept });
+        // Some refuse a client in words alone.
+        if (!isPassing && CLIENT_REFUSED.test(said))
+          throw new Refusal(context, what, "invalid_request", said);
+        throw failed(`HTTP ${status}${said && ` (${quote(context, said)})`}`);
       },
     });
   } catch (error) {
@@ -107,4 +126,20 @@ export async function exchange<T>(
     // Not kept as the cause: oauth4webapi attaches the whole answer, tokens included.
     throw failed(`something unusable (${errorMessage(error)})`);
   }
+}
+
+/** An OAuth error, or its like as Okta, AWS and web frameworks write it. */
+function readError(json: Record<string, unknown>) {
+  const inner = isRecord(json.error) ? json.error : {};
+  const firstText = (...values: unknown[]) => values.find((value) => typeof value === "string");
+  return {
+    error: firstText(json.error, inner.code),
+    description: firstText(
+      json.error_description,
+      json.errorSummary,
+      json.message,
+      json.detail,
+      inner.message,
+    ),
+  };
 }

@@ -25,7 +25,8 @@ export async function probe(context: Context, signal?: AbortSignal): Promise<Cha
     const location = response.headers.get("location");
     const moved = location && URL.parse(location, context.url.href);
     if (moved && moved.origin === context.url.origin) response = await knock(moved);
-    if (response.status === 401) return readChallenge(response);
+    const challenge = readChallenge(response);
+    if (challenge) return challenge;
     if (response.ok) break;
   }
   return undefined;

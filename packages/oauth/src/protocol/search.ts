@@ -11,6 +11,8 @@ const MAX_REDIRECTS = 5;
 export class Search {
   /** Whether every address so far clearly has no document, as opposed to a wrong one or no answer. */
   foundNothing = true;
+  /** The setting that would get past a document that was refused. */
+  advice: string | undefined;
   readonly #tried: string[] = [];
   readonly #context: Context;
   readonly #signal: AbortSignal | undefined;
@@ -24,7 +26,7 @@ export class Search {
   async first<T>(
     addresses: (string | undefined)[],
     schema: z.core.$ZodType<T>,
-    findFault: (document: T) => string | false,
+    findFault: (document: T, address: string) => string | false,
   ): Promise<T | undefined> {
     for (const address of new Set(addresses)) {
       const answer = address ? await this.get(address, MAX_REDIRECTS) : undefined;
@@ -35,7 +37,7 @@ export class Search {
       const shapeFault = answer.json
         ? `it has no valid "${error?.issues[0]?.path[0]?.toString()}"`
         : "it is not JSON";
-      const fault = data ? findFault(data) : shapeFault;
+      const fault = data ? findFault(data, address as string) : shapeFault;
       if (!fault) return data;
       this.#tried.push(`${this.#tried.pop()}, but ${fault}`);
     }
@@ -55,7 +57,8 @@ export class Search {
       this.foundNothing = false;
       return undefined;
     }
-    const { status, location } = answer;
+    const { status } = answer;
+    const location = answer.headers.get("location");
     this.#tried.push(`${showUrl(address)}: HTTP ${status}`);
     if (status >= 500 || status === 429) this.foundNothing = false;
     const isRedirect = status >= 300 && status < 400 && location && URL.canParse(location, address);
@@ -68,7 +71,9 @@ export class Search {
       ? `Could not find how to sign in to ${label}`
       : `${label} does not ask for sign-in, and no way to sign in was found`;
     return new YardError("DISCOVERY_FAILED", [`${summary}. Tried:`, ...this.#tried].join("\n  "), {
-      hint: "If it takes a fixed token, give it an Authorization header. If its OAuth metadata is elsewhere, set oauth.authServerMetadataUrl.",
+      hint:
+        this.advice ??
+        "If it takes a fixed token, give it an Authorization header. If its OAuth metadata is elsewhere, set oauth.authServerMetadataUrl.",
     });
   }
 }

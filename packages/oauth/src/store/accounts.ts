@@ -1,124 +1,93 @@
-import { join } from "node:path";
-import {
-  canonicalJson,
-  errorMessage,
-  type Host,
-  type HostOptions,
-  resolveHost,
-  stateFile,
-  withLock,
-  yardPaths,
-} from "@mcpyard/core";
-import { openCredentialStore } from "@mcpyard/core/credentials";
-import * as z from "zod/mini";
+import { errorMessage } from "@mcpyard/core";
 import type { Context } from "../context.js";
-import { type Owner, ownerSchema } from "./owner.js";
+import { type Account, emptyAccount, type Grant } from "./account.js";
+import { includesOwner, isSamePlace, type Owner } from "./owner.js";
+import { findSlot, followRename, goneBeside, ownersOf } from "./slots.js";
 
-// This file lists what is in the credential store, and holds no secret itself. So the keychain is
-// opened only for a server that has something in it.
+type Seeker = Pick<Context, "kind" | "options">;
 
-const grantSchema = z.looseObject({
-  /** New with each sign-in; absent once it has ended. */
-  id: z.optional(z.string()),
-  /** Where the tokens are in the credential store. */
-  key: z.optional(z.string()),
-  /** The callback port of the last sign-in, if the last one that was begun also finished. */
-  port: z.optional(z.number()),
-  /** What the server asked for when it last turned a request away. */
-  challenge: z.optional(z.object({ metadataUrl: z.optional(z.string()), scopes: z.array(z.string()) })),
-});
-
-const accountSchema = z.looseObject({
-  owners: z.array(ownerSchema),
-  /** The one authorization server that the configured client may be presented to. */
-  issuer: z.optional(z.string()),
-  hasClientSecret: z.optional(z.boolean()),
-  grants: z.record(z.string(), grantSchema),
-});
-
-export type Account = z.infer<typeof accountSchema>;
-export type Grant = z.infer<typeof grantSchema>;
-
-type Place = Pick<Context, "host" | "account">;
-
-function accountFile(host: Host) {
-  return stateFile(join(yardPaths(host).stateDir, "sign-ins.json"), {
-    version: 1,
-    schema: z.looseObject({ accounts: z.record(z.string(), accountSchema) }),
-    empty: () => ({ accounts: {} as Record<string, Account> }),
-  });
+export function grantIn(account = emptyAccount(), { kind, options }: Seeker): Grant {
+  return account.grants[findSlot(account, kind, options.owner)] ?? {};
 }
 
-export function clientSecretKey(account: string): string {
-  return `oauth:client-secret:${account}`;
-}
-
-export function readAccount({ host, account }: Place): Account | undefined {
-  return accountFile(host).read().accounts[account];
-}
-
-export function readGrant(context: Context): Grant {
-  return readAccount(context)?.grants[context.grant] ?? {};
-}
-
-/** Lets `change` mutate the context's account and grant, and counts its owner as a user of them. */
-export function updateAccount(context: Context, change: (account: Account, grant: Grant) => void) {
-  return accountFile(context.host).update(({ accounts }) => {
-    const account = accounts[context.account] ?? { owners: [], grants: {} };
-    const grant = account.grants[context.grant] ?? {};
-    accounts[context.account] = account;
-    account.grants[context.grant] = grant;
-    const owner = unlistedOwner(context, account);
-    if (owner) account.owners.push(owner);
-    change(account, grant);
-  });
-}
-
-/** Like `updateAccount`, for notes whose loss, as in a read-only home, must not fail a request. */
-export function annotateAccount(context: Context, change: (grant: Grant) => void = () => {}): Promise<void> {
-  return updateAccount(context, (_, grant) => change(grant)).catch((error) =>
-    context.host.logger.debug(errorMessage(error)),
+/** The context's grant. An entry that is new here is first asked whether it is a renamed one. */
+export async function readGrant(context: Context): Promise<Grant> {
+  const { storage, options } = context;
+  const { owner, neighbours } = options;
+  const account = (await storage.read()) ?? emptyAccount();
+  const grant = grantIn(account, context);
+  const isNew = owner && !grant.id && !includesOwner(account.owners, owner);
+  if (!isNew || !neighbours || !account.owners.some((other) => isSamePlace(other, owner))) return grant;
+  const present = await neighbours(context.account);
+  await quietly(
+    context,
+    changeAccount(context, (stored) => {
+      followRename(stored, owner, present);
+      enlistBeside(stored, owner, [owner, ...present]);
+    }),
   );
+  return grantIn(await storage.read(), context);
 }
 
-export function unlistedOwner({ options: { owner } }: Context, account: Account): Owner | undefined {
-  return account.owners.some((known) => canonicalJson(known) === canonicalJson(owner)) ? undefined : owner;
+/** Lets `change` mutate the account. Each grant names its own owners before the account can gain one. */
+export function changeAccount(context: Context, change: (account: Account) => void): Promise<void> {
+  return context.storage.update((account) => {
+    for (const grant of Object.values(account.grants)) grant.owners ??= [...account.owners];
+    change(account);
+  });
 }
 
-/** Runs `work` while no other process reads, redeems or replaces this account's tokens under the lock. */
-export function withAccountLock<T>({ host, account }: Place, work: () => Promise<T>): Promise<T> {
-  return withLock(join(yardPaths(host).stateDir, `sign-in-${account}`), work);
+/** Lets `change` mutate the context's grant, and counts its entry as an owner of that and of the account. */
+export function updateGrant(context: Context, change: (grant: Grant) => void): Promise<void> {
+  const { owner } = context.options;
+  return changeAccount(context, (account) => {
+    const slot = findSlot(account, context.kind, owner);
+    const grant = account.grants[slot] ?? {};
+    account.grants[slot] = grant;
+    grant.owners ??= [];
+    enlist(grant.owners, owner);
+    enlist(account.owners, owner);
+    change(grant);
+  });
+}
+
+/** Like `updateGrant`, for notes whose loss, as in a read-only home, must not fail a request. */
+export function annotateGrant(context: Context, change: (grant: Grant) => void = () => {}): Promise<void> {
+  return quietly(context, updateGrant(context, change));
+}
+
+export function enlist(owners: Owner[], owner: Owner | undefined): void {
+  if (owner && !includesOwner(owners, owner)) owners.push(owner);
 }
 
 /**
- * Asks `review` who still uses each stored account, and forgets the tokens and client secret of any
- * that nobody does. Answering `undefined` leaves one as it is. Nothing is sent to any server.
- * Resolves to whether credentials were forgotten.
+ * Records which entries stand beside the context's now, so that none is later taken for a rename of it.
+ * One that has gone no longer shares its sign-ins.
  */
-export async function reviewAccounts(
-  review: (account: string, owners: readonly Owner[]) => Promise<Owner[] | undefined>,
-  options: HostOptions = {},
-): Promise<boolean> {
-  const host = resolveHost(options);
-  const file = accountFile(host);
-  let forgot = false;
-  for (const [account, { owners }] of Object.entries(file.read().accounts)) {
-    const remaining = await review(account, owners);
-    if (!remaining) continue;
-    await withAccountLock({ host, account }, async () => {
-      const stored = readAccount({ host, account });
-      if (!stored) return;
-      const keys = Object.values(stored.grants).flatMap(({ key }) => key ?? []);
-      if (stored.hasClientSecret) keys.push(clientSecretKey(account));
-      for (const key of remaining.length === 0 ? keys : []) {
-        await openCredentialStore(host).delete(key);
-        forgot = true;
-      }
-      await file.update(({ accounts }) => {
-        if (remaining.length === 0) delete accounts[account];
-        else if (accounts[account]) accounts[account].owners = remaining;
-      });
-    });
-  }
-  return forgot;
+export async function noteNeighbours(context: Context): Promise<void> {
+  const { owner, neighbours } = context.options;
+  if (!owner || !neighbours) return;
+  const present = await neighbours(context.account);
+  await changeAccount(context, (account) => {
+    const gone = goneBeside(account, owner, present);
+    const grants = Object.values(account.grants);
+    for (const grant of grants) {
+      const owners = ownersOf(account, grant);
+      if (!grant.key || includesOwner(owners, owner))
+        grant.owners = owners.filter((other) => !includesOwner(gone, other));
+    }
+    const holders = grants.flatMap((grant) => ownersOf(account, grant));
+    account.owners = account.owners.filter(
+      (other) => !includesOwner(gone, other) || includesOwner(holders, other),
+    );
+    enlistBeside(account, owner, present);
+  });
+}
+
+function enlistBeside(account: Account, owner: Owner, present: readonly Owner[]): void {
+  for (const other of present) if (isSamePlace(other, owner)) enlist(account.owners, other);
+}
+
+function quietly({ host }: Context, work: Promise<void>): Promise<void> {
+  return work.catch((error) => host.logger.debug(errorMessage(error)));
 }

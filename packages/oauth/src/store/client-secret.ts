@@ -1,8 +1,8 @@
 import { resolve } from "node:path";
 import { expandHome, readTextFile, YardError } from "@mcpyard/core";
-import { openCredentialStore } from "@mcpyard/core/credentials";
 import type { Context } from "../context.js";
-import { clientSecretKey, readAccount, updateAccount } from "./accounts.js";
+import { clientSecretKey } from "./account.js";
+import { changeAccount, enlist } from "./accounts.js";
 
 /**
  * The secret of the configured client. No variable is consulted here: an MCP server chooses its own
@@ -13,8 +13,8 @@ export async function findClientSecret(context: Context): Promise<string | undef
   if (!clientId) return undefined;
   let secret =
     clientSecret?.trim() || (clientSecretFile ? readSecretFile(context, clientSecretFile) : undefined);
-  if (!secret && readAccount(context)?.hasClientSecret) {
-    secret = await openCredentialStore(context.host).get(clientSecretKey(context.account));
+  if (!secret && (await context.storage.read())?.hasClientSecret) {
+    secret = await context.storage.secrets.get(clientSecretKey(context.account));
   }
   context.learn(secret);
   return secret;
@@ -33,18 +33,30 @@ export async function storeClientSecret(context: Context, text: string): Promise
     });
   }
   const secret = oneLine(text, "The client secret");
-  await updateAccount(context, (account) => {
+  await changeAccount(context, (account) => {
+    enlist(account.owners, context.options.owner);
     account.hasClientSecret = true;
   });
-  await openCredentialStore(context.host).set(clientSecretKey(context.account), secret);
+  await context.storage.secrets.set(clientSecretKey(context.account), secret);
 }
 
-function readSecretFile({ host }: Context, file: string): string {
+function readSecretFile(context: Context, file: string): string {
+  const { path, text } = readCredentialFile(context, file, "clientSecretFile");
+  return oneLine(text, `The client secret in ${path}`);
+}
+
+/** The file that the setting `key` names. */
+export function readCredentialFile(
+  { host }: Context,
+  file: string,
+  key: "clientSecretFile" | "privateKeyFile",
+) {
   const path = resolve(host.cwd, expandHome(file, host.home));
   const text = readTextFile(path, 1024 * 1024);
-  if (text !== undefined) return oneLine(text, `The client secret in ${path}`);
-  throw new YardError("CLIENT_SECRET_INVALID", `The client secret file ${path} does not exist`, {
-    hint: "Create it, or correct oauth.clientSecretFile.",
+  if (text !== undefined) return { path, text };
+  const kind = key === "clientSecretFile" ? "client secret" : "private key";
+  throw new YardError("CLIENT_SECRET_INVALID", `The ${kind} file ${path} does not exist`, {
+    hint: `Create it, or correct oauth.${key}.`,
   });
 }
 

@@ -58,9 +58,10 @@ class SignInView implements View {
         this.#prompt = prompt;
         panel.redraw();
       };
-      const { outcome } = await signIn(server, { ...panel.yard.options, signal, onPrompt });
+      const { outcome, signedInAs } = await signIn(server, { ...panel.yard.options, signal, onPrompt });
       const isNew = outcome === "signed-in";
-      panel.notify(isNew ? `Signed in to "${name}"` : `You are signed in to "${name}" already`, "green");
+      const where = `"${name}"${signedInAs ? ` as ${signedInAs}` : ""}`;
+      panel.notify(isNew ? `Signed in to ${where}` : `You are signed in to ${where} already`, "green");
       if (isNew || this.#connection.state !== "connected") reconnect(panel, this.#connection);
     } catch (error) {
       if (!signal.aborted) throw error;

@@ -27,7 +27,7 @@ export function define(command: Command, cli: Cli): void {
     .action(async (name: string, { force, browser, device, clientSecret }: Flags) => {
       const server = requireApproved(loadServers(cli), name);
       const stop = new AbortController();
-      const { outcome, scopes } = await signIn(server, {
+      const { outcome, scopes, signedInAs } = await signIn(server, {
         ...cli,
         force,
         device,
@@ -37,8 +37,9 @@ export function define(command: Command, cli: Cli): void {
         onPrompt: (prompt) => instruct(name, prompt, browser, stop),
       }).finally(() => stop.abort());
       const isNew = outcome === "signed-in";
+      const account = signedInAs ? ` as ${signedInAs}` : "";
       const granted = scopes.length > 0 ? ` (scopes: ${scopes.join(" ")})` : "";
-      print(printable(`${isNew ? "Signed" : "Already signed"} in to "${name}"${granted}`));
+      print(printable(`${isNew ? "Signed" : "Already signed"} in to "${name}"${account}${granted}`));
       if (!isNew) note(`To sign in again: ${commandFor("login", name, { force: true })}`);
     });
   addExamples(command, "login notion", "login notion --no-browser", "login corp --client-secret");

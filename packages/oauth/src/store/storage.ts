@@ -1,0 +1,38 @@
+import { join } from "node:path";
+import { type Host, stateFile, withLock, yardPaths } from "@mcpyard/core";
+import { type CredentialStore, openCredentialStore } from "@mcpyard/core/credentials";
+import * as z from "zod/mini";
+import { type Account, accountSchema, emptyAccount } from "./account.js";
+
+/** Where one account is kept. */
+export interface Storage {
+  readonly secrets: CredentialStore;
+  read(): Promise<Account | undefined>;
+  /** Lets `change` mutate the account, with no other writer in between. */
+  update(change: (account: Account) => void): Promise<void>;
+  /** Runs `work` while no other process reads, redeems or replaces this account's tokens under the lock. */
+  lock<T>(work: () => Promise<T>): Promise<T>;
+}
+
+export function accountFile(host: Host) {
+  return stateFile(join(yardPaths(host).stateDir, "sign-ins.json"), {
+    version: 1,
+    schema: z.looseObject({ accounts: z.record(z.string(), accountSchema) }),
+    empty: () => ({ accounts: {} as Record<string, Account> }),
+  });
+}
+
+/** The state folder and the keychain, which every process of this user shares. */
+export function localStorage(host: Host, account: string): Storage {
+  const file = accountFile(host);
+  return {
+    secrets: openCredentialStore(host),
+    read: async () => file.read().accounts[account],
+    update: (change) =>
+      file.update(({ accounts }) => {
+        accounts[account] ??= emptyAccount();
+        change(accounts[account]);
+      }),
+    lock: (work) => withLock(join(yardPaths(host).stateDir, `sign-in-${account}`), work),
+  };
+}
