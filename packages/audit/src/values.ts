@@ -1,4 +1,4 @@
-import { isRecord } from "@mcpyard/core";
+import { ExactNumber, isRecord } from "@mcpyard/core";
 import { isSecretName, MASK, maskText } from "@mcpyard/core/secrets";
 
 const MAX_NAME = 200;
@@ -22,7 +22,8 @@ export function clipNames(names: readonly string[]): string[] {
 /** The size of a value as JSON, without counting escapes. It copies nothing, however large the value. */
 export function jsonBytes(value: unknown, depth = 0): number {
   if (typeof value === "string") return Buffer.byteLength(value) + 2;
-  if (typeof value !== "object" || value === null) return String(value).length;
+  if (typeof value !== "object" || value === null || value instanceof ExactNumber)
+    return String(value).length;
   let bytes = 1;
   if (depth > MAX_DEPTH) return 2;
   if (Array.isArray(value)) for (const item of value) bytes += jsonBytes(item, depth + 1) + 1;
@@ -48,6 +49,7 @@ export function maskArguments(args: unknown, redact: (text: string) => string = 
       return text;
     }
     if (Array.isArray(value)) return firstOf(value, (item) => copy(item, depth + 1), "…");
+    if (value instanceof ExactNumber) return copy(value.text, depth);
     if (!isRecord(value)) return value;
     // As in a list of headers or variables.
     const isSecretPair = [value.name, value.key].some(

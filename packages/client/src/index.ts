@@ -8,6 +8,8 @@ export type { ListOptions } from "./discovery.js";
 export { ServerError } from "./errors.js";
 export type { ConnectionState } from "./lifecycle.js";
 export type { CallOptions, ConnectionOptions, Elicit, Fetch, LogMessage, Question } from "./options.js";
+export type { Overseer } from "./oversight/overseer.js";
+export type { Oversight } from "./oversight/oversight.js";
 export { proxyAwareFetch } from "./proxy.js";
 export { requestReconnect } from "./reconnects.js";
 export { createConnection } from "./server-connection.js";

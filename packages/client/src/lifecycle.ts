@@ -17,6 +17,7 @@ const CRASHES = { most: 5, withinMs: 60_000 };
 export interface LifecycleHooks extends ChangeHooks {
   /** Awaited before each start. */
   beforeStart(): unknown;
+  resolve(): Promise<ResolvedServer>;
   prepare(resolved: ResolvedServer): Promise<{ skipProbe: boolean }>;
   onOpened(session: Session): void;
   onEnded(): void;
@@ -162,6 +163,7 @@ export class Lifecycle {
       settings: this.#settings,
       // The last process may hold a port or a lock that the next one needs.
       after: previous.then(hooks.beforeStart),
+      resolve: hooks.resolve,
       prepare: hooks.prepare,
       hooks: {
         onListChanged: ifCurrent(hooks.onListChanged),

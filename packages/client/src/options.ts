@@ -8,6 +8,7 @@ import type {
 } from "@modelcontextprotocol/client";
 import type { Ask, AskOptions } from "./calls/ask.js";
 import type { Caller, Step } from "./calls/call.js";
+import type { OversightOptions } from "./oversight/options.js";
 
 export type LogMessage = LoggingMessageNotification["params"];
 
@@ -22,7 +23,7 @@ export type Elicit = (
   context: { server: string; signal: AbortSignal },
 ) => ElicitResult | Promise<ElicitResult>;
 
-export interface ConnectionOptions extends HostOptions, AskOptions {
+export interface ConnectionOptions extends HostOptions, AskOptions, OversightOptions {
   /** The first steps of every tool call. See `Yard.use`. */
   steps?: readonly Step[];
   /** Default: a `fetch` that follows the proxy variables in `env`. */

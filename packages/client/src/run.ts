@@ -1,5 +1,5 @@
 import { setMaxListeners } from "node:events";
-import { type ResolvedServer, resolveServer } from "@mcpyard/config";
+import type { ResolvedServer } from "@mcpyard/config";
 import type { YardError } from "@mcpyard/core";
 import type { ApprovedServer } from "@mcpyard/trust";
 import type { Settings } from "./options.js";
@@ -11,6 +11,7 @@ export interface RunPlan {
   settings: Settings;
   /** Settles when the start may go ahead. */
   after: Promise<unknown>;
+  resolve(): Promise<ResolvedServer>;
   /** Sees the resolved entry, and says whether to open with `initialize` straight away. */
   prepare(resolved: ResolvedServer): Promise<{ skipProbe: boolean }>;
   hooks: SessionHooks;
@@ -63,11 +64,11 @@ export class Run {
     return this.#ending;
   }
 
-  async #open({ server, settings, after, prepare, hooks }: RunPlan): Promise<Session> {
+  async #open({ server, settings, after, resolve, prepare, hooks }: RunPlan): Promise<Session> {
     const { signal } = this.#abort;
     await after;
     signal.throwIfAborted();
-    const resolved = await resolveServer(server, settings.host);
+    const resolved = await resolve();
     const { skipProbe } = await prepare(resolved);
     this.output = new ProcessOutput(resolved.redactor);
     const { startSession } = await import("./session/start.js");

@@ -27,6 +27,7 @@ import { cancelledError, quoted } from "./errors.js";
 import { type ConnectionState, Lifecycle } from "./lifecycle.js";
 import { LostState } from "./lost-state.js";
 import { type CallOptions, type ConnectionOptions, resolveSettings, type Settings } from "./options.js";
+import type { Overseer } from "./oversight/overseer.js";
 import type { ConnectionDetails, Session, SessionRequest } from "./session/session.js";
 import { atMost } from "./wait.js";
 import { WatchedResources } from "./watched-resources.js";
@@ -41,6 +42,7 @@ export class ServerConnection extends EventEmitter<ConnectionEvents> implements 
   readonly #chain: Chain;
   readonly #life: Lifecycle;
   readonly #live: LiveCatalogue;
+  readonly #overseer: Overseer;
   readonly #store: CatalogueStore;
   readonly #watched = new WatchedResources();
   readonly #lost: LostState | undefined;
@@ -71,7 +73,8 @@ export class ServerConnection extends EventEmitter<ConnectionEvents> implements 
       { list },
       {
         onListed: (kind, changed) => {
-          this.#store.saveSoon(this.catalogue);
+          this.#store.saveSoon(this.#live.current);
+          if (kind === "tools") this.#overseer.onListed();
           if (kind === "tools") this.#setListError(undefined);
           if (changed) this.emit("catalogue", kind);
         },
@@ -83,8 +86,10 @@ export class ServerConnection extends EventEmitter<ConnectionEvents> implements 
     );
     this.#life = new Lifecycle(server, settings, {
       beforeStart,
+      resolve: () => this.#overseer.resolve(),
       prepare: async (resolved) => {
         await this.#selectCache(resolved);
+        this.#overseer.beforeStart(resolved);
         return this.#store;
       },
       onOpened: (session) => this.#onOpened(session),
@@ -98,11 +103,16 @@ export class ServerConnection extends EventEmitter<ConnectionEvents> implements 
       onState: () => this.emit("state"),
       onProbeFatal: () => {
         this.#store.skipProbe = true;
-        this.#store.saveSoon(this.catalogue);
+        this.#store.saveSoon(this.#live.current);
       },
       onListChanged: (kinds) => this.#live.refreshSoon(kinds),
       onResourceUpdated: (uri) => this.emit("resourceUpdated", uri),
       onLog: (message) => this.emit("log", message),
+    });
+    this.#overseer = chain.oversight.oversee(this, {
+      listed: () => this.#live.current,
+      tool: (name) => this.#live.tool(name),
+      reset: (how) => void this.#life.stop("idle", how),
     });
   }
 
@@ -128,7 +138,7 @@ export class ServerConnection extends EventEmitter<ConnectionEvents> implements 
   }
 
   get catalogue(): Catalogue {
-    return this.#live.current;
+    return this.#overseer.catalogue;
   }
 
   stderr(): string {
@@ -149,7 +159,11 @@ export class ServerConnection extends EventEmitter<ConnectionEvents> implements 
    */
   async restore(): Promise<void> {
     // An entry that cannot be resolved says so when it is started.
-    const select = () => this.#selectCache().catch(() => {});
+    const select = () =>
+      this.#overseer
+        .resolve()
+        .then((resolved) => this.#selectCache(resolved))
+        .catch(() => {});
     if (this.#restored && (await this.#store.accountHasChanged())) {
       this.#life.stopIfUnused();
       if (this.state === "idle") this.#restored = select();
@@ -220,12 +234,13 @@ export class ServerConnection extends EventEmitter<ConnectionEvents> implements 
 
   /** Stops it for good. `how` ends the message that its calls fail with. */
   async close(how = "was closed"): Promise<void> {
+    this.#overseer.close();
     await Promise.all([this.#life.close(how), this.#store.flush()]);
   }
 
   tool(name: string): Tool {
     const tool = this.#live.tool(name);
-    if (tool) return tool;
+    if (tool) return this.#overseer.admit(tool);
     const { tools = [], notes } = this.catalogue;
     const note = notes.findLast((candidate) => candidate.tool === name);
     if (note)
@@ -250,6 +265,7 @@ export class ServerConnection extends EventEmitter<ConnectionEvents> implements 
       server: this.name,
       tool: name,
       isAgentTool: false,
+      steps: this.#overseer.steps,
       listing: async () => {
         this.#wasCalled = true;
         // Not the cache's, since a step may decide by the tool's annotations.
@@ -335,7 +351,7 @@ export class ServerConnection extends EventEmitter<ConnectionEvents> implements 
     this.#watched.moveTo(session);
   }
 
-  async #selectCache(resolved?: ResolvedServer): Promise<void> {
+  async #selectCache(resolved: ResolvedServer): Promise<void> {
     const [catalogue, before] = [await this.#store.select(resolved), this.catalogue];
     if (!catalogue) return;
     this.#live.current = catalogue;

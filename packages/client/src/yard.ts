@@ -25,6 +25,7 @@ import { Discovery, type ListOptions } from "./discovery.js";
 import { quoted } from "./errors.js";
 import type { LogMessage } from "./options.js";
 import { type CallOptions, type ConnectionOptions, resolveSettings, type Settings } from "./options.js";
+import type { Oversight } from "./oversight/oversight.js";
 import { Roster } from "./roster.js";
 import { ServerConnection } from "./server-connection.js";
 
@@ -97,6 +98,11 @@ export class Yard extends EventEmitter<YardEvents> {
     return this;
   }
 
+  /** The rules in force, and what they make of each tool. */
+  get oversight(): Oversight {
+    return this.#chain.oversight;
+  }
+
   /** Every configured entry with the trust gate's verdict, as of the last reading. */
   get servers(): ServerList {
     return this.#roster.servers;
@@ -161,7 +167,7 @@ export class Yard extends EventEmitter<YardEvents> {
     args?: Record<string, unknown>,
     options?: CallOptions,
   ): Promise<CallToolResult> {
-    const { server, tool } = this.#tools.find(name) ?? (await this.#await(this.#tools, name, options));
+    const { server, tool } = this.#tools.find(name) ?? (await this.#findUnlisted(name, options));
     return this.connection(server).callTool(tool, args, options);
   }
 
@@ -176,6 +182,7 @@ export class Yard extends EventEmitter<YardEvents> {
       server: "yard",
       tool: listing.name,
       isAgentTool: true,
+      steps: this.oversight.agentToolSteps,
       listing: async () => listing,
       send,
     };
@@ -205,6 +212,7 @@ export class Yard extends EventEmitter<YardEvents> {
 
   /** Reads the files again, and stops the servers whose entries have changed or may no longer run. */
   async reload(): Promise<void> {
+    this.oversight.refresh({ atOnce: true });
     this.#roster.reload();
     await this.#restore();
   }
@@ -236,6 +244,7 @@ export class Yard extends EventEmitter<YardEvents> {
   }
 
   #look(): void {
+    this.oversight.refresh();
     void this.#roster.reloadOnceSettled();
     for (const connection of this.#all()) {
       if (connection.state === "needs-auth") connection.resumeIfSignedIn().catch(() => {});
@@ -243,9 +252,20 @@ export class Yard extends EventEmitter<YardEvents> {
   }
 
   async #discover(kind: ListKind, options: ListOptions): Promise<Connection[]> {
+    this.oversight.refresh();
     const chosen = () => (options.server === undefined ? this.#all() : [this.#require(options.server)]);
     await this.#discovery.learn(chosen(), kind, options);
     return chosen();
+  }
+
+  /** The call of a tool that the policy withholds must still reach the chain, which refuses and logs it. */
+  async #findUnlisted(name: string, options?: CallOptions): Promise<{ server: string; tool: string }> {
+    const withheld = () => this.oversight.findWithheld(name, (...pair) => this.#namer.name(pair));
+    try {
+      return withheld() ?? (await this.#await(this.#tools, name, options));
+    } catch (error) {
+      return withheld() ?? Promise.reject(error);
+    }
   }
 
   /** A name that is not known yet may belong to a server that has not listed. */

@@ -27,7 +27,7 @@ export interface PolicyEditOptions extends HostOptions {
 }
 
 /** Gives tools of a server a verdict in the user config, or with `undefined` removes their rules. Resolves to the file. */
-export function setRules(
+export async function setRules(
   server: string,
   tools: readonly string[],
   verdict: Verdict | undefined,
@@ -47,7 +47,7 @@ export async function editPolicy(
   options: PolicyEditOptions,
 ): Promise<string> {
   const host = resolveHost(options);
-  const project = findProject(host.cwd);
+  const project = findProject(host.cwd, host.home);
   const file = yardPaths(host).configFile;
   await updateFile(file, (original) => {
     let text = original ?? "";

@@ -68,7 +68,7 @@ type Place = readonly [scope: PolicyScope, owner: JsonPath];
 /** Reads every layer. It never throws: what cannot be read comes as `problems`. */
 export function readPolicy(options: PolicyOptions = {}): PolicyReading {
   const host = resolveHost(options);
-  const project = findProject(host.cwd);
+  const project = findProject(host.cwd, host.home);
   const files = [
     options.managedPolicyFile ?? managedPolicyPath(host.app),
     yardPaths(host).configFile,

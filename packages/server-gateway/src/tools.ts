@@ -45,7 +45,10 @@ export function gatewayTools(
     async list({ cursor }, call) {
       const theirs = (await yard.listTools(listing)).map(present);
       const shown = options.defer ? theirs.filter((tool) => tool._meta?.[ALWAYS_LOAD] === true) : theirs;
-      return pageOf("tools", [...[...ownFor(call).values()].map(describe), ...shown], cursor);
+      const offered = [...ownFor(call).values()]
+        .map(describe)
+        .filter((tool) => yard.oversight.offersAgentTool(tool));
+      return pageOf("tools", [...offered, ...shown], cursor);
     },
     find: (name) =>
       bridged

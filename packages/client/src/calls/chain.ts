@@ -1,6 +1,8 @@
 import { printableLines } from "@mcpyard/core";
 import type { CallToolResult, Tool } from "@modelcontextprotocol/client";
 import type { CallOptions } from "../options.js";
+import type { OversightOptions } from "../oversight/options.js";
+import { Oversight } from "../oversight/oversight.js";
 import { type AskOptions, askPerson } from "./ask.js";
 import type { Caller, Step, ToolCall } from "./call.js";
 
@@ -8,16 +10,21 @@ const HOST: Caller = Object.freeze({ via: "host" });
 
 /** Where a call is going. */
 export interface Destination extends Pick<ToolCall, "server" | "tool" | "isAgentTool"> {
+  /** The log comes first, and the rules last, so that nothing changes a call after a person's yes. */
+  steps: { readonly first: Step; readonly last: Step };
   listing(): Promise<Tool>;
   send(args: Record<string, unknown>): Promise<CallToolResult>;
 }
 
 /** The one way to a tool. */
 export class Chain {
+  readonly oversight: Oversight;
   #steps: readonly Step[];
   readonly #asking: AskOptions;
 
-  constructor({ steps = [], ask, askTimeoutMs }: AskOptions & { steps?: readonly Step[] }) {
+  constructor(options: AskOptions & OversightOptions & { steps?: readonly Step[] }) {
+    const { steps = [], ask, askTimeoutMs } = options;
+    this.oversight = new Oversight(options);
     this.#steps = [...steps];
     this.#asking = { ask, askTimeoutMs };
   }
@@ -48,7 +55,7 @@ export class Chain {
       },
       listing,
     };
-    const steps = this.#steps;
+    const steps = [destination.steps.first, ...this.#steps, destination.steps.last];
     async function from(index: number): Promise<CallToolResult> {
       const step = steps[index];
       return step ? step(call, () => from(index + 1)) : send(call.arguments);

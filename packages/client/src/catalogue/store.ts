@@ -1,4 +1,4 @@
-import { type ResolvedServer, resolveServer } from "@mcpyard/config";
+import type { ResolvedServer } from "@mcpyard/config";
 import type { Host } from "@mcpyard/core";
 import type { ApprovedServer } from "@mcpyard/trust";
 import type { Settings } from "../options.js";
@@ -32,9 +32,8 @@ export class CatalogueStore {
    * Finds the file for the present identity. If that is another than before, it resolves to the catalogue
    * which must replace the one in use: the cached one, or an empty one.
    */
-  async select(resolved?: ResolvedServer): Promise<Catalogue | undefined> {
+  async select(known: ResolvedServer): Promise<Catalogue | undefined> {
     const { cache = true, host } = this.#settings;
-    const known = resolved ?? (await resolveServer(this.#server, host));
     const account = await accountOf(known, host);
     this.#identity = { resolved: known, account };
     // Only running a helper would tell whom it signs in, and its tokens differ each time.

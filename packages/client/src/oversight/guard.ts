@@ -1,5 +1,5 @@
 import type { Rule, Ruling } from "@mcpyard/policy";
-import type { Tool } from "@modelcontextprotocol/client";
+import type { CallToolResult, Tool } from "@modelcontextprotocol/client";
 import type { Step, ToolCall } from "../calls/call.js";
 import type { Judge } from "./judge.js";
 import { askAbout, assertCanAsk, deniedError } from "./refusals.js";
@@ -23,16 +23,17 @@ export function guardStep({ judge, liveListing }: Guarded): Step {
     return ruling;
   }
 
-  async function listAndAsk(call: ToolCall): Promise<void> {
+  async function listAndAsk(call: ToolCall, next: () => Promise<CallToolResult>) {
     // Also so that nobody is asked about a tool that does not exist.
     const listing = await call.listing();
-    if (rule(call, listing)?.verdict !== "ask") return;
-    const assertUnchanged = await askAbout(call);
+    if (rule(call, listing)?.verdict !== "ask") return next();
+    const keepToWhatWasShown = await askAbout(call);
     // A person may take minutes, and the rules and the server go on changing.
     rule(call, await call.listing());
-    assertUnchanged();
+    keepToWhatWasShown();
+    return next();
   }
 
   return (call, next) =>
-    rule(call, liveListing(call.tool))?.verdict === "allow" ? next() : listAndAsk(call).then(next);
+    rule(call, liveListing(call.tool))?.verdict === "allow" ? next() : listAndAsk(call, next);
 }

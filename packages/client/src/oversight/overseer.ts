@@ -1,4 +1,5 @@
-import type { ResolvedServer } from "@mcpyard/config";
+import { type ResolvedServer, resolveServer } from "@mcpyard/config";
+import type { Host } from "@mcpyard/core";
 import { blockReason, inheritEnvOf, type Ruling } from "@mcpyard/policy";
 import type { Tool } from "@modelcontextprotocol/client";
 import type { Step } from "../calls/call.js";
@@ -20,6 +21,7 @@ export interface Overseen {
 }
 
 export interface Shared {
+  readonly host: Host;
   readonly policy: StandingPolicy;
   readonly journal: Journal;
   /** Takes in any change to the files, and then calls `update` of every overseer. */
@@ -84,9 +86,10 @@ export class Overseer {
     return this.#judge.withheld(this.listed);
   }
 
-  /** The secret-looking variables that the policy passes to it. */
-  get inheritEnv(): true | string[] {
-    return inheritEnvOf(this.#shared.policy.reading.layers, this.#connection.name);
+  /** The entry with its variables filled in, and with those that the policy passes to it. */
+  resolve(): Promise<ResolvedServer> {
+    this.#shared.refresh();
+    return resolveServer(this.#connection.server, { ...this.#shared.host, inheritEnv: this.#inheritEnv() });
   }
 
   ruling(tool: Tool): Ruling {
@@ -160,6 +163,10 @@ export class Overseer {
 
   /** All of the policy that is fixed when a process starts. */
   #startTerms(): string {
-    return JSON.stringify([this.#blockedFor(), this.inheritEnv]);
+    return JSON.stringify([this.#blockedFor(), this.#inheritEnv()]);
+  }
+
+  #inheritEnv(): true | string[] {
+    return inheritEnvOf(this.#shared.policy.reading.layers, this.#connection.name);
   }
 }

@@ -1,4 +1,4 @@
-import { resolveHost, type YardError } from "@mcpyard/core";
+import { type Host, resolveHost, type YardError } from "@mcpyard/core";
 import { type PolicyReading, policyError } from "@mcpyard/policy";
 import type { Tool } from "@modelcontextprotocol/client";
 import type { Connection } from "../connection.js";
@@ -16,13 +16,15 @@ const AGENT_TOOLS = "yard";
 export class Oversight {
   /** The steps that go before and after a host's own, in the call of an agent tool. */
   readonly agentToolSteps: Overseer["steps"];
+  readonly #host: Host;
   readonly #policy: StandingPolicy;
   readonly #journal: Journal;
   readonly #overseers = new Map<Overseer, Connection>();
   #agentTools: Judge;
 
   constructor(given: OversightOptions) {
-    const options = { ...given, ...resolveHost(given) };
+    this.#host = resolveHost(given);
+    const options = { ...given, ...this.#host };
     this.#policy = new StandingPolicy(options);
     this.#journal = new Journal(options, this.#policy.reading.project.root);
     this.#agentTools = new Judge(AGENT_TOOLS, this.#policy);
@@ -81,6 +83,7 @@ export class Oversight {
   /** For a connection that is being made. */
   oversee(connection: Connection, overseen: Overseen): Overseer {
     const overseer = new Overseer(connection, overseen, {
+      host: this.#host,
       policy: this.#policy,
       journal: this.#journal,
       refresh: () => this.refresh(),

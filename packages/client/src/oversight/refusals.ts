@@ -1,4 +1,4 @@
-import { YardError } from "@mcpyard/core";
+import { parseExact, stringifyExact, YardError } from "@mcpyard/core";
 import { describeRule, type Rule } from "@mcpyard/policy";
 import type { ToolCall } from "../calls/call.js";
 import { cancelledError, quoted } from "../errors.js";
@@ -38,10 +38,9 @@ export function assertCanAsk(call: ToolCall, rule: Rule): void {
   );
 }
 
-/** Shows the call to a person, and throws unless they say yes. Resolves to a check that it is still that call. */
+/** Shows the call to a person, and throws unless they say yes. Resolves to what makes it the call that was shown. */
 export async function askAbout(call: ToolCall): Promise<() => void> {
-  const argumentsText = () => JSON.stringify(call.arguments, null, 2);
-  const shown = argumentsText();
+  const shown = stringifyExact(call.arguments, 2);
   if (shown.length > MAX_QUESTION) {
     const reason = `its arguments are too long for a person to review (over ${MAX_QUESTION} characters)`;
     throw unapproved(call, reason, "Send less in each call.");
@@ -49,20 +48,8 @@ export async function askAbout(call: ToolCall): Promise<() => void> {
   const isYes = await call.ask(`Call ${named(call)} with these arguments?\n\n${shown}`);
   if (call.signal.aborted) throw cancelledError();
   if (!isYes) throw unapproved(call, "the user did not say yes", "Do not try again unless they ask for it.");
-  // The caller and earlier steps still hold the object that was shown.
-  call.arguments = detached(call.arguments);
   return () => {
-    if (argumentsText() !== shown)
-      throw unapproved(call, "its arguments changed while the user was asked", "Call it again.");
+    // The caller and earlier steps still hold the object, so what is sent is made from the text.
+    call.arguments = parseExact(shown) as ToolCall["arguments"];
   };
-}
-
-/** A copy of plain data. Anything else, such as a number that keeps its digits, is shared. */
-function detached<T>(value: T): T {
-  if (Array.isArray(value)) return value.map(detached) as T;
-  const isPlain =
-    typeof value === "object" && value !== null && Object.getPrototypeOf(value) === Object.prototype;
-  return isPlain
-    ? (Object.fromEntries(Object.entries(value).map(([k, item]) => [k, detached(item)])) as T)
-    : value;
 }

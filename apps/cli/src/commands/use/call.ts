@@ -14,27 +14,33 @@ export function define(command: Command, cli: Cli): void {
     .argument("<tool>", "its name as `mcpyard tools` shows it, or in full as mcp__server__tool")
     .argument("[arguments...]", "key=value pairs, one JSON object, or - to read that from stdin")
     .option("--json", "print the whole result as JSON")
-    .action(async (server: string, tool: string, words: string[], flags: { json?: boolean }) => {
-      const isPiped = words.length === 1 && words[0] === "-";
-      const typedBy = isPiped ? jsonArguments(await text(process.stdin)) : parseArguments(words);
-      await withYard(cli, server, async (yard) => {
-        const connection = yard.connection(server);
-        const result = await withRequest(connection, `Calling ${tool}`, async (options) => {
-          // The schema that types the values must be today's, not the cache's.
-          await connection.connect();
-          const isOwnName = connection.catalogue.tools?.some(({ name }) => name === tool);
-          const own = isOwnName ? tool : (yard.findTool(tool)?.tool ?? tool);
-          return connection.callTool(own, typedBy(connection.tool(own).inputSchema), options);
+    .option("-y, --yes", "say yes if a rule asks before this call")
+    .action(
+      async (server: string, tool: string, words: string[], flags: { json?: boolean; yes?: boolean }) => {
+        const isPiped = words.length === 1 && words[0] === "-";
+        const typedBy = isPiped ? jsonArguments(await text(process.stdin)) : parseArguments(words);
+        await withYard(cli, server, async (yard) => {
+          const connection = yard.connection(server);
+          const result = await withRequest(connection, `Calling ${tool}`, async (options) => {
+            // The schema that types the values must be today's, not the cache's.
+            await connection.connect();
+            const isOwnName = connection.catalogue.tools?.some(({ name }) => name === tool);
+            const own = isOwnName ? tool : (yard.findTool(tool)?.tool ?? tool);
+            // A tool that the policy withholds is refused by the call itself, so that the log has it.
+            const isWithheld = yard.oversight.of(connection)?.withholds(own);
+            const args = typedBy(isWithheld ? { type: "object" } : connection.tool(own).inputSchema);
+            return connection.callTool(own, args, flags.yes ? { ...options, ask: () => true } : options);
+          });
+          const { content, structuredContent, isError } = result;
+          if (isError) process.exitCode = 1;
+          if (flags.json) printJson(result);
+          else if (isError && content.length === 0)
+            cli.logger.error(`${printable(tool)} failed, and gave no reason`);
+          else if (content.length === 0 && structuredContent !== undefined) printJson(structuredContent);
+          else printContent(content, isError ? process.stderr : process.stdout);
         });
-        const { content, structuredContent, isError } = result;
-        if (isError) process.exitCode = 1;
-        if (flags.json) printJson(result);
-        else if (isError && content.length === 0)
-          cli.logger.error(`${printable(tool)} failed, and gave no reason`);
-        else if (content.length === 0 && structuredContent !== undefined) printJson(structuredContent);
-        else printContent(content, isError ? process.stderr : process.stdout);
-      });
-    });
+      },
+    );
   addExamples(
     command,
     "call fs read_text_file path=/tmp/a.txt head=10",

@@ -77,6 +77,7 @@ function nothingFound(yard: Yard, noun: string): string {
 function reportLeftOut(yard: Yard, { logger }: Cli): void {
   const { problems, statuses } = yard.servers;
   for (const problem of problems) logger.warn(formatProblem(problem));
+  if (yard.oversight.error) throw yard.oversight.error;
   for (const { state, entry } of statuses) {
     const { name, problem } = entry;
     if (state === "pending")

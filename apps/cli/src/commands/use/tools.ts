@@ -34,6 +34,8 @@ function toolListing(withArguments: boolean): Listing<YardTool> {
       for (const { tool, action, reason } of yard.connection(server).catalogue.notes) {
         if (action !== "hidden") note(printable(`"${tool}" was ${action}: ${reason}`));
       }
+      for (const { tool, as, reason } of yard.oversight.of(yard.connection(server))?.withheld ?? [])
+        note(printable(`"${tool}" is ${as}: ${reason}`));
     },
   };
 }
