@@ -14,7 +14,7 @@ const ALLOWED = {
   audit: [],
   client: ["config", "trust", "oauth", "policy", "audit"],
   manage: ["client", "config", "trust"],
-  exchange: ["manage", "config", "trust"],
+  exchange: ["manage", "config", "trust", "policy"],
   "agent-tools": ["manage", "client", "config", "trust", "server-kit"],
   panel: ["manage", "client", "trust"],
   doctor: ["client", "config", "trust"],
@@ -145,7 +145,7 @@ test("every error code is in use", () => {
 
 /** The files that write or read command lines. */
 const KNOWS_FLAGS =
-  /description\.ts$|^(adapters|servers|secrets|variables|clients\/formats)\/|^(entry\/gateway|compatibility|launch)\.ts$/;
+  /description\.ts$|^(adapters|servers|secrets|variables|clients\/formats)\/|^(entry\/gateway|clients\/bridge-target|bridge|repository|compatibility|launch)\.ts$/;
 
 describe.each(libraries)("%s", (name) => {
   test("names no flag, and leaves the product's name to the host", () => {

@@ -16,12 +16,12 @@ export interface ClaudeServers {
 /** Reads Claude Code's and Claude Desktop's servers, whether or not sync is on. */
 export function readClaudeServers(options: HostOptions = {}): ClaudeServers {
   const host = resolveHost(options);
-  const reader = new ConfigReader(host, findProject(host.cwd));
+  const reader = new ConfigReader(host, findProject(host.cwd, host.home));
   const code = reader.readClaude();
   return {
     entries: reader.entries.map((entry) => ({ entry, scope: isClaudeLocal(entry) ? "local" : "user" })),
     switchedOff: (code ? claudeSwitches(code, host) : []).map(({ folder, name }) => ({
-      project: findProject(folder).key,
+      project: findProject(folder, host.home).key,
       name,
     })),
     problems: reader.problems,

@@ -192,7 +192,13 @@ test("the gateway is one entry, which Codex passes the servers' variables to", (
   const { text } = setUp({ a: { command: "a", args: ["${TOKEN}"] } });
   const gateway = ["/bin/node", "/opt/mcpyard.cjs"];
   expect(JSON.parse(text("cursor", { gateway }).text)).toEqual({
-    mcpServers: { yard: { command: "/bin/node", args: ["/opt/mcpyard.cjs", "gateway"] } },
+    mcpServers: {
+      yard: {
+        command: "/bin/node",
+        args: ["/opt/mcpyard.cjs", "gateway"],
+        env: { PATH: expect.any(String) },
+      },
+    },
   });
   expect(JSON.parse(text("cursor", { gateway, scope: "project" }).text).mcpServers.yard.command).toBe(
     "mcpyard",

@@ -6,13 +6,13 @@ import {
   clientPlaces,
   clientTitle,
 } from "@mcpyard/config/clients";
-import { type App, type Host, type HostOptions, resolveHost, spellOption, YardError } from "@mcpyard/core";
+import { type Host, type HostOptions, resolveHost, spellOption, YardError } from "@mcpyard/core";
+import { readRestrictions } from "@mcpyard/policy";
 import { type ApprovedServer, assertApproved } from "@mcpyard/trust";
 import { exposureOf, printedExposure } from "./exposure.js";
-import { GATEWAY_NAME, gatewayDefinition } from "./gateway.js";
 import type { ExportedServer } from "./outcome.js";
-import { tieToProject } from "./relocate.js";
-import { type Exposure, type Placed, translate } from "./translate.js";
+import { placeGateway, placeServer } from "./place.js";
+import type { Exposure, Placed } from "./translate.js";
 import { writeEntries } from "./write.js";
 
 export interface ExportOptions extends HostOptions {
@@ -23,6 +23,8 @@ export interface ExportOptions extends HostOptions {
   scope?: "user" | "project";
   /** Give the one gateway entry in place of the servers. These words start the app on this machine. */
   gateway?: readonly string[];
+  /** The words that start the app on this machine, for a server that needs a bridge. Default: its command. */
+  program?: readonly string[];
 }
 
 /** A config file for the client, as text that holds no secret. */
@@ -31,8 +33,11 @@ export function exportText(
   servers: readonly ApprovedServer[],
   options: ExportOptions = {},
 ): { text: string; servers: ExportedServer[] } {
-  const translated = translateAll(client, servers, { ...options, scope: options.scope ?? "user" }, (_, app) =>
-    printedExposure(app),
+  const translated = translateAll(
+    client,
+    servers,
+    { ...options, scope: options.scope ?? "user" },
+    (_, { app }) => printedExposure(app),
   );
   const entries = translated.flatMap(({ name, entry }) => (entry ? [[name, entry]] : []));
   return {
@@ -66,48 +71,31 @@ export async function exportToFiles(
 function translateAll(
   client: ClientName,
   servers: readonly ApprovedServer[],
-  { scope, gateway, ...options }: ExportOptions,
-  exposureAt: (place: ClientPlace, app: App) => Exposure | undefined,
+  { scope, gateway, program, ...options }: ExportOptions,
+  exposureAt: (place: ClientPlace, host: Host) => Exposure | undefined,
 ): Placed[] {
   for (const server of servers) assertApproved(server);
   const host = resolveHost(options);
-  const project = findProject(host.cwd);
+  const project = findProject(host.cwd, host.home);
   const placeFor = placeChooser(client, scope, host, project);
-  if (gateway) {
-    const place = placeFor("user");
-    const setting = { client, servers, host, program: gateway, isShared: place.scope === "project" };
-    const destination = { client, host, projectRoot: project.root };
-    return [
-      { ...translate(GATEWAY_NAME, gatewayDefinition(setting), destination), ownName: GATEWAY_NAME, place },
-    ];
-  }
+  const exposures = new Map<ClientPlace, Exposure | undefined>();
+  const exposure = (place: ClientPlace) =>
+    (exposures.has(place) ? exposures : exposures.set(place, exposureAt(place, host))).get(place);
+  const setting = { client, host, project, placeFor, exposure };
+  if (gateway) return [placeGateway(servers, { ...setting, program: gateway })];
 
   // A server keeps its own name before another is renamed to it.
   const taken = new Set(servers.map(({ name }) => name));
   // Sync from Claude brings back the gateway entry that an export put there.
   const wanted = servers.filter(({ scope, definition }) => scope !== "claude" || !runsGateway(definition));
+  const restrictionsOf = readRestrictions(host);
   return wanted.map((server): Placed => {
-    const { name: ownName, source, projectRoot } = server;
-    const belongs = server.scope === "project" || server.scope === "local" ? server.scope : "user";
-    const place = placeFor(belongs);
-    const definition =
-      belongs !== "user" && place.scope === "user"
-        ? tieToProject(server.definition, projectRoot)
-        : server.definition;
-    const translated = translate(ownName, definition, {
-      client,
-      host,
-      projectRoot,
-      exposure: exposureAt(place, host.app),
-    });
-    const { name } = translated;
-    const isClash = name !== ownName && taken.has(name);
+    const placed = placeServer(server, restrictionsOf(server), { ...setting, program });
+    const { name } = placed;
+    const isClash = name !== server.name && taken.has(name);
     taken.add(name);
-    const clash = {
-      path: "",
-      reason: `${clientTitle(client)} would know it as "${name}", like another; rename it`,
-    };
-    return { ...(isClash ? { name, losses: [clash] } : translated), ownName, source, place };
+    const reason = `${clientTitle(client)} would know it as "${name}", like another; rename it`;
+    return isClash ? { ...placed, entry: undefined, losses: [{ path: "", reason }] } : placed;
   });
 }
 

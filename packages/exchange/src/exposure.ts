@@ -1,17 +1,19 @@
 import { statSync } from "node:fs";
 import { dirname } from "node:path";
 import type { ClientPlace } from "@mcpyard/config/clients";
-import { type App, realTarget, spellOption } from "@mcpyard/core";
+import { type App, type Host, realTarget, spellOption } from "@mcpyard/core";
+import { couldBeCommitted } from "./repository.js";
 import type { Exposure } from "./translate.js";
 
 export function printedExposure(app: App): Exposure {
-  return { cause: "this is printed", otherwise: `use ${spellOption(app, "exportToFiles")}`, mayMask: true };
+  return { cause: "this is printed", otherwise: `use ${spellOption(app, "exportToFiles")}`, isPrinted: true };
 }
 
 /** Why a file must not hold a secret, if it must not. */
-export function exposureOf({ file, isInRepository }: ClientPlace, app: App): Exposure | undefined {
-  if (isInRepository)
-    return { cause: "the file is in a repository", otherwise: `use ${spellOption(app, "scope", "user")}` };
+export function exposureOf({ file, isInRepository }: ClientPlace, host: Host): Exposure | undefined {
+  const cause = "the file is in a repository";
+  if (isInRepository) return { cause, otherwise: `use ${spellOption(host.app, "scope", "user")}` };
+  if (couldBeCommitted(file, host)) return { cause, otherwise: `use ${spellOption(host.app, "gateway")}` };
   return othersCanRead(realTarget(file))
     ? { cause: "other users can read the file", otherwise: "chmod 600 it and export again" }
     : undefined;

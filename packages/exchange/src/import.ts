@@ -14,14 +14,15 @@ import {
 } from "@mcpyard/config";
 import {
   assertPlaceIsSafe,
+  bridgeTarget,
   type ClientName,
   type ClientPlace,
-  clientFormat,
   clientPlaces,
   type FoundServer,
   hideSecrets,
   isInRepository,
   parseClientFile,
+  withDenials,
 } from "@mcpyard/config/clients";
 import {
   didYouMean,
@@ -36,15 +37,17 @@ import {
 } from "@mcpyard/core";
 import { literalSecrets } from "@mcpyard/core/secrets";
 import { saveServers } from "@mcpyard/manage";
-import { switchStore } from "@mcpyard/trust/choices";
+import { setRules } from "@mcpyard/policy";
+import { addSwitches, keepFolder, secretMoverFor, switchesForCopy, switchesOf } from "./incoming.js";
 import { NAME_TAKEN, type Outcome } from "./outcome.js";
+import { isIgnored } from "./repository.js";
 
 export interface ImportOptions extends HostOptions {
   /** Only these servers. */
   names?: readonly string[];
   /** Read this file, and not the client's own. */
   from?: string;
-  /** Default: the scope that matches the client's. A file inside a repository always goes to `project`. */
+  /** Default: the scope that matches the client's. A file inside a repository goes to `project`, or to `local` if git ignores it. */
   scope?: WritableScope;
   /** Replace an entry that has the name. */
   force?: boolean;
@@ -79,7 +82,13 @@ export async function importServers(client: ClientName, options: ImportOptions =
       const text = readTextFile(place.file);
       if (text === undefined && options.from) throw new YardError("FILE_UNREADABLE", "no such file");
       const { servers } = parseClientFile(client, place, text ?? "", host, project);
-      return servers.map((server) => ({ server, place }));
+      const scope = scopeFor(place, options.scope, host);
+      return servers.map((server) => ({
+        server: restricted(client, server, host),
+        scope,
+        source: place.file,
+        deniedHere: options.from ? undefined : server.projectDenials(),
+      }));
     } catch (error) {
       if (!problems.some(({ source }) => source === place.file))
         problems.push(problemFrom(error, place.file));
@@ -102,24 +111,48 @@ export async function importServers(client: ClientName, options: ImportOptions =
     local: new Map<string, unknown>(),
     project: new Map<string, unknown>(),
   };
-  const servers = found
-    .filter(({ server }) => names.length === 0 || names.includes(server.name))
-    .map(({ server, place }): ImportedServer => {
-      const scope = place.isInRepository ? "project" : (options.scope ?? place.scope);
-      const { json, digest, losses } = convert(server, scope);
-      const base = { name: server.name, source: place.file, scope };
-      const old = digests.get(`${scope}:${server.name}`);
-      if (!json) return { ...base, result: "skipped", losses };
-      if (old === digest) return { ...base, result: "unchanged", losses: [] };
-      if (old !== undefined && (!options.force || writes[scope].has(server.name)))
-        return { ...base, result: "skipped", losses: [NAME_TAKEN] };
-      digests.set(`${scope}:${server.name}`, digest);
-      writes[scope].set(server.name, json);
-      return { ...base, result: old === undefined ? "added" : "replaced", losses };
-    });
+  const mover = secretMoverFor(host);
+  const secrets = new Map<string, string>();
+  const servers: ImportedServer[] = [];
+  const denied = new Map<string, readonly string[]>();
+  for (const { server, scope, source, deniedHere } of found) {
+    const { name } = server;
+    if (names.length > 0 && !names.includes(name)) continue;
+    const secured =
+      server.definition && scope !== "project" ? await mover?.secure(name, server.definition) : undefined;
+    const { json, digest, losses } = convert({ ...server, ...secured }, scope);
+    const old = digests.get(`${scope}:${name}`);
+    const report = (result: Outcome["result"], why = losses) =>
+      servers.push({ name, source, scope, result, losses: why });
+    if (!json) report("skipped");
+    else if (old === digest) report("unchanged", []);
+    else if (old !== undefined && (!options.force || writes[scope].has(name)))
+      report("skipped", [NAME_TAKEN]);
+    else {
+      digests.set(`${scope}:${name}`, digest);
+      writes[scope].set(name, json);
+      for (const [key, value] of secured?.secrets ?? []) secrets.set(key, value);
+      const tools = deniedHere?.includeTools ? ["*"] : (deniedHere?.excludeTools ?? []);
+      if (tools.length > 0) {
+        denied.set(name, tools);
+        losses.push({
+          path: "",
+          reason: `this project's settings deny tools, so a rule here denies ${tools.join(", ")}`,
+        });
+      }
+      report(old === undefined ? "added" : "replaced");
+    }
+  }
 
   if (!options.dryRun) {
-    if (!options.from) await keepSwitchedOff(client, servers, host, project);
+    const written = servers.filter(({ result }) => result === "added" || result === "replaced");
+    const rows = options.from ? [] : switchesOf(client, host);
+    await addSwitches(
+      written.flatMap((server) => switchesForCopy(rows, { ...server, project: project.key })),
+      host,
+    );
+    for (const [name, tools] of denied) await setRules(name, tools, "deny", host);
+    await mover?.save(secrets);
     for (const scope of ["user", "local", "project"] as const) {
       const ifExists = options.force ? "replace" : "fail";
       if (writes[scope].size > 0)
@@ -145,11 +178,31 @@ function placesToRead(
     : [{ scope: "user", file, isInRepository: isInRepository(file, host, project) }];
 }
 
+/** A repository's file is shared, unless git ignores it: then the user wrote it, for this project alone. */
+function scopeFor(place: ClientPlace, asked: WritableScope | undefined, host: Host): WritableScope {
+  if (!place.isInRepository) return asked ?? place.scope;
+  return asked !== "project" && isIgnored(place.file, host) ? "local" : "project";
+}
+
+/** With what the client's other settings deny and switch off. */
+function restricted(client: ClientName, server: FoundServer, host: Host): FoundServer {
+  if (!server.definition) return server;
+  const { isSwitchedOff, denials } = server.restrictions();
+  const definition = withDenials(keepFolder(client, server.definition, host), denials);
+  const reason = "its rules have exceptions that a filter cannot say, so those tools are hidden too";
+  return {
+    ...server,
+    definition: isSwitchedOff ? { ...definition, disabled: true } : definition,
+    losses: [...server.losses, ...(denials?.certain ? [{ path: "", reason }] : [])],
+  };
+}
+
 function convert(server: FoundServer, scope: WritableScope) {
   const losses = [...server.losses];
   let { definition } = server;
   if (!definition) return { losses };
-  if (runsGateway(definition)) return { losses: [{ path: "", reason: "it is our own gateway" }] };
+  if (runsGateway(definition) || bridgeTarget(definition))
+    return { losses: [{ path: "", reason: "it is our own gateway" }] };
   if (scope === "project" && literalSecrets(definition).length > 0) {
     const safe = hideSecrets(server.name, definition);
     definition = safe.definition;
@@ -165,20 +218,4 @@ function convert(server: FoundServer, scope: WritableScope) {
   } catch (error) {
     return { losses: [{ path: "", reason: errorMessage(error) }] };
   }
-}
-
-/** A client may switch a server off for each project, which no key of an entry can say. */
-async function keepSwitchedOff(
-  client: ClientName,
-  servers: readonly ImportedServer[],
-  host: Host,
-  project: Project,
-): Promise<void> {
-  const rows = (clientFormat(client).projectSwitches?.(host) ?? []).flatMap((row) =>
-    servers
-      .filter(({ name, result }) => name === row.name && (result === "added" || result === "replaced"))
-      .filter(({ scope }) => scope === "user" || row.project === project.key)
-      .map(({ scope }) => ({ ...row, scope, on: false })),
-  );
-  if (rows.length > 0) await switchStore(host).update((state) => state.switches.push(...rows));
 }

@@ -13,7 +13,14 @@ const joined = (...pieces) =>
 const AWKWARD = ["a", "/b c", '"', "'", "\\", "é😀", "#", "=", "[x]", "}", "%d"];
 const VARIABLES = ["${A}", "${env:B_2}", "${A:-x}", "${UNSET:-y}", "${userHome}", "${workspaceFolder}"];
 const LOOKALIKES = ["$A ", "$${A}", "{env:A}", "{file:x}", "$${input:x}", "\n"];
-const tools = fc.array(fc.constantFrom("read", "write_file"), { minLength: 1 });
+const tools = fc.uniqueArray(fc.constantFrom("read", "write_file"), { minLength: 1 });
+
+/** With any other filter, a client gets a bridge, which is not imported. */
+const FILTERS = {
+  codex: { includeTools: tools, excludeTools: tools },
+  gemini: { includeTools: tools, excludeTools: tools },
+  windsurf: { excludeTools: tools },
+};
 
 function entries(text, extras) {
   const map = (...keys) => fc.dictionary(fc.constantFrom(...keys), text, { noNullPrototype: true });
@@ -30,8 +37,7 @@ function entries(text, extras) {
   const shared = extras && {
     timeout: fc.integer({ min: 1000, max: 1e7 }),
     alwaysLoad: fc.boolean(),
-    includeTools: tools,
-    excludeTools: tools,
+    ...extras,
   };
   const oauth = fc.record(
     { clientId: fc.constant("id"), scopes: fc.constant("a b"), callbackPort: fc.constant(8123) },
@@ -55,7 +61,8 @@ function entries(text, extras) {
 
 /** Exports to the client's file, empties our config, and imports. */
 async function roundTrip(box, client, mcpServers) {
-  const host = { ...box.host, env: { ...box.env, ...env } };
+  // With no PATH, none is carried to a desktop application.
+  const host = { ...box.host, env: { ...box.env, ...env, PATH: "" } };
   rmSync(box.home, { recursive: true });
   box.write(box.userConfig, { mcpSyncFromClaude: false, mcpServers });
   const exported = await exportToFiles(client, loadServers(host).approved, host);
@@ -109,7 +116,7 @@ test.each(CLIENTS)("%s: any server comes back the same, but for what the export 
   );
   let compared = 0;
   await fc.assert(
-    fc.asyncProperty(entries(text, true), async (servers) => {
+    fc.asyncProperty(entries(text, FILTERS[client] ?? {}), async (servers) => {
       for (const { before, after, losses, isGuess } of await roundTrip(box, client, servers)) {
         if (!after) {
           expect(losses).not.toEqual([]);

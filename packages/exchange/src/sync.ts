@@ -2,6 +2,7 @@ import {
   addServers,
   entryJson,
   formatProblem,
+  isClaudeDesktop,
   loadConfig,
   type Problem,
   prepareEntry,
@@ -9,7 +10,7 @@ import {
   type ValidEntry,
 } from "@mcpyard/config";
 import { errorMessage, type HostOptions, resolveHost } from "@mcpyard/core";
-import { type Switch, switchStore } from "@mcpyard/trust/choices";
+import { addSwitches, keepFolder, secretMoverFor, switchesForCopy, switchesOf } from "./incoming.js";
 
 export interface SyncResult {
   readonly copied: readonly { name: string; scope: "local" | "user" }[];
@@ -42,25 +43,27 @@ export async function copyFromClaude(options: HostOptions = {}): Promise<SyncRes
     }
   }
 
-  // The switches go first, so that no copy is ever on without them.
-  await switchStore(host).update((state) => {
-    const offInClaude = claude.switchedOff.map((row): Switch => ({ ...row, scope: "claude", on: false }));
-    const inherited = [...offInClaude, ...state.switches.filter((row) => row.scope === "claude")];
-    for (const { entry, scope } of chosen) {
-      const applies = (row: Switch) =>
-        row.name === entry.name && (scope === "user" || (row.project ?? project.key) === project.key);
-      for (const row of inherited.filter(applies)) {
-        state.switches.push({ ...row, scope, project: scope === "local" ? project.key : row.project });
-      }
-    }
-  });
+  const rows = switchesOf("claude", host);
+  await addSwitches(
+    chosen.flatMap(({ entry: { name }, scope }) =>
+      switchesForCopy(rows, { name, scope, project: project.key }),
+    ),
+    host,
+  );
 
+  const mover = secretMoverFor(host);
   const copied = [];
   for (const scope of ["user", "local"] as const) {
-    const servers = chosen
-      .filter((item) => item.scope === scope)
-      .map(({ entry }) => [entry.name, entryJson(entry)]);
-    if (servers.length === 0) continue;
+    const servers = new Map<string, unknown>();
+    for (const { entry } of chosen.filter((item) => item.scope === scope)) {
+      const client = isClaudeDesktop(entry) ? "claude-desktop" : "claude";
+      const definition = keepFolder(client, entry.definition, host);
+      const secured = await mover?.secure(entry.name, definition);
+      if (secured) await mover?.save(secured.secrets);
+      // A key that we ignore may hold a secret too.
+      servers.set(entry.name, entryJson(secured ? { ...secured, extras: {} } : { ...entry, definition }));
+    }
+    if (servers.size === 0) continue;
     const { changed } = await addServers(Object.fromEntries(servers), { ...host, scope, ifExists: "skip" });
     copied.push(...changed.map((name) => ({ name, scope })));
   }

@@ -25,8 +25,10 @@ export interface Translated {
 export interface Placed extends Translated {
   readonly ownName: string;
   /** The file that it came from. */
-  readonly source?: string;
+  readonly source?: string | undefined;
   readonly place: ClientPlace;
+  /** The project that it belongs to, in a file that all projects share. */
+  readonly project?: string | undefined;
 }
 
 export interface Destination {
@@ -40,7 +42,7 @@ export interface Destination {
 export interface Exposure {
   readonly cause: string;
   readonly otherwise: string;
-  readonly mayMask?: boolean;
+  readonly isPrinted?: boolean;
 }
 
 /** No variable is ever expanded here, so only a secret that the config spells out can be in the result. */
@@ -73,13 +75,17 @@ export function translate(ownName: string, source: ServerDefinition, destination
 
   const whole = attempt(source);
   if (!whole.entry || !exposure) return whole;
+  const { isPrinted } = exposure;
   // Such a client forwards a variable only under its own name.
-  const safe = hideSecrets(ownName, source, { keepEnvNames: clientFormat(client).serverEnv === "named" });
+  const safe = hideSecrets(ownName, source, {
+    isPrinted,
+    keepEnvNames: clientFormat(client).serverEnv === "named",
+  });
   const withReferences = safe.hidden.length > 0 ? attempt(safe.definition, safe.hidden) : whole;
   if (withReferences.entry) return withReferences;
   // The client takes no variable there. Stars are for a person to replace, and would only break a file.
-  if (exposure.mayMask)
-    return attempt(hideSecrets(ownName, source, { mask: true }).definition, safe.hidden, true);
+  if (isPrinted)
+    return attempt(hideSecrets(ownName, source, { mask: true, isPrinted }).definition, safe.hidden, true);
   const reason = `holds a secret, and ${exposure.cause}; ${exposure.otherwise}`;
   return { name, losses: safe.hidden.map(({ path }) => ({ path, reason })) };
 }

@@ -2,21 +2,16 @@ import { join } from "node:path";
 import { entryDigest, findProject, type ServerDefinition } from "@mcpyard/config";
 import {
   assertPlaceIsSafe,
+  bridgeTarget,
   type ClientName,
   type ClientPlace,
+  clientSettings,
   type FoundServer,
   fromClientEntry,
   parseClientFile,
 } from "@mcpyard/config/clients";
-import {
-  type Host,
-  type HostOptions,
-  isRecord,
-  resolveHost,
-  stateFile,
-  updateFile,
-  yardPaths,
-} from "@mcpyard/core";
+import { type Host, type HostOptions, resolveHost, stateFile, updateFile, yardPaths } from "@mcpyard/core";
+import { literalSecrets } from "@mcpyard/core/secrets";
 import * as z from "zod/mini";
 import type { ExportedServer } from "./outcome.js";
 import { NAME_TAKEN, type Outcome } from "./outcome.js";
@@ -24,7 +19,13 @@ import type { Placed } from "./translate.js";
 
 /** What earlier exports wrote, so that they can be brought up to date while the user's own entries are safe. */
 function exportStore(host: Host) {
-  const row = z.looseObject({ place: z.string(), name: z.string(), digest: z.string() });
+  const row = z.looseObject({
+    place: z.string(),
+    name: z.string(),
+    digest: z.string(),
+    /** Whose entry it is: a project's key, or "" for the user's. Older rows do not say. */
+    owner: z.optional(z.string()),
+  });
   return stateFile(join(yardPaths(host).stateDir, "exports.json"), {
     version: 1,
     schema: z.looseObject({ written: z.array(row) }),
@@ -40,28 +41,39 @@ export async function writeEntries(
   options: HostOptions & { force?: boolean },
 ): Promise<ExportedServer[]> {
   const host = resolveHost(options);
-  const project = findProject(host.cwd);
+  const project = findProject(host.cwd, host.home);
   const { file } = place;
   const store = exportStore(host);
   const key = place.scope === "local" ? `${file} ${project.key}` : file;
   const written = new Map(
-    store.read().written.flatMap((row) => (row.place === key ? [[row.name, row.digest]] : [])),
+    store.read().written.flatMap((row) => (row.place === key ? [[row.name, row]] : [])),
   );
-  const outcomes: ExportedServer[] = [];
+  let outcomes: ExportedServer[] = [];
   const entries = new Map<string, Record<string, unknown>>();
+  const rows = new Map<string, { place: string; name: string; digest: string; owner: string }>();
 
-  function decide(
-    { name, entry, losses, source }: Placed,
-    old: FoundServer | undefined,
-  ): Omit<Outcome, "name"> {
+  function decide(server: Placed, old: FoundServer | undefined): Omit<Outcome, "name"> {
+    const { name, ownName, entry, losses, source, project: owner = "" } = server;
     if (old && source === file) return { result: "unchanged", losses: [] };
+    const row = written.get(name);
+    const before = digestOf(old?.definition);
+    const isExported = row?.digest === before;
+    // It was migrated, and follows our entry as it is.
+    if (!isExported && !owner && bridgeTarget(old?.definition)?.name === ownName)
+      return { result: "unchanged", losses: [] };
     if (!entry) return { result: "skipped", losses };
-    const [before, after] = [digestOf(old?.definition), digestOf(fromClientEntry(client, entry).definition)];
-    if (old && before === after) return { result: "unchanged", losses };
-    if (old && before !== written.get(name) && !options.force)
+    const after = digestOf(fromClientEntry(client, entry).definition);
+    const fresh = { place: key, name, digest: after, owner };
+    if (old && before === after) {
+      if (isExported && row.owner === undefined) rows.set(name, fresh);
+      return { result: "unchanged", losses };
+    }
+    const isSameOwner =
+      row?.owner === undefined ? !owner || namesFolder(old, project.root) : row.owner === owner;
+    if (old && !(isExported && isSameOwner) && !options.force)
       return { result: "skipped", losses: [NAME_TAKEN] };
-    entries.set(name, { ...entry, ...(old && clientsOwnKeys(old)) });
-    written.set(name, after);
+    entries.set(name, { ...entry, ...(old && clientsOwnKeys(client, old)) });
+    rows.set(name, fresh);
     return { result: old ? "replaced" : "added", losses };
   }
 
@@ -71,22 +83,37 @@ export async function writeEntries(
     (text) => {
       const parsed = parseClientFile(client, place, text ?? "", host, project);
       const existing = new Map(parsed.servers.map((server) => [server.name, server]));
-      for (const server of servers)
-        outcomes.push({ name: server.ownName, file, ...decide(server, existing.get(server.name)) });
+      entries.clear();
+      rows.clear();
+      outcomes = servers.map((server) => ({
+        name: server.ownName,
+        file,
+        ...decide(server, existing.get(server.name)),
+      }));
       return entries.size > 0 ? parsed.withEntries(Object.fromEntries(entries)) : text;
     },
-    { mode: place.scope === "project" ? 0o644 : 0o600 },
+    {
+      mode: place.scope === "project" ? 0o644 : 0o600,
+      isPrivate: () =>
+        [...entries.values()].some(
+          (entry) => literalSecrets(fromClientEntry(client, entry).definition ?? {}).length > 0,
+        ),
+    },
   );
-  if (entries.size > 0) {
+  if (rows.size > 0) {
     await store.update((state) => {
-      const others = state.written.filter((row) => row.place !== key || !entries.has(row.name));
       state.written = [
-        ...others,
-        ...Array.from(entries.keys(), (name) => ({ place: key, name, digest: written.get(name) ?? "" })),
+        ...state.written.filter((row) => row.place !== key || !rows.has(row.name)),
+        ...rows.values(),
       ];
     });
   }
   return outcomes;
+}
+
+function namesFolder(server: FoundServer | undefined, folder: string): boolean {
+  const quoted = JSON.stringify(folder).slice(0, -1);
+  return ['"', "/", "\\"].some((next) => JSON.stringify(server?.raw ?? "").includes(quoted + next));
 }
 
 function digestOf(definition: ServerDefinition | undefined): string {
@@ -94,10 +121,13 @@ function digestOf(definition: ServerDefinition | undefined): string {
 }
 
 /** Settings that only the client has, such as Codex's `startup_timeout_sec`. */
-function clientsOwnKeys({ raw, definition, losses }: FoundServer): Record<string, unknown> {
-  if (!definition || !isRecord(raw)) return {};
+function clientsOwnKeys(
+  client: ClientName,
+  { raw, definition, losses }: FoundServer,
+): Record<string, unknown> {
+  if (!definition) return {};
   // A loss in `command`, `url` or the like is about its value, which is ours to replace.
   const isOwn = ([key]: [string, unknown]) =>
     !Object.hasOwn(definition, key) && losses.some(({ path }) => path === key);
-  return Object.fromEntries(Object.entries(raw).filter(isOwn));
+  return Object.fromEntries(Object.entries(clientSettings(client, raw)).filter(isOwn));
 }

@@ -13,6 +13,9 @@ export const gatewayDescription = describeServer({
       negated: true,
       help: "with one --only: a plain bridge, with the server's own names and no added tools",
     },
+    scope: { value: "scope", repeats: true, help: "read only this scope's entries (repeatable)" },
+    project: { value: "folder", help: "work as if started in this folder" },
+    turnOn: { help: "serve the --only servers even if their entries say disabled" },
     defer: { help: "list only alwaysLoad tools; the agent searches for the others" },
     permissionMode: {
       value: "mode",

@@ -168,6 +168,11 @@ export const commandGroups: Record<string, CommandEntry[]> = {
       load: () => import("./exchange/add-mcpb.js"),
     },
     {
+      name: "migrate",
+      summary: "Move other clients' servers here, under the same names",
+      load: () => import("./exchange/migrate.js"),
+    },
+    {
       name: "import",
       summary: "Copy servers from another client's config",
       load: () => import("./exchange/import.js"),

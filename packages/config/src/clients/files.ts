@@ -1,6 +1,4 @@
-import { existsSync } from "node:fs";
-import { join } from "node:path";
-import { type Host, isInside, isRecord, realTarget } from "@mcpyard/core";
+import { type Host, isRecord, mapValues, readTextFile } from "@mcpyard/core";
 import { looksLikeEntry } from "../entry/spellings.js";
 import {
   type JsonDocument,
@@ -10,81 +8,55 @@ import {
 } from "../jsonc/document.js";
 import { setKeys } from "../jsonc/edit.js";
 import { ConfigSyntaxError } from "../jsonc/parse.js";
-import { assertInsideProject, findProject, type Project, realOrAsIs } from "../project.js";
+import { folderOfKey, type Project } from "../project.js";
 import { isServerKey, valueAt } from "../sources/server-map.js";
 import { localContainers } from "../sources/user-config.js";
+import type { Denials } from "./denials.js";
 import type { Entries } from "./document.js";
+import type { FileContext, Format } from "./format.js";
 import { type ClientName, FORMATS } from "./formats/index.js";
 import { fromClientEntry, type OurEntry } from "./from-client.js";
+import type { ClientPlace } from "./places.js";
 import { parseTomlDocument, setTables } from "./toml-file.js";
-
-/** Where a client keeps the servers of one scope. Only Claude Code has `local`, inside its user file. */
-export interface ClientPlace {
-  readonly scope: "user" | "project" | "local";
-  readonly file: string;
-  /** A repository could have supplied the file, or could publish it. */
-  readonly isInRepository: boolean;
-}
-
-/** The files that a client reads in this project, highest precedence first. One for each scope, if none exists. */
-export function clientPlaces(client: ClientName, host: Host, project: Project): ClientPlace[] {
-  const { files, hasLocalScope } = FORMATS[client];
-  const present = (paths: readonly string[]) =>
-    paths.some(existsSync) ? paths.filter(existsSync) : paths.slice(0, 1);
-  // The usual files are the user's own, even in a dotfiles repository. A variable can point anywhere.
-  const usual = files.user({ ...host, env: {} });
-  const user = present(files.user(host)).map(
-    (file): ClientPlace => ({
-      scope: "user",
-      file,
-      isInRepository: !usual.includes(file) && isInRepository(file, host, project),
-    }),
-  );
-  const shared = present(files.project.map((path) => join(project.root, path)))
-    .filter((file) => !usual.some((own) => own === file.replace(realOrAsIs(host.home), () => host.home)))
-    .map((file): ClientPlace => ({ scope: "project", file, isInRepository: true }));
-  const local = hasLocalScope ? user.map((place): ClientPlace => ({ ...place, scope: "local" })) : [];
-  return [...local, ...shared, ...user];
-}
-
-/** Whether a file lies in this project or in any repository, other than one that holds the home folder. */
-export function isInRepository(file: string, host: Host, project: Project): boolean {
-  const real = realTarget(file);
-  const owners = [findProject(join(file, "..")), findProject(join(real, ".."))].filter(
-    (owner) => owner.isRepository,
-  );
-  const roots = [...owners, ...(isInside(project.root, real) ? [project] : [])].map(({ root }) => root);
-  return roots.some((root) => !isInside(root, realOrAsIs(host.home)));
-}
 
 /** One server in a client's file. */
 export interface FoundServer extends OurEntry {
   readonly name: string;
   readonly raw: unknown;
+  /** The keys that lead to it. */
+  readonly path: JsonPath;
+  /** The project of a local entry. */
+  readonly folder?: string | undefined;
+  /** What the client says about it outside the entry. Throws if a file that may say so cannot be read. */
+  restrictions(): {
+    isSwitchedOff: boolean;
+    denials: Denials | undefined;
+    settingByTarget: string | undefined;
+  };
+  /** What this project's files deny of it, if it is the user's. Throws as `restrictions` does. */
+  projectDenials(): Denials | undefined;
 }
 
 /** The text of a client's file, with its servers. */
 export interface ClientFile {
   readonly servers: readonly FoundServer[];
+  /** The local servers of every project, where the file holds such. */
+  everyLocalServer(): FoundServer[];
+  /** The folders in which the client has worked, where the file lists them. */
+  knownProjects(): string[];
   /** The text with entries added or replaced, and all else kept. */
   withEntries(entries: Entries): string;
-}
-
-/** Throws `LINK_LEAVES_PROJECT`: a repository must not lead us to a file of the user's. */
-export function assertPlaceIsSafe({ scope, file }: ClientPlace, project: Project): void {
-  if (scope === "project") assertInsideProject(project, file);
 }
 
 /** Throws `CONFIG_SYNTAX`. */
 export function parseClientFile(
   client: ClientName,
-  place: ClientPlace,
+  { file, scope }: ClientPlace,
   text: string,
   host: Host,
   project: Project,
 ): ClientFile {
   const format = FORMATS[client];
-  const { file, scope } = place;
   const isToml = format.language === "toml";
   const parse = isToml
     ? parseTomlDocument
@@ -92,15 +64,95 @@ export function parseClientFile(
       ? parseGeneratedDocument
       : parseDocument;
   const document = parse(text, file);
-  const container =
-    scope === "local" ? localContainers(document, project, host)[0] : containerIn(document, format.container);
-  const found = Object.entries(serverMap(document, container));
-  return {
-    servers: found
+  const read = otherFileReader();
+
+  function serversIn(container: JsonPath, folder?: string): FoundServer[] {
+    const context: FileContext = {
+      root: document.value,
+      file,
+      scope: folder ? "local" : scope,
+      folder,
+      host,
+      read,
+    };
+    return Object.entries(serverMap(document, container))
       .filter(([name, raw]) => isServerKey(name, raw))
-      .map(([name, raw]) => ({ name, raw, ...readServer(client, document, [...container, name]) })),
-    withEntries: (entries) => (isToml ? setTables : setKeys)(text, file, container, entries),
+      .map(([name, raw]) => ({
+        name,
+        raw,
+        path: [...container, name],
+        folder,
+        ...readServer(client, document, [...container, name]),
+        restrictions: () => ({
+          isSwitchedOff: format.isSwitchedOff?.(name, context) ?? false,
+          denials: format.denials?.(name, context),
+          settingByTarget: format.settingByTarget?.(context),
+        }),
+        projectDenials: () =>
+          context.scope === "user" ? format.projectDenials?.(name, project, context) : undefined,
+      }));
+  }
+
+  const projects = () =>
+    Object.keys(valueAt(document.value, ["projects"]) ?? {}).flatMap((key) => {
+      const folder = folderOfKey(key, host.home);
+      return folder ? { key, folder } : [];
+    });
+
+  const container =
+    scope === "local" ? localContainer(document, project, host) : containerIn(document, format.container);
+  const main = serversIn(container, scope === "local" ? project.root : undefined);
+  // opencode reads servers beside `mcp.servers` too, and prefers them.
+  const isNestedInOwn = container.length === 2 && format.container[0] === container[0];
+  const beside = isNestedInOwn ? serversIn(format.container).filter(({ raw }) => looksLikeEntry(raw)) : [];
+  return {
+    servers: [...beside, ...main],
+    everyLocalServer: () =>
+      (format.hasLocalScope ? projects() : []).flatMap(({ key, folder }) =>
+        serversIn(["projects", key, "mcpServers"], folder),
+      ),
+    knownProjects: () => projects().map(({ folder }) => folder),
+    withEntries(entries) {
+      const groups = [
+        [container, Object.entries(entries).filter(([name]) => !beside.some((old) => old.name === name))],
+        [
+          format.container,
+          Object.entries(entries).filter(([name]) => beside.some((old) => old.name === name)),
+        ],
+      ] as const;
+      return groups.reduce(
+        (edited, [path, group]) =>
+          group.length === 0
+            ? edited
+            : (isToml ? setTables : setKeys)(
+                edited,
+                file,
+                path,
+                inDialect(format, file, path, Object.fromEntries(group)),
+              ),
+        text,
+      );
+    },
   };
+}
+
+function inDialect({ dialect }: Format, file: string, container: JsonPath, entries: Entries): Entries {
+  return dialect ? mapValues(entries, (entry) => dialect(entry, file, container)) : entries;
+}
+
+function otherFileReader(): FileContext["read"] {
+  const known = new Map<string, unknown>();
+  return (file) => {
+    const parse = file.endsWith(".toml") ? parseTomlDocument : parseDocument;
+    if (!known.has(file)) known.set(file, parse(readTextFile(file) ?? "", file).value);
+    return known.get(file);
+  };
+}
+
+/** Claude Code matches a Windows project only by a key with forward slashes. */
+function localContainer(document: JsonDocument, project: Project, host: Host): JsonPath {
+  if (!/^([A-Za-z]:|\\)\\/.test(project.key)) return localContainers(document, project, host)[0];
+  return ["projects", project.key.replaceAll("\\", "/"), "mcpServers"];
 }
 
 /** opencode 2, and VS Code's settings.json, keep their servers under `mcp.servers`. */
@@ -126,11 +178,7 @@ function serverMap(document: JsonDocument, container: JsonPath): Record<string, 
 
 function readServer(client: ClientName, document: JsonDocument, path: JsonPath): OurEntry {
   const repeated = document.repeatedKeys.find((key) => path.every((step, index) => key.path[index] === step));
-  if (repeated) {
-    const reason = `is given twice, on lines ${repeated.lines.join(" and ")}; keep one`;
-    return { losses: [{ path: repeated.path.slice(path.length).join("."), reason }] };
-  }
-  const { definition, losses } = fromClientEntry(client, valueAt(document.value, path));
-  const isOff = definition && FORMATS[client].isSwitchedOff?.(document.value, path.at(-1) as string);
-  return { definition: isOff ? { ...definition, disabled: true } : definition, losses };
+  if (!repeated) return fromClientEntry(client, valueAt(document.value, path));
+  const reason = `is given twice, on lines ${repeated.lines.join(" and ")}; keep one`;
+  return { losses: [{ path: repeated.path.slice(path.length).join("."), reason }] };
 }

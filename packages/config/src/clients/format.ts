@@ -1,6 +1,8 @@
 import type { Host, Remedy } from "@mcpyard/core";
 import type { ServerDefinition } from "../entry/schema.js";
 import type { JsonPath } from "../jsonc/document.js";
+import type { Project } from "../project.js";
+import type { Denials } from "./denials.js";
 import type { Syntax } from "./syntax.js";
 
 /** An entry on its way between two formats. */
@@ -41,11 +43,34 @@ export interface Writing {
   require(path: string, name: string, template: string): void;
 }
 
+/** The file that an entry stands in. */
+export interface FileContext {
+  readonly root: unknown;
+  readonly file: string;
+  readonly scope: "user" | "project" | "local";
+  /** The project of a local entry. */
+  readonly folder?: string | undefined;
+  readonly host: Host;
+  /** The content of another of the client's files, if it exists. Throws if it cannot be read. */
+  read(file: string): unknown;
+}
+
 /** All that is particular to one client. */
 export interface Format {
   readonly title: string;
   /** Candidates for each file. The first is created if none exists. Project files are relative to its root. */
-  readonly files: { user(host: Host): readonly string[]; readonly project: readonly string[] };
+  readonly files: {
+    user(host: Host): readonly string[];
+    readonly project: readonly string[];
+    /** Whether the installed version reads project files. Default: true. */
+    readsProject?(host: Host): boolean;
+  };
+  /** It is started from the desktop, so it may have none of the shell's variables. */
+  readonly isDesktop?: boolean;
+  /** It starts servers outside any project. */
+  readonly hasNoProject?: boolean;
+  /** An entry is merged, key by key, with those of its name in the other files. */
+  readonly mergesEntries?: boolean;
   /** Whether its user file also holds each project's own servers, as our local scope does. */
   readonly hasLocalScope?: boolean;
   /** Whether the client itself writes that file, which is then large and has no repeated key. */
@@ -67,8 +92,24 @@ export interface Format {
   reshape?(entry: Draft): Draft;
   /** The reverse of both, on an entry that has our keys and variable syntax by now. */
   read?(draft: Draft, lose: Writing["lose"]): Draft;
-  /** Whether the rest of its file turns a server off. */
-  isSwitchedOff?(root: unknown, name: string): boolean;
+  /** A written entry as a newer version spells it, where the file or the container shows that version. */
+  dialect?(entry: Draft, file: string, container: JsonPath): Draft;
+  /** Whether it ignores the tool filters of entries in that file. */
+  ignoresFilters?(file: string): boolean;
+  /** Keys that say how to reach a server, other than those of `fields`. */
+  readonly connectionKeys?: readonly string[];
+  /** A key of the entry by which the client itself runs, confines or signs in to the server. */
+  keyOnlyItCanHonour?(raw: Draft): string | undefined;
+  /** How long the entry lets the server take to start. */
+  startTimeoutMs?(raw: Draft): number | undefined;
+  /** Whether anything outside the entry turns a server off. */
+  isSwitchedOff?(name: string, context: FileContext): boolean;
+  /** The tools that its rules outside the entry deny. */
+  denials?(name: string, context: FileContext): Denials;
+  /** The tools of a user's server that a project's own files deny. */
+  projectDenials?(name: string, project: Project, context: FileContext): Denials;
+  /** A setting that allows or blocks servers by their command or URL, which a bridge does not have. */
+  settingByTarget?(context: FileContext): string | undefined;
   /** The servers that the user has switched off for single projects, by project key. */
   projectSwitches?(host: Host): readonly { project: string; name: string }[];
   /** The name under which it can hold a server, where that is not just any name. */

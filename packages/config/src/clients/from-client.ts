@@ -1,7 +1,7 @@
 import { isRecord, mapValues } from "@mcpyard/core";
 import { readEntry } from "../entry/definition.js";
+import { EntryFault } from "../entry/fault.js";
 import type { ServerDefinition } from "../entry/schema.js";
-import { EntryFault } from "../entry/spellings.js";
 import { valueAt } from "../sources/server-map.js";
 import { isEmpty, mapTexts, put, take } from "./draft.js";
 import type { Draft, Format, Loss } from "./format.js";

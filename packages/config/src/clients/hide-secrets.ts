@@ -1,4 +1,4 @@
-import { literalSecrets, MASK, maskDefinition, maskText } from "@mcpyard/core/secrets";
+import { literalSecrets, MASK, maskDefinition, possibleSecrets } from "@mcpyard/core/secrets";
 import type { ServerDefinition } from "../entry/schema.js";
 import { mapTexts } from "./draft.js";
 import { variableName } from "./syntax.js";
@@ -13,20 +13,21 @@ export interface HiddenSecret {
 /**
  * A definition that can be shown or shared and still works: each literal secret becomes a reference
  * to a variable, or with `mask` the masker's stars. Ordinary values, such as `LOG_LEVEL=debug`, stay.
+ * Text that `isPrinted` also hides the values that only may be secret.
  */
 export function hideSecrets(
   server: string,
   definition: ServerDefinition,
-  { mask = false, keepEnvNames = false } = {},
+  { mask = false, keepEnvNames = false, isPrinted = false } = {},
 ): { definition: ServerDefinition; hidden: HiddenSecret[] } {
-  const certain = new Set(literalSecrets(definition));
+  const places = new Set((isPrinted ? possibleSecrets : literalSecrets)(definition));
   const masked = new Map<string, string>();
   mapTexts(maskDefinition(definition), "", (text, path) => masked.set(path, text) && text);
 
   const hidden: HiddenSecret[] = [];
   const safe = mapTexts(definition, "", (text, path) => {
     const shown = masked.get(path) ?? MASK;
-    if (shown === text || !(certain.has(path) || holdsToken(text))) return text;
+    if (shown === text || !places.has(path)) return text;
     const variables: string[] = [];
     hidden.push({ path, variables });
     const [key = "", ...inner] = path.split(".");
@@ -42,9 +43,4 @@ export function hideSecrets(
     });
   });
   return { definition: safe as ServerDefinition, hidden };
-}
-
-/** Whether any one word looks like a key, wherever it stands. */
-function holdsToken(text: string): boolean {
-  return text.split(/[^\w.+-]+/).some((word) => maskText(word) !== word);
 }

@@ -5,6 +5,7 @@ export interface Placeholder {
   readonly kind: "env" | "builtin" | "foreign";
   readonly name: string;
   readonly fallback?: string | undefined;
+  readonly written: string;
 }
 
 /** How a client writes variables. */
@@ -41,7 +42,7 @@ export function splitText(text: string, { pattern }: Syntax): (string | Placehol
   for (const { 0: written, index, groups = {} } of pattern ? text.matchAll(pattern) : []) {
     const { builtin, foreign, env = groups.bare ?? "", fallback } = groups;
     const kind = builtin ? "builtin" : foreign ? "foreign" : "env";
-    parts.push(text.slice(done, index), { kind, name: builtin ?? foreign ?? env, fallback });
+    parts.push(text.slice(done, index), { kind, name: builtin ?? foreign ?? env, fallback, written });
     done = index + written.length;
   }
   return [...parts, text.slice(done)];

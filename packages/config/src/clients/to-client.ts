@@ -66,7 +66,7 @@ function writeEntry(format: Format, source: ServerDefinition, surroundings: Surr
   for (const { ours, theirs = ours, plain, write = (value: unknown) => value } of fields) {
     const value = take(draft, ours);
     if (value === undefined || (isEmpty(value) && ours !== "includeTools")) continue;
-    if (ours.endsWith("Tools") && /[*?[{]/.test(`${value}`))
+    if (ours.endsWith("Tools") && /[*?[{(!|\\]/.test(`${value}`))
       writing.lose(ours, `${title} takes each pattern for a tool's exact name`);
     const place = { ...surroundings, ...writing, title, syntax: plain ? NO_VARIABLES : format.syntax };
     const written = VERBATIM_KEYS.includes(ours)
@@ -82,7 +82,8 @@ function writeEntry(format: Format, source: ServerDefinition, surroundings: Surr
   }
   for (const [key, value] of Object.entries(draft)) {
     const paths = isRecord(value) ? Object.keys(value).map((inner) => `${key}.${inner}`) : [key];
-    if (value !== undefined) for (const path of paths) writing.lose(path, `${title} has no such setting`);
+    if (value !== undefined && !(key === "excludeTools" && isEmpty(value)))
+      for (const path of paths) writing.lose(path, `${title} has no such setting`);
   }
   const whole = { ...(needsShell ? changeFolderInShell(entry) : entry), ...(own as Draft | undefined) };
   return format.reshape?.(whole) ?? whole;

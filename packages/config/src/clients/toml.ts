@@ -14,7 +14,12 @@ export function inlineToml(value: unknown): string {
 
 /** A `[table]` with its keys, a line each. */
 export function tomlTable(path: readonly string[], table: Record<string, unknown>): string {
-  return `[${path.map(tomlKey).join(".")}]\n${tomlPairs(table).join("\n")}\n`;
+  return `[${tomlPath(path)}]\n${tomlPairs(table).join("\n")}\n`;
+}
+
+/** Keys joined by dots. */
+export function tomlPath(path: readonly string[]): string {
+  return path.map(tomlKey).join(".");
 }
 
 /** `key = value`, for each key. */

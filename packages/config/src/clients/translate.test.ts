@@ -98,9 +98,9 @@ describe("writing", () => {
 });
 
 describe("reading", () => {
-  test("Gemini's url is SSE, and its bare variables are variables", () => {
+  test("Gemini's url alone is HTTP and then SSE, and its bare variables are variables", () => {
     expect(fromClientEntry("gemini", { url: "https://a.test/x?k=$KEY", trust: true })).toEqual({
-      definition: { type: "sse", url: "https://a.test/x?k=${KEY}", headers: {} },
+      definition: { type: "http", typeInferred: true, url: "https://a.test/x?k=${KEY}", headers: {} },
       losses: [{ path: "trust", reason: expect.any(String) }],
     });
   });

@@ -9,7 +9,7 @@ import { addExamples, usageError } from "../../command.js";
 import { note, print } from "../../terminal/output.js";
 import { printTable } from "../../terminal/table.js";
 import { scopeOption } from "../configure/scope-option.js";
-import { clientArgument, reportLosses } from "./outcomes.js";
+import { clientArgument, ownProgram, reportLosses } from "./outcomes.js";
 
 interface Flags {
   write?: boolean;
@@ -43,8 +43,8 @@ async function run(client: ClientName, names: string[], flags: Flags, cli: Cli):
   for (const problem of list.problems) cli.logger.warn(formatProblem(problem));
   const servers =
     names.length > 0 ? [...new Set(names)].map((name) => requireApproved(list, name)) : list.approved;
-  // By full path, since a desktop application's PATH seldom has Node or mcpyard on it.
-  const options = { ...cli, ...flags, gateway: flags.gateway ? process.argv.slice(0, 2) : undefined };
+  const program = ownProgram();
+  const options = { ...cli, ...flags, program, gateway: flags.gateway ? program : undefined };
 
   let outcomes: ExportedServer[];
   if (flags.write) {

@@ -19,7 +19,12 @@ export function define(command: Command, cli: Cli): void {
     .addArgument(clientArgument())
     .argument("[names...]", "only these of its servers")
     .option("--from <file>", "read this file in the client's format, and not its own")
-    .addOption(scopeOption("where they go; a repository's servers always go to project", WRITABLE_SCOPES))
+    .addOption(
+      scopeOption(
+        "where they go; a repository's servers go to project, or to local if git ignores their file",
+        WRITABLE_SCOPES,
+      ),
+    )
     .option("--force", "replace entries that have the same name")
     .option("--dry-run", "show what would be imported, and write nothing")
     .action((client: ClientName, names: string[], flags: Flags) => run(client, names, flags, cli));

@@ -1,8 +1,12 @@
+import { statSync } from "node:fs";
+import { resolve } from "node:path";
+import { type ConfigOptions, SCOPES } from "@mcpyard/config";
+import { printable } from "@mcpyard/core";
 import { createGateway, type PermissionMode } from "@mcpyard/server-gateway";
 import { gatewayDescription } from "@mcpyard/server-gateway/description";
 import type { Command } from "commander";
 import type { Cli } from "../../cli.js";
-import { addExamples } from "../../command.js";
+import { addExamples, usageError } from "../../command.js";
 
 import { addServingOptions, asUsageError, type ServingFlags, serve } from "../serve/serving.js";
 
@@ -10,6 +14,9 @@ interface Flags extends ServingFlags {
   only?: string[];
   exclude?: string[];
   prefix: boolean;
+  scope?: string[];
+  project?: string;
+  turnOn?: boolean;
   defer?: boolean;
   permissionMode?: PermissionMode;
   maxNameLength?: number;
@@ -23,7 +30,13 @@ export function define(command: Command, cli: Cli): void {
     const chosen = { only, exclude, prefix, defer, permissionMode, maxNameLength, autoReconnect };
     const idleTimeoutMs = idleTimeout && idleTimeout * 1_000;
 
-    await serve(await asUsageError(() => createGateway({ ...cli, ...chosen, idleTimeoutMs })), flags, cli);
+    await serve(
+      await asUsageError(() =>
+        createGateway({ ...cli, ...whereToLook(flags, cli), ...chosen, idleTimeoutMs }),
+      ),
+      flags,
+      cli,
+    );
   });
   addExamples(
     command,
@@ -32,4 +45,14 @@ export function define(command: Command, cli: Cli): void {
     "gateway --only notion --no-prefix",
     "gateway --transport http --listen 127.0.0.1:7700 --token-file ~/.mcpyard-token",
   );
+}
+
+/** What lets a bridge reach the same entry wherever its client starts it. */
+function whereToLook({ scope, project, turnOn, only }: Flags, cli: Cli): ConfigOptions {
+  const scopes = scope && SCOPES.filter((name) => scope.includes(name));
+  if (scopes && scopes.length < new Set(scope).size) throw usageError(`--scope takes ${SCOPES.join(", ")}`);
+  const cwd = resolve(cli.cwd, project ?? ".");
+  if (project !== undefined && !statSync(cwd, { throwIfNoEntry: false })?.isDirectory())
+    throw usageError(`--project: ${printable(cwd)} is not a folder`);
+  return { cwd, scopes, turnOn: turnOn ? only : undefined };
 }

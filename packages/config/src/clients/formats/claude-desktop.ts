@@ -7,6 +7,8 @@ import { NO_VARIABLES } from "../syntax.js";
 export const claudeDesktop: Format = {
   title: "Claude Desktop",
   files: { user: (host) => [claudeDesktopFile(host)], project: [] },
+  isDesktop: true,
+  hasNoProject: true,
   language: "json",
   container: ["mcpServers"],
   syntax: NO_VARIABLES,

@@ -1,6 +1,7 @@
 import { join } from "node:path";
 import { isRecord, parseTemplate, type Reference, referencesIn, xdgFolder } from "@mcpyard/core";
 import type { RemoteDefinition, StdioDefinition } from "../../entry/schema.js";
+import { valueAt } from "../../sources/server-map.js";
 import {
   type Draft,
   enabledField,
@@ -19,6 +20,7 @@ export const codex: Format = {
     project: [".codex/config.toml"],
   },
   serverEnv: "named",
+  mergesEntries: true,
   language: "toml",
   container: ["mcp_servers"],
   syntax: NO_VARIABLES,
@@ -35,8 +37,16 @@ export const codex: Format = {
     { ours: "includeTools", theirs: "enabled_tools" },
     { ours: "excludeTools", theirs: "disabled_tools" },
     scopeList("scopes"),
+    { ours: "oauth.clientId", theirs: "oauth.client_id" },
+    { ours: "oauth.resource", theirs: "oauth_resource" },
     enabledField,
   ],
+  connectionKeys: ["env_vars", "bearer_token", "bearer_token_env_var", "env_http_headers"],
+  keyOnlyItCanHonour: (raw) =>
+    ["experimental_environment", "environment_id"].find((key) => (raw[key] ?? "local") !== "local") ??
+    ((raw.auth ?? "oauth") === "oauth" ? undefined : "auth"),
+  startTimeoutMs: (raw) =>
+    Number(raw.startup_timeout_sec) * 1000 || Number(raw.startup_timeout_ms) || undefined,
   write: (definition, writing) =>
     definition.type === "stdio" ? forwardEnv(definition, writing) : forwardHeaders(definition, writing),
   read({ env_vars: names, bearer_token_env_var: token, env_http_headers: headers, ...draft }, lose) {
@@ -75,6 +85,8 @@ function forwardEnv({ type, env, ...rest }: StdioDefinition, { require, isSet }:
 
 function forwardHeaders({ type, headers, ...rest }: RemoteDefinition, { require, isSet }: Writing): Draft {
   if (type === "sse") throw new Untranslatable("type", "Codex does not speak SSE");
+  if (valueAt(rest, ["oauth", "resource"]) === false)
+    throw new Untranslatable("oauth.resource", "Codex cannot leave this parameter out");
   const [literal, forwarded] = splitByVariables(headers, isSet);
   const own: Draft = {};
   for (const [header, value] of forwarded) {

@@ -10,16 +10,24 @@ export const vscode: Format = {
     user: (host) => [join(applicationSettingsFolder(host), "Code/User/mcp.json")],
     project: [".vscode/mcp.json"],
   },
+  isDesktop: true,
   language: "json",
   container: ["servers"],
   syntax: editorSyntax(BUILTINS),
-  fields: same("type", "command", "args", "env", "envFile", "cwd", "url", "headers"),
+  fields: same("type", "command", "args", "env", "envFile", "cwd", "url", "headers", "oauth.clientId"),
   write: (definition) => ({ ...definition }),
+  read({ sandboxEnabled, ...draft }, lose) {
+    if (!sandboxEnabled) return draft;
+    lose("sandboxEnabled", "only VS Code applies this sandbox, so the server is switched off here");
+    return { ...draft, disabled: true };
+  },
+  keyOnlyItCanHonour: (raw) => ["sandboxEnabled", "dev"].find((key) => raw[key]),
 };
 
 export const cursor: Format = {
   title: "Cursor",
   files: { user: ({ home }) => [join(home, ".cursor/mcp.json")], project: [".cursor/mcp.json"] },
+  isDesktop: true,
   language: "json",
   container: ["mcpServers"],
   syntax: editorSyntax(BUILTINS),
@@ -28,21 +36,6 @@ export const cursor: Format = {
     { ours: "oauth.clientId", theirs: "auth.CLIENT_ID" },
     { ours: "oauth.clientSecret", theirs: "auth.CLIENT_SECRET" },
     scopeList("auth.scopes"),
-  ],
-  write: withoutType,
-};
-
-export const windsurf: Format = {
-  title: "Windsurf",
-  files: { user: ({ home }) => [join(home, ".codeium/windsurf/mcp_config.json")], project: [] },
-  language: "json",
-  container: ["mcpServers"],
-  syntax: editorSyntax([]),
-  fields: [
-    ...same("command", "args", "env"),
-    { ours: "url", theirs: "serverUrl" },
-    ...same("headers", "disabled"),
-    { ours: "excludeTools", theirs: "disabledTools" },
   ],
   write: withoutType,
 };

@@ -2,9 +2,10 @@ import type { Format } from "../format.js";
 import { claude } from "./claude.js";
 import { claudeDesktop } from "./claude-desktop.js";
 import { codex } from "./codex.js";
-import { cursor, vscode, windsurf } from "./editors.js";
+import { cursor, vscode } from "./editors.js";
 import { gemini } from "./gemini.js";
 import { opencode } from "./opencode.js";
+import { windsurf } from "./windsurf.js";
 
 /** The clients whose config can be imported and exported. */
 export const CLIENTS = [

@@ -1,0 +1,16 @@
+import type { Draft } from "./format.js";
+
+/** A stretch of a file's text. */
+export interface Span {
+  readonly start: number;
+  readonly end: number;
+}
+
+/** Where one entry stands. Only TOML can spread it over several spans. */
+export interface EntrySpans {
+  readonly spans: readonly Span[];
+  /** A text for each span, such that together they say `entry`. */
+  write(entry: Draft): string[];
+  /** A text for each span, such that the entry is again what `pieces` were cut from. */
+  restore(pieces: readonly string[]): string[];
+}

@@ -1,0 +1,78 @@
+import { findProject, mapTemplates, type ServerDefinition } from "@mcpyard/config";
+import {
+  type ClientName,
+  clientFormat,
+  clientTitle,
+  type FoundServer,
+  fromClientEntry,
+  type Loss,
+  leaveToClient,
+  withDenials,
+} from "@mcpyard/config/clients";
+import { escapeTemplate, type Host, ownValue, parseTemplate } from "@mcpyard/core";
+import { literalSecrets } from "@mcpyard/core/secrets";
+import { keepFolder } from "../incoming.js";
+
+/** Why a server stays with its client. */
+export class Unmovable implements Loss {
+  constructor(
+    readonly path: string,
+    readonly reason: string,
+  ) {}
+}
+
+/** A client's server as an entry of ours that behaves the same behind a bridge. Throws `Unmovable`. */
+export function arrive(client: ClientName, server: FoundServer, host: Host) {
+  const title = clientTitle(client);
+  if (!server.definition) throw new Unmovable(server.losses[0]?.path ?? "", server.losses[0]?.reason ?? "");
+  const key = clientFormat(client).keyOnlyItCanHonour?.(server.raw as Record<string, unknown>);
+  if (key) throw new Unmovable(key, `only ${title} can honour this setting`);
+  if (literalSecrets(server.definition).includes("headersHelper"))
+    throw new Unmovable("headersHelper", "a secret in a shell command cannot be moved to the store");
+
+  const { raw, env: filledByClient } = leaveToClient(client, server.raw);
+  const { definition: read = server.definition, losses } = fromClientEntry(client, raw);
+  const { isSwitchedOff, denials, settingByTarget } = server.restrictions();
+  if (settingByTarget)
+    throw new Unmovable(
+      "",
+      `${title}'s "${settingByTarget}" goes by command or URL, which a bridge would change`,
+    );
+  const notes = losses.filter(({ path }) => /^(o?auth|scopes|env_vars)/.test(path));
+  if (denials?.certain)
+    notes.push({ path: "", reason: `some of its rules have exceptions, so only ${title} applies them` });
+
+  const filtered = withDenials(keepFolder(client, read, host), denials?.certain ?? denials);
+  const definition = inOwnFolder(withDefaults(filtered, filledByClient, host), server.folder, host);
+  return {
+    definition: isSwitchedOff ? { ...definition, disabled: true } : definition,
+    filledByClient,
+    notes,
+  };
+}
+
+/** Clients start a server whose variables are unset, where we would refuse. And only a bridge is told the workspace. */
+function withDefaults(definition: ServerDefinition, filledByClient: Record<string, string>, host: Host) {
+  return mapTemplates(definition, (text, [key]) =>
+    parseTemplate(text)
+      .map((part) => {
+        if (typeof part === "string") return escapeTemplate(part);
+        const { kind, name, fallback, written } = part;
+        const placeholder = ownValue(filledByClient, name);
+        if (placeholder)
+          return /^\$\{workspaceFolder\w*\}$/.test(placeholder) ? `\${${name}:-${placeholder}}` : written;
+        const isUnset =
+          kind === "env" && !fallback && name !== "CLAUDE_PROJECT_DIR" && host.env[name] === undefined;
+        return isUnset && (key === "env" || key === "headers") ? `${written.slice(0, -1)}:-}` : written;
+      })
+      .join(""),
+  );
+}
+
+/** Our local entries start at the project's root, and the client may have kept this one for a subfolder. */
+function inOwnFolder(definition: ServerDefinition, folder: string | undefined, host: Host): ServerDefinition {
+  const isBelowRoot = folder && findProject(folder, host.home).root !== folder;
+  return isBelowRoot && definition.cwd === undefined
+    ? { ...definition, cwd: escapeTemplate(folder) }
+    : definition;
+}

@@ -1,0 +1,179 @@
+import {
+  findProject,
+  type Problem,
+  problemFrom,
+  readUserConfig,
+  runsGateway,
+  type ServerDefinition,
+} from "@mcpyard/config";
+import {
+  bridgeTarget,
+  CLIENTS,
+  type ClientName,
+  clientFormat,
+  clientPlaces,
+  clientTitle,
+  entryTexts,
+  type FoundServer,
+  type Loss,
+} from "@mcpyard/config/clients";
+import { errorMessage, type HostOptions, resolveHost, YardError } from "@mcpyard/core";
+import type { Launch } from "../bridge.js";
+import { applySteps, type Step } from "./apply.js";
+import { arrive, Unmovable } from "./arrive.js";
+import { bridgeFor, repairedBridge } from "./bridge-for.js";
+import { overlaysOf } from "./overlays.js";
+import { readSettled } from "./rewrite.js";
+import { Targets } from "./targets.js";
+import { serversOfUserFile } from "./user-file.js";
+
+export interface MigrateOptions extends HostOptions {
+  /** Default: all. */
+  clients?: readonly ClientName[] | undefined;
+  /** The words that start the app on this machine. Default: its command, which the clients must then find. */
+  program?: readonly string[] | undefined;
+}
+
+/** What becomes of one server. It holds no secret; its text is foreign, so escape it to show it. */
+export interface PlannedServer {
+  /** Its name in the client, which stays. */
+  readonly name: string;
+  /** The project of a local server. */
+  readonly folder?: string | undefined;
+  /**
+   * `move` adds an entry to our config, and `merge` uses an equal one. `repair` is for a bridge whose
+   * program has moved. `done` goes through us already, and `leave` stays as it is.
+   */
+  readonly action: "move" | "merge" | "repair" | "done" | "leave";
+  /** Its name in our config. */
+  readonly ownName?: string | undefined;
+  /** The names under which its secrets are stored. */
+  readonly secrets: readonly string[];
+  /** It is remote and sends no credential of its own, so a sign-in made in the client has to be made again. */
+  readonly mayNeedSignIn?: boolean;
+  /** What changes on the way, or why it is left. */
+  readonly notes: readonly Loss[];
+}
+
+/** The plan for one file of one client. */
+export interface FilePlan {
+  readonly client: ClientName;
+  readonly file: string;
+  readonly servers: readonly PlannedServer[];
+  /**
+   * Carries it out, whether or not the other plans are. It can be killed at any moment and run again.
+   * An entry that has changed since the plan was made is left as it is, and is among the problems.
+   */
+  apply(): Promise<{ problems: Problem[] }>;
+}
+
+/** Plans to move each client's own servers into our config, behind bridges. It writes and runs nothing. */
+export async function planMigration(
+  options: MigrateOptions = {},
+): Promise<{ plans: FilePlan[]; problems: Problem[] }> {
+  const host = resolveHost(options);
+  const { clients = CLIENTS, program } = options;
+  // Throws if it is broken, when every name would look free.
+  readUserConfig(host);
+  const targets = new Targets(host);
+  const plans: FilePlan[] = [];
+  const problems: Problem[] = [];
+  for (const client of CLIENTS.filter((name) => clients.includes(name))) {
+    for (const { scope, file, isInRepository } of clientPlaces(
+      client,
+      host,
+      findProject(host.cwd, host.home),
+    )) {
+      if (scope !== "user") continue;
+      try {
+        const plan = await planFile(file, { client, host, program }, targets, isInRepository);
+        if (plan) plans.push(plan);
+      } catch (error) {
+        problems.push(problemFrom(error, file));
+      }
+    }
+  }
+  return { plans, problems };
+}
+
+async function planFile(
+  file: string,
+  launch: Launch,
+  targets: Targets,
+  isInRepository: boolean,
+): Promise<FilePlan | undefined> {
+  const { client, host } = launch;
+  const read = await readSettled(file, (text) => ({
+    text,
+    found: serversOfUserFile(client, file, text, host),
+  }));
+  if (!read || read.found.size === 0) return undefined;
+  const texts = entryTexts(client, read.text, file);
+  const overlays = overlaysOf(client, file, read.text, host);
+  const switchedOff = clientFormat(client).projectSwitches?.(host) ?? [];
+  const steps: Step[] = [];
+
+  async function planServer(server: FoundServer): Promise<Omit<PlannedServer, "name">> {
+    const { name, folder, definition } = server;
+    const bridged = bridgeTarget(definition);
+    if (bridged || (definition && runsGateway(definition))) {
+      const entry = repairedBridge(server, launch.program);
+      if (entry) steps.push({ server, entry });
+      return { action: entry ? "repair" : "done", ownName: bridged?.name, secrets: [], notes: [] };
+    }
+    if (isInRepository) throw new Unmovable("", "the file is in a repository");
+    const { definition: arriving, filledByClient, notes } = arrive(client, server, host);
+    if (overlays.has(name))
+      throw new Unmovable(
+        "",
+        `${clientTitle(client)} merges it with the entry in ${overlays.get(name)}; rename one`,
+      );
+    // Throws if the entry could not be put back.
+    texts.piecesOf(server.path);
+    const offIn = switchedOff.flatMap((row) => (row.name === name ? row.project : []));
+    const { target, isMerged } = await targets.choose({
+      client,
+      file,
+      name,
+      folder,
+      definition: arriving,
+      offIn,
+    });
+    steps.push({ server, target, entry: bridgeFor(server, target, filledByClient, launch) });
+    return {
+      action: isMerged ? "merge" : "move",
+      ownName: target.name,
+      secrets: isMerged ? [] : [...(target.fresh?.secrets.keys() ?? [])],
+      mayNeedSignIn: !isMerged && arriving.type !== "stdio" && !hasCredential(target.definition),
+      notes,
+    };
+  }
+
+  const servers: PlannedServer[] = [];
+  for (const server of read.found.values()) {
+    const planned = await planServer(server).catch((error): Omit<PlannedServer, "name"> => {
+      if (!(error instanceof Unmovable || error instanceof YardError)) throw error;
+      const note = error instanceof Unmovable ? { ...error } : { path: "", reason: errorMessage(error) };
+      return { action: "leave", secrets: [], notes: [note] };
+    });
+    servers.push({ name: server.name, folder: server.folder, ...planned });
+  }
+  const changed = (name: string): Problem => ({
+    severity: "error",
+    source: file,
+    message: `"${name}" has changed since the plan was made, so it was left; migrate again`,
+  });
+  const apply = () =>
+    applySteps(client, file, steps, host).then(
+      (left) => ({ problems: left.map(changed) }),
+      (error) => ({ problems: [problemFrom(error, file)] }),
+    );
+  return { client, file, servers, apply };
+}
+
+function hasCredential(definition: ServerDefinition): boolean {
+  return (
+    definition.type !== "stdio" &&
+    Boolean(definition.headersHelper || /\$\{/.test(JSON.stringify([definition.url, definition.headers])))
+  );
+}

@@ -1,0 +1,79 @@
+import { type Problem, problemFrom } from "@mcpyard/config";
+import { bridgeTarget, CLIENTS, type ClientName, clientSettings, entryTexts } from "@mcpyard/config/clients";
+import { canonicalJson, type Host, type HostOptions, resolveHost } from "@mcpyard/core";
+import { alone, forgetOriginals, migratedFiles, type Original, readOriginals } from "./journal.js";
+import { readSettled, rewrite } from "./rewrite.js";
+import { pathKey, serversOfUserFile } from "./user-file.js";
+
+export interface UndoOptions extends HostOptions {
+  /** Default: all. */
+  clients?: readonly ClientName[] | undefined;
+  /** Write nothing. */
+  dryRun?: boolean | undefined;
+}
+
+export interface RestoredServer {
+  readonly client: ClientName;
+  readonly file: string;
+  readonly name: string;
+  /** `left` is no longer our bridge: the user has removed or replaced it since. */
+  readonly result: "restored" | "left";
+}
+
+/** Puts the clients' own entries back in place of the bridges. Our config and stored secrets stay. */
+export async function undoMigration(
+  options: UndoOptions = {},
+): Promise<{ servers: RestoredServer[]; problems: Problem[] }> {
+  const host = resolveHost(options);
+  const { clients = CLIENTS, dryRun } = options;
+  const servers: RestoredServer[] = [];
+  const problems: Problem[] = [];
+
+  async function undoFile(client: ClientName, file: string): Promise<void> {
+    const originals = await readOriginals(client, file, host);
+    const bridged =
+      (await readSettled(file, (text) => stillBridged(client, file, text, originals, host))) ?? [];
+    if (!dryRun) {
+      await rewrite(file, (text) => restore(client, file, text, originals, host));
+      await forgetOriginals(client, file, host);
+    }
+    for (const original of originals) {
+      const result = bridged.some((found) => found.original === original) ? "restored" : "left";
+      servers.push({ client, file, name: original.path.at(-1) as string, result });
+    }
+  }
+
+  for (const client of clients) {
+    for (const file of migratedFiles(client, host)) {
+      await (dryRun ? undoFile(client, file) : alone(host, () => undoFile(client, file))).catch((error) =>
+        problems.push(problemFrom(error, file)),
+      );
+    }
+  }
+  return { servers, problems };
+}
+
+function stillBridged(client: ClientName, file: string, text: string, originals: Original[], host: Host) {
+  const servers = serversOfUserFile(client, file, text, host);
+  return originals.flatMap((original) => {
+    const bridge = servers.get(pathKey(original));
+    return bridge && bridgeTarget(bridge.definition)?.name === original.target ? { original, bridge } : [];
+  });
+}
+
+function restore(client: ClientName, file: string, text: string, originals: Original[], host: Host): string {
+  const bridged = stillBridged(client, file, text, originals, host);
+  if (bridged.length === 0) return text;
+  const restored = entryTexts(client, text, file).replace(bridged.map(({ original }) => original));
+
+  // A tool that was denied on the bridge meanwhile, or a server that was switched off, stays so.
+  const servers = serversOfUserFile(client, file, restored, host);
+  const changed = bridged.flatMap(({ original: { path }, bridge }) => {
+    const raw = servers.get(pathKey({ path }))?.raw as Record<string, unknown>;
+    const [before, now] = [clientSettings(client, raw), clientSettings(client, bridge.raw)];
+    if (canonicalJson(before) === canonicalJson(now)) return [];
+    const connection = Object.entries(raw).filter(([key]) => !Object.hasOwn(before, key));
+    return { path, entry: { ...Object.fromEntries(connection), ...now } };
+  });
+  return changed.length > 0 ? entryTexts(client, restored, file).replace(changed) : restored;
+}

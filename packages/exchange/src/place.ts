@@ -1,0 +1,135 @@
+// What a client gets for each server: the entry itself, or a bridge where that would be less safe.
+import { definitionReferences, type Project, projectFile, type Scope } from "@mcpyard/config";
+import {
+  type ClientName,
+  type ClientPlace,
+  clientFormat,
+  clientTitle,
+  toClientEntry,
+} from "@mcpyard/config/clients";
+import type { Host } from "@mcpyard/core";
+import type { ApprovedServer } from "@mcpyard/trust";
+import { bridgeDefinition, GATEWAY_NAME, gatewayDefinition, type Launch } from "./bridge.js";
+import { forDesktop, lastingPath } from "./desktop.js";
+import { keepFolder } from "./incoming.js";
+import { tieToProject } from "./relocate.js";
+import { type Exposure, type Placed, translate } from "./translate.js";
+
+export interface Setting {
+  readonly client: ClientName;
+  readonly host: Host;
+  readonly project: Project;
+  readonly program: readonly string[] | undefined;
+  placeFor(scope: ClientPlace["scope"]): ClientPlace;
+  exposure(place: ClientPlace): Exposure | undefined;
+}
+
+const isFromClaudeCode = ({ scope, source }: ApprovedServer) =>
+  scope === "claude" && source.endsWith(".claude.json");
+
+/** Whether it is one project's own, as Claude Code's local ones are too. */
+function isProjects(server: ApprovedServer): boolean {
+  return (
+    server.scope === "project" || server.scope === "local" || (isFromClaudeCode(server) && !server.isVisitor)
+  );
+}
+
+/** The one entry for all servers. */
+export function placeGateway(servers: readonly ApprovedServer[], setting: Setting): Placed {
+  const { client, host, project } = setting;
+  const place = setting.placeFor("user");
+  const isTied =
+    Boolean(clientFormat(client).hasNoProject) && place.scope === "user" && servers.some(isProjects);
+  const definition = gatewayDefinition(
+    servers.map((server) => server.definition),
+    launchAt(place, isTied, setting),
+  );
+  const translated = translate(GATEWAY_NAME, definition, { client, host, projectRoot: project.root });
+  return { ...translated, ownName: GATEWAY_NAME, place, project: isTied ? project.key : undefined };
+}
+
+/** `restrictions` names what lies over its entry, such as a pin. */
+export function placeServer(
+  server: ApprovedServer,
+  restrictions: readonly string[],
+  setting: Setting,
+): Placed {
+  const { client, host, project } = setting;
+  const { name, scope, source, projectRoot } = server;
+  const belongs = scope === "project" ? scope : isProjects(server) ? "local" : "user";
+  const usual = setting.placeFor(belongs);
+  const need = [...restrictions, ...onlyWeCanApply(server, usual, setting)].join(" and ");
+  // Where the client reads our own file, its local scope can lie over the entry.
+  const place = need && usual.file === source && belongs === "project" ? setting.placeFor("local") : usual;
+  const isTied = belongs !== "user" && place.scope === "user";
+  const about = { ownName: name, source, place, project: isTied ? project.key : undefined };
+  const destination = { client, host, projectRoot };
+
+  if (!need) {
+    const isDesktops = scope === "claude" && !isFromClaudeCode(server);
+    const own = isDesktops ? keepFolder("claude-desktop", server.definition, host) : server.definition;
+    const tied = isTied ? tieToProject(own, projectRoot) : own;
+    const isForDesktop = clientFormat(client).isDesktop && place.scope === "user";
+    const definition = isForDesktop ? forDesktop(tied, host, projectRoot) : tied;
+    return {
+      ...translate(name, definition, { ...destination, exposure: setting.exposure(place) }),
+      ...about,
+    };
+  }
+
+  const cannot = `${clientTitle(client)} cannot apply its ${need}`;
+  const refuse = (why: string) => ({
+    ...about,
+    source: undefined,
+    name,
+    losses: [{ path: "", reason: `${cannot}, and ${why}` }],
+  });
+  if (scope === "cli" || scope === "host") return refuse("a bridge finds only the servers in your config");
+  if (place.file === source) return refuse("a bridge would replace the only entry that it has; migrate it");
+  // A synced server may yet be migrated, to one of the other two.
+  const scopes: Scope[] = scope === "claude" ? [belongs, scope] : [scope];
+  const bridge = bridgeDefinition(
+    { name, scopes, definition: server.definition },
+    launchAt(place, isTied, setting),
+  );
+  const translated = translate(name, bridge, destination);
+  const losses = [...translated.losses, { path: "", reason: `${cannot}, so it gets a bridge` }];
+  return { ...translated, ...about, losses };
+}
+
+/** What the client would drop of an entry, though the server must not run without it. */
+function onlyWeCanApply(
+  { definition, source }: ApprovedServer,
+  { file }: ClientPlace,
+  { client, host, project }: Setting,
+): string[] {
+  const needs = [];
+  if (definitionReferences(definition).some(({ kind }) => kind === "secret")) needs.push("stored secret");
+  const { includeTools, excludeTools } = definition;
+  // The filters of a synced entry are its client's own denials.
+  const isItsOwn = source === file && source !== projectFile(project);
+  if ((includeTools || excludeTools?.length) && !isItsOwn) {
+    const filtered = {
+      type: "stdio" as const,
+      command: "any",
+      args: [],
+      env: {},
+      includeTools,
+      excludeTools,
+    };
+    const { losses } = toClientEntry(client, filtered, { ...host, projectRoot: project.root });
+    if (losses.length > 0 || clientFormat(client).ignoresFilters?.(file)) needs.push("tool filter");
+  }
+  if ("tls" in definition && definition.tls) needs.push("certificates");
+  return needs;
+}
+
+function launchAt(
+  { scope }: ClientPlace,
+  isTied: boolean,
+  { client, host, project, program }: Setting,
+): Launch {
+  const isShared = scope === "project";
+  const env = clientFormat(client).isDesktop && !isShared ? lastingPath(host, project.root) : {};
+  return { client, host, program, isShared, project: isTied ? project.root : undefined, env };
+}
