@@ -7,6 +7,7 @@ import { Hono } from "hono";
 
 const [folder, port = "3000"] = process.argv.slice(2);
 const skills = createSkillsServer({ skillDirs: [folder] });
+// With MCPYARD_TOKEN unset this throws, rather than let everyone in.
 const endpoint = createEndpoint(skills, { listen: `127.0.0.1:${port}`, token: readToken() });
 
 const app = new Hono();

@@ -11,6 +11,8 @@ import { asAgentTool, throughChain } from "./tool.js";
 export interface AgentToolOptions extends PermissionOptions, ChangeHooks {
   /** Adds `SearchMcpTools` and `CallMcpTool`, for a host that does not show its model every tool. */
   defer?: boolean;
+  /** Which servers those two reach. Default: all. */
+  isSearched?(server: string): boolean;
 }
 
 /** The tools with which an agent manages and reaches a yard's servers. */
@@ -20,9 +22,12 @@ export function createAgentTools(yard: Yard, options: AgentToolOptions = {}): Ag
     refreshTool(yard),
     listResourcesTool(yard),
     readResourceTool(yard),
-    ...(options.defer ? [searchTool(yard)] : []),
+    ...(options.defer ? [searchTool(yard, options.isSearched)] : []),
   ];
   // `CallMcpTool` is only a way in: its call passes the chain once, as the call of the tool that it names.
-  const all = [...own.map((tool) => throughChain(yard, tool)), ...(options.defer ? [callTool(yard)] : [])];
+  const all = [
+    ...own.map((tool) => throughChain(yard, tool)),
+    ...(options.defer ? [callTool(yard, options.isSearched)] : []),
+  ];
   return all.map((tool) => asAgentTool(yard, tool, { ask: options.ask ?? yard.options.ask }));
 }

@@ -2,15 +2,10 @@ import type { CallOptions, Yard } from "@mcpyard/client";
 import { formatProblem, WRITABLE_SCOPES } from "@mcpyard/config";
 import { explainError, printable, YardError } from "@mcpyard/core";
 import { defineTool } from "@mcpyard/server-kit/tool";
-import {
-  detailServer,
-  findServer,
-  type ServerStatus,
-  summarizeServer,
-  unavailableError,
-} from "@mcpyard/trust";
+import { findServer, type ServerStatus, summarizeServer, unavailableError } from "@mcpyard/trust";
 import * as z from "zod/mini";
 import { type ChangeHooks, PLANNERS, type Wish } from "./changes.js";
+import { detailForModel, withoutValues } from "./for-model.js";
 import { authorize, type PermissionOptions } from "./permission.js";
 import { type Definition, LISTING_WAIT_MS, report } from "./tool.js";
 
@@ -64,7 +59,7 @@ export function mcpConfigTool(yard: Yard, options: PermissionOptions & ChangeHoo
       if (name === undefined) throw new YardError("NAME_INVALID", `"${action}" needs "name"`);
       if (action === "get") {
         const status = findServer(yard.servers, name, rest.scope);
-        return report({ ...detailServer(status), ...liveState(yard, status) });
+        return report({ ...detailForModel(status), ...liveState(yard, status) });
       }
       await change(yard, action, { name, ...rest }, options, context);
       if (action === "remove") return report({ action, name, state: "removed" });
@@ -126,6 +121,6 @@ function liveState(yard: Yard, status: ServerStatus) {
   return {
     connection: state,
     toolCount: catalogue?.tools?.length,
-    error: error && explainError(error, yard.options.app),
+    error: error && withoutValues(explainError(error, yard.options.app), status.entry),
   };
 }

@@ -1,4 +1,5 @@
 import type { Yard, YardTool } from "@mcpyard/client";
+import { printable, YardError } from "@mcpyard/core";
 import { defineTool } from "@mcpyard/server-kit/tool";
 import type MiniSearch from "minisearch";
 import * as z from "zod/mini";
@@ -8,7 +9,15 @@ const MAX_QUERY_WORDS = 32;
 /** The start of a description says what a tool is for. The rest would only swell the index. */
 const INDEXED_LENGTH = 1_000;
 
-export function searchTool(yard: Yard): Definition {
+type ServerTest = (server: string) => boolean;
+
+/** An MCP App may keep some tools for its own view. */
+function isForModel({ _meta }: YardTool): boolean {
+  const visibility = (_meta?.ui as { visibility?: unknown } | null | undefined)?.visibility;
+  return !Array.isArray(visibility) || visibility.includes("model");
+}
+
+export function searchTool(yard: Yard, isSearched: ServerTest = () => true): Definition {
   const spec = {
     name: "SearchMcpTools",
     description:
@@ -33,7 +42,8 @@ export function searchTool(yard: Yard): Definition {
   return defineTool({
     ...spec,
     run: async ({ query, server, limit = 8 }) => {
-      const all = await yard.listTools({ server, waitMs: LISTING_WAIT_MS });
+      const listed = await yard.listTools({ server, waitMs: LISTING_WAIT_MS });
+      const all = listed.filter((tool) => isSearched(tool.server) && isForModel(tool));
       const words = wordsOf(query).slice(0, MAX_QUERY_WORDS);
       let found = all;
       if (words.length > 0) {
@@ -50,13 +60,19 @@ export function searchTool(yard: Yard): Definition {
         inputSchema,
         annotations,
       }));
-      const servers = tools.length === 0 ? yard.connections().map(({ name }) => name) : undefined;
+      const servers =
+        tools.length === 0
+          ? yard
+              .connections()
+              .map(({ name }) => name)
+              .filter(isSearched)
+          : undefined;
       return report({ tools, matches: found.length, servers });
     },
   });
 }
 
-export function callTool(yard: Yard): Definition {
+export function callTool(yard: Yard, isSearched: ServerTest = () => true): Definition {
   const spec = {
     name: "CallMcpTool",
     description: "Calls a tool that SearchMcpTools has found.",
@@ -66,7 +82,18 @@ export function callTool(yard: Yard): Definition {
     }),
     annotations: { readOnlyHint: false, destructiveHint: true, openWorldHint: true },
   };
-  return defineTool({ ...spec, run: ({ name, arguments: args }, call) => yard.callTool(name, args, call) });
+  return defineTool({
+    ...spec,
+    run: async ({ name, arguments: args }, call) => {
+      // A model may call before any search, when the tool's server has yet to list.
+      const tool =
+        yard.findTool(name) ??
+        (await yard.listTools({ waitMs: LISTING_WAIT_MS }).then(() => yard.findTool(name)));
+      if (tool && !(isSearched(tool.server) && isForModel(tool)))
+        throw new YardError("TOOL_UNAVAILABLE", `"${printable(name)}" cannot be called from here`);
+      return yard.callTool(name, args, call);
+    },
+  });
 }
 
 /** `readTextFile`, `read_text_file` and "read text file" are the same words. */

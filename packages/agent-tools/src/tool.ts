@@ -1,5 +1,5 @@
 import type { CallOptions, Yard, YardTool } from "@mcpyard/client";
-import { explainError } from "@mcpyard/core";
+import { explainError, parseExact, stringifyExact } from "@mcpyard/core";
 import { errorResult, structuredResult, type ToolDefinition } from "@mcpyard/server-kit/tool";
 import * as z from "zod/mini";
 
@@ -54,6 +54,6 @@ export function asAgentTool(yard: Yard, { listing, run }: Definition, defaults: 
 
 /** A result without the keys that have no value. */
 export function report(value: Record<string, unknown>): ToolResult {
-  const text = JSON.stringify(value);
-  return structuredResult(JSON.parse(text), text);
+  const text = stringifyExact(value);
+  return structuredResult(parseExact(text) as Record<string, unknown>, text);
 }

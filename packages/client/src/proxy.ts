@@ -17,7 +17,10 @@ export function proxyAwareFetch(host: Pick<Host, "env">): Fetch {
     const route = isLoopback(hostname) || hostname.endsWith(".localhost") ? DIRECT : proxySettings(host.env);
     const key = JSON.stringify(route);
     if (!agents.has(key)) agents.set(key, createAgent(route));
-    return fetch(input, { ...init, dispatcher: await agents.get(key) } as RequestInit);
+    const agent = await agents.get(key);
+    // A caller that must see a response as it was sent wraps the dispatcher.
+    const { intercept } = (init ?? {}) as { intercept?(dispatcher: unknown): unknown };
+    return fetch(input, { ...init, dispatcher: intercept?.(agent) ?? agent } as RequestInit);
   };
 }
 

@@ -68,6 +68,19 @@ export function stringifyExact(value: unknown, indent?: number): string {
   }
 }
 
+/** An object or list of `parseExact`, fit to be taken apart: a number such as `1.0` is an `ExactNumber` in it. */
+export function withSpellings<T extends object>(holder: T): T {
+  const { toJSON } = holder as Holder;
+  if (typeof toJSON !== "function") return holder;
+  const outer = writing;
+  writing = { hasMarked: false };
+  try {
+    return toJSON.call(holder);
+  } finally {
+    writing = outer;
+  }
+}
+
 /** A copy with ordinary numbers only, for a validator. */
 export function withPlainNumbers<T>(value: T): T {
   return JSON.parse(JSON.stringify(value));

@@ -9,7 +9,7 @@ export {
   YardError,
   type YardErrorOptions,
 } from "./errors.js";
-export { ExactNumber, parseExact, stringifyExact, withPlainNumbers } from "./exact-json.js";
+export { ExactNumber, parseExact, stringifyExact, withPlainNumbers, withSpellings } from "./exact-json.js";
 export { sha256 } from "./hash.js";
 export {
   type Env,

@@ -27,7 +27,11 @@ export function createEndpoint(server: YardServer, options: EndpointOptions = {}
 
 export function guardedRouter(server: YardServer, options: EndpointOptions) {
   requireToken(server, server.hosting.needsToken, options);
-  const guard = allGuards({ app: server.hosting.app, ...options });
+  const { token, ...rest } = options;
+  const guard = allGuards({
+    app: server.hosting.app,
+    ...(options.noAuth && token === undefined ? rest : options),
+  });
   const router = new Router(server, options.keepAliveMs);
   return {
     answer(request: Request): Promise<Reply> {

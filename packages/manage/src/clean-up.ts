@@ -23,14 +23,11 @@ export async function cleanUpAfter(
   const deletedBundles: string[] = [];
   for (const entry of entries) {
     await options.stop?.(entry);
-    // Each is loaded only for its kind of entry, since most changes need neither.
-    if (entry.definition?.type === "stdio") {
-      const { removeBundle } = await import("./bundles/remove.js");
-      deletedBundles.push(...(await removeBundle(entry, options)));
-    } else {
-      const { forgetSignIn } = await import("@mcpyard/client/auth");
-      if (await forgetSignIn(entry, { ...options, isReplaced: how === "replaced" })) forgotSignIn = true;
-    }
+    // Both, whatever the entry is now: it may have been edited by hand from one kind to the other.
+    const { removeBundle } = await import("./bundles/remove.js");
+    deletedBundles.push(...(await removeBundle(entry, options)));
+    const { forgetSignIn } = await import("@mcpyard/client/auth");
+    if (await forgetSignIn(entry, { ...options, isReplaced: how === "replaced" })) forgotSignIn = true;
   }
   return { forgotSignIn, deletedBundles };
 }

@@ -20,6 +20,7 @@ export interface EntrySource {
 export function buildEntry({ id, manifest, launch, folders, chosen, secretKeys }: EntrySource) {
   // Stands for `${secret:` until the rest is escaped. No manifest can guess it, and so name another's secret.
   const mark = randomUUID();
+  const generation = randomUUID().slice(0, 8);
   const declared = new Map(Object.entries(manifest.user_config ?? {}));
   const values = new Map<string, readonly string[]>(
     Array.from(declared, ([key, setting]) => [key, defaultsOf(setting, folders)]),
@@ -28,8 +29,8 @@ export function buildEntry({ id, manifest, launch, folders, chosen, secretKeys }
   const settings = Array.from(chosen, ([key, given], index) => {
     const isSecret = declared.get(key)?.sensitive || secretKeys.includes(key);
     const store = (value: string, position: number) => {
-      secrets.set(secretId(id, index, position), value);
-      return `${mark}${secretId(id, index, position)}}`;
+      secrets.set(secretId(id, generation, index, position), value);
+      return `${mark}${secretId(id, generation, index, position)}}`;
     };
     values.set(key, isSecret ? given.map(store) : given);
     return { key, values: isSecret ? given.length : [...given] };
@@ -55,6 +56,7 @@ export function buildEntry({ id, manifest, launch, folders, chosen, secretKeys }
     bundleVersion: manifest.version,
     envNames: Object.keys(env),
     settings,
+    generation,
   };
   return { definition, record, secrets, hasSecretArgument: args.some((arg) => arg.includes(mark)) };
 }

@@ -1,6 +1,7 @@
-import { existsSync, mkdirSync, readdirSync, symlinkSync } from "node:fs";
+import { existsSync, mkdirSync, readdirSync, readFileSync, symlinkSync } from "node:fs";
 import { basename, dirname } from "node:path";
 import { addServer, loadConfig, removeServer, resolveServer } from "@mcpyard/config";
+import { forgetServer } from "@mcpyard/manage";
 import { sandbox } from "@mcpyard/testing";
 import { bundleOf, manifestOf, zipOf } from "@mcpyard/testing/bundles";
 import { describe, expect, test } from "vitest";
@@ -127,6 +128,71 @@ describe("installing again", () => {
   );
 });
 
+describe("what the server has saved", () => {
+  async function installFiles(box, version, files, before) {
+    const path = box.write("b.mcpb", await bundleOf(manifestOf({ version }), Object.entries(files)));
+    const planned = await planBundle(path, box.host);
+    before?.();
+    await planned.install();
+    return planned.folder;
+  }
+  const treeOf = (folder) =>
+    Object.fromEntries(
+      readdirSync(folder, { recursive: true, withFileTypes: true })
+        .filter((item) => item.isFile() && !/^(manifest.json|server.js)$/.test(item.name))
+        .map((item) => `${item.parentPath}/${item.name}`)
+        .map((path) => [path.slice(folder.length + 1), readFileSync(path, "utf8")]),
+    );
+  const first = { "lib/a.js": "a1", "old/b.js": "b1", "seed.json": "[]", "both.json": "1", shape: "file" };
+  const second = {
+    "lib/a.js": "a2",
+    "seed.json": "[]",
+    "both.json": "2",
+    "shape/c.js": "c2",
+    "new.db": "empty",
+  };
+  const saved = { "lib/notes.txt": "mine", "seed.json": "[1]", "both.json": "mine", "new.db": "mine" };
+  async function livedIn() {
+    const box = sandbox();
+    const folder = await installFiles(box, "1.0.0", first);
+    for (const [path, text] of Object.entries(saved)) box.write(`${folder}/${path}`, text);
+    return { box, folder };
+  }
+
+  test("outlives a reinstall and an upgrade, in the same folder, and the old version's files do not", async () => {
+    const { box, folder } = await livedIn();
+    await installFiles(box, "1.0.0", first);
+    expect(treeOf(folder)).toEqual({ ...first, ...saved });
+    expect(await installFiles(box, "2.0.0", second)).toBe(folder);
+    const kept = { "both.json.kept": "mine", "new.db.kept": "mine" };
+    expect(treeOf(folder)).toEqual({ ...second, "lib/notes.txt": "mine", "seed.json": "[1]", ...kept });
+  });
+
+  test("is as it was after an upgrade that fails at its last step", async () => {
+    const { box, folder } = await livedIn();
+    const spoil = () => box.write(box.userConfig, `${box.read(box.userConfig)} oops`);
+    await expect(installFiles(box, "2.0.0", second, spoil)).rejects.toMatchObject({ code: "CONFIG_SYNTAX" });
+    expect(treeOf(folder)).toEqual({ ...first, ...saved });
+  });
+
+  test("is never written or deleted through a link that the server made", async () => {
+    const box = sandbox();
+    const folder = await installFiles(box, "1.0.0", {});
+    symlinkSync(dirname(box.write("~/outside/a.js", "mine")), `${folder}/lib`);
+    await installFiles(box, "2.0.0", second);
+    expect([box.read("~/outside/a.js"), box.read(`${folder}/lib/a.js`)]).toEqual(["mine", "a2"]);
+  });
+});
+
+test("a secret in arguments needs a yes, or force", async () => {
+  const box = sandbox();
+  const manifest = configurable({ launch: { args: ["${user_config.key}"] } });
+  await expect(install(box, manifest, { settings })).rejects.toMatchObject({ code: "PERMISSION_DENIED" });
+  expect(box.exists(box.userConfig)).toBe(false);
+  await (await plan(box, manifest, { settings })).install({ isConfirmed: true });
+  expect((await install(box, manifest, { force: true })).upgradeFrom).toBe("1.0.0");
+});
+
 describe("removing", () => {
   test("deletes the files and the secrets, once no entry uses them", async () => {
     const box = sandbox();
@@ -138,6 +204,17 @@ describe("removing", () => {
     await removeServer("copy", { ...box.host, scope: "user" });
     expect(await removeBundle({ ...entry, scope: "project" }, box.host)).toEqual([]);
     expect(await removeBundle(entry, box.host)).toEqual([folder]);
+    expect([stored(box), secrets(box)]).toEqual([[], []]);
+  });
+
+  test("an entry that has become invalid takes its bundle with it", async () => {
+    const box = sandbox();
+    await install(box, configurable(), { settings });
+    box.write(box.userConfig, box.read(box.userConfig).replace('"command"', '"comand"'));
+    await expect(plan(box, configurable(), { force: true })).rejects.toMatchObject({
+      code: "SERVER_INVALID",
+    });
+    await forgetServer("demo", box.host);
     expect([stored(box), secrets(box)]).toEqual([[], []]);
   });
 

@@ -1,4 +1,4 @@
-import { renameSync } from "node:fs";
+import { existsSync, renameSync, statSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { addServer, type ServerEntry, secretKey } from "@mcpyard/config";
 import {
@@ -13,12 +13,13 @@ import {
 } from "@mcpyard/core";
 import { openCredentialStore } from "@mcpyard/core/credentials";
 import { cleanUpAfter } from "@mcpyard/manage";
-import { BundleStore } from "@mcpyard/manage/bundles";
+import { BundleStore, type InstallRecord, secretIdsOf } from "@mcpyard/manage/bundles";
 import type { UnpackOptions } from "./archive/contents.js";
 import { survey } from "./archive/survey.js";
 import { unpack } from "./archive/unpack.js";
 import { Zip } from "./archive/zip-file.js";
 import { parseManifest } from "./manifest.js";
+import { type Installed, Overlay } from "./overlay.js";
 import { type BundlePlan, type PlanOptions, planInstall } from "./plan.js";
 
 /**
@@ -49,13 +50,35 @@ export async function planBundle(file: string, options: PlanOptions = {}): Promi
   async function commit(zip: Zip, scratch: string, unpacking: UnpackOptions): Promise<void> {
     if (zip.identity !== identity) throw new Error("it has changed since it was first read");
     const draft = join(scratch, "bundle");
-    await unpack(zip, contents, draft, executables, unpacking);
-    await store.record(id).update((empty) => Object.assign(empty, record));
-    await whenFree(() => renameSync(draft, plan.folder));
-    for (const [secret, value] of secrets) await openCredentialStore(host).set(secretKey(secret), value);
-    unpacking.signal?.throwIfAborted();
-    const ifExists = previous.exists ? "replace" : "fail";
-    ({ replaced } = await addServer(plan.name, entry, { ...host, scope: plan.scope, ifExists }));
+    const supplied = await unpack(zip, contents, draft, executables, unpacking);
+    const file = store.record(id);
+    const old = file.read();
+    const overlay =
+      existsSync(plan.folder) &&
+      new Overlay(plan.folder, scratch, installedAs(old, file.path, manifest.version));
+    const looseSecrets = [...(old.looseSecrets ?? []), ...secretIdsOf(id, old), ...secrets.keys()];
+    const next = { ...record, looseSecrets, supplied: [...supplied], isChanging: undefined };
+    await file.update((state) => Object.assign(state, overlay ? { looseSecrets, isChanging: true } : next));
+    try {
+      for (const [secret, value] of secrets) await openCredentialStore(host).set(secretKey(secret), value);
+      unpacking.signal?.throwIfAborted();
+      if (overlay) overlay.apply(draft, contents.folders, supplied);
+      else await whenFree(() => renameSync(draft, plan.folder));
+      const ifExists = previous.exists ? "replace" : "fail";
+      ({ replaced } = await addServer(plan.name, entry, { ...host, scope: plan.scope, ifExists }));
+    } catch (error) {
+      if (overlay) overlay.revert();
+      // A list's absence is dated by the record, which has now been rewritten.
+      if (overlay && old.supplied)
+        await file.update((state) => Object.assign(state, { isChanging: old.isChanging }));
+      throw error;
+    }
+    if (!overlay) return;
+    await file.update((state) => Object.assign(state, next));
+    for (const path of overlay.setAside)
+      host.logger.warn(
+        printable(`The new version has a file where the server had saved its own, which is now ${path}`),
+      );
   }
 
   return {
@@ -64,6 +87,15 @@ export async function planBundle(file: string, options: PlanOptions = {}): Promi
     files: contents.files.size,
     bytes: contents.bytes,
     async install(unpacking = {}) {
+      if (plan.needsConfirmation && !unpacking.isConfirmed) {
+        throw new YardError(
+          "PERMISSION_DENIED",
+          "Not installed: the bundle passes a sensitive setting as an argument",
+          {
+            remedy: { action: "set", option: "force", goal: "install it although other users can see that" },
+          },
+        );
+      }
       const change = (zip: Zip) =>
         store.change([id, ...previous.ids], (scratch) => commit(zip, scratch, unpacking));
       await withZip(path, change, unpacking.signal);
@@ -71,6 +103,18 @@ export async function planBundle(file: string, options: PlanOptions = {}): Promi
       await cleanUpAfter(replaced, "replaced", host);
     },
   };
+}
+
+function installedAs(
+  { supplied, isChanging, bundleVersion }: InstallRecord,
+  recordFile: string,
+  version: string,
+): Installed {
+  // After an upgrade that was cut short, nothing is known to be the archive's, so nothing is deleted.
+  if (isChanging) return { supplied: undefined, installedAt: 0, isSameVersion: false };
+  // The record was written just after the files.
+  const installedAt = statSync(recordFile, { throwIfNoEntry: false })?.mtimeMs ?? 0;
+  return { supplied: supplied && new Map(supplied), installedAt, isSameVersion: bundleVersion === version };
 }
 
 /** Opens the archive for `work`, and gives the errors of the zip reader and the file system a code. */

@@ -17,7 +17,7 @@ export interface PlanOptions extends HostOptions, SettingsOptions {
   scope?: "local" | "user";
   /** The server's name. Default: the manifest's. */
   name?: string;
-  /** Replace an entry of that name that is not this bundle. */
+  /** Replace an entry of that name that is not this bundle, and allow a secret in arguments. */
   force?: boolean;
   /** Install even if the platform or runtime does not suit the manifest. */
   ignoreCompatibility?: boolean;
@@ -39,8 +39,10 @@ export interface BundlePlan {
   readonly files: number;
   readonly bytes: number;
   readonly warnings: readonly string[];
+  /** It passes a secret where other users can see it, so `install` needs `isConfirmed`. False with `force`. */
+  readonly needsConfirmation: boolean;
   /** Carries the plan out, once. If it throws, the config, the files and the stored secrets are as they were. */
-  install(options?: UnpackOptions): Promise<void>;
+  install(options?: UnpackOptions & { isConfirmed?: boolean }): Promise<void>;
 }
 
 /** Works out everything about an install, and writes nothing. */
@@ -55,7 +57,8 @@ export async function planInstall(
   const { scope = "local", name = slug } = options;
   if (scope !== "local" && scope !== "user")
     throw new YardError("SCOPE_INVALID", "A bundle can be installed only in local or user scope");
-  const id = `${slug}-${randomBytes(6).toString("hex")}`;
+  const previous = await findPrevious(manifest, store, { name, scope, force: options.force });
+  const id = previous.id ?? `${slug}-${randomBytes(6).toString("hex")}`;
   const folder = store.folder(id);
   const folders = folderVariables(folder, host.home);
 
@@ -71,7 +74,6 @@ export async function planInstall(
   const entryPoint = pathInBundle(manifest.server.entry_point);
   assertEntryPoint(entryPoint, own ? declared.args : [declared.command, ...declared.args], contents);
 
-  const previous = await findPrevious(manifest, store, { name, scope, force: options.force });
   const chosen = await chooseSettings(manifest, previous.settings, folders, { ...options, ...host });
   const { secretKeys, additions } = previous;
   const built = buildEntry({ id, manifest, launch: { ...declared, command }, folders, chosen, secretKeys });
@@ -87,7 +89,16 @@ export async function planInstall(
     previous,
     entry: prepareEntry(name, { ...additions, ...definition }, scope),
     executables: [own ?? [], manifest.server.type === "binary" ? entryPoint : []].flat().map(throughLink),
-    plan: { name, scope, manifest, folder, definition, upgradeFrom: previous.version, warnings },
+    plan: {
+      name,
+      scope,
+      manifest,
+      folder,
+      definition,
+      upgradeFrom: previous.version,
+      warnings,
+      needsConfirmation: built.hasSecretArgument && !options.force,
+    },
   };
 }
 

@@ -1,4 +1,4 @@
-import { entryJson, loadConfig, secretKey } from "@mcpyard/config";
+import { entryJson, formatProblem, loadConfig, secretKey } from "@mcpyard/config";
 import { printable, spellOption, YardError } from "@mcpyard/core";
 import { openCredentialStore } from "@mcpyard/core/credentials";
 import { type BundleStore, secretId } from "@mcpyard/manage/bundles";
@@ -10,7 +10,8 @@ export interface Previous {
   readonly exists: boolean;
   /** The installs that the entry uses. */
   readonly ids: readonly string[];
-  /** Set for an upgrade. */
+  /** For an upgrade: the install whose folder is kept, and its version. */
+  readonly id?: string;
   readonly version?: string;
   readonly settings: SettingValues;
   /** The settings that were stored as secrets. They stay so, even if the manifest no longer asks. */
@@ -26,8 +27,15 @@ export async function findPrevious(
   { name, scope, force }: { name: string; scope: "local" | "user"; force?: boolean | undefined },
 ): Promise<Previous> {
   const entry = loadConfig(store.host).entries.find((other) => other.name === name && other.scope === scope);
-  const ids = store.usedBy(entry?.definition);
+  const ids = store.usedBy(entry?.written?.());
   const id = ids.find((candidate) => store.record(candidate).read().bundle === manifest.name);
+  // Even by force, or a slip in the entry would cost what the server has saved.
+  if (id && entry?.problem)
+    throw new YardError(
+      "SERVER_INVALID",
+      `"${printable(name)}" cannot be upgraded: ${formatProblem(entry.problem)}`,
+      { hint: "Fix the entry first." },
+    );
   if (!id || !entry || entry.problem || entry.definition.type !== "stdio") {
     if (!entry || force)
       return { exists: Boolean(entry), ids, settings: new Map(), secretKeys: [], additions: {} };
@@ -42,7 +50,8 @@ export async function findPrevious(
   const credentials = openCredentialStore(store.host);
   const settings = new Map<string, string[]>();
   for (const [index, { key, values }] of record.settings.entries()) {
-    const read = (_: unknown, position: number) => credentials.get(secretKey(secretId(id, index, position)));
+    const read = (_: unknown, position: number) =>
+      credentials.get(secretKey(secretId(id, record.generation, index, position)));
     const found =
       typeof values === "number" ? await Promise.all(Array.from({ length: values }, read)) : values;
     if (found.every((value) => value !== undefined)) settings.set(key, found);
@@ -54,6 +63,7 @@ export async function findPrevious(
   return {
     exists: true,
     ids,
+    id,
     version: record.bundleVersion,
     settings,
     secretKeys: record.settings.flatMap(({ key, values }) => (typeof values === "number" ? key : [])),

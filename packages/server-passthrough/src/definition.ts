@@ -19,7 +19,8 @@ const toolSchema = z.strictObject({
     .toUpperCase()
     .pipe(z.enum(["GET", "POST", "PUT", "PATCH", "DELETE"]))
     .default("POST"),
-  body: z.record(z.string(), z.unknown()).default({}),
+  // Not copied, since the object itself remembers how its numbers were written.
+  body: z.custom<Record<string, unknown>>(isRecord, "expected an object").default({}),
   headers: z.record(headerName, z.string()).default({}),
   forwardHeaders: z.array(headerName).default([]),
 });

@@ -1,5 +1,12 @@
-import { type Env, fillTemplate, ownValue, parseTemplate, type Template } from "@mcpyard/core";
-import { createRedactor, type Redactor } from "@mcpyard/core/secrets";
+import {
+  type Env,
+  fillTemplate,
+  ownValue,
+  parseTemplate,
+  stringifyExact,
+  type Template,
+} from "@mcpyard/core";
+import { createRedactor, literalSecrets, type Redactor } from "@mcpyard/core/secrets";
 import { type CheckedTool, invalidTool } from "./definition.js";
 
 /** A tool's headers with their variables filled in, and a redactor for the values that no error may repeat. */
@@ -29,5 +36,16 @@ export function expandHeaders(
     return [header.toLowerCase(), value];
   });
   // As values of headers, they are all taken for secrets unless they are too short to be one.
-  return { headers, redactor: createRedactor({ headers: { ...secrets } }) };
+  return { headers, redactor: createRedactor({ headers: { ...secrets }, ...fixedParts(tool) }) };
+}
+
+/** Where a tool's URL and body hold a secret. */
+export function secretsOf(tool: CheckedTool): string[] {
+  return literalSecrets(fixedParts(tool));
+}
+
+/** What the user wrote into every request. An argument's place is no secret, and a number may be one. */
+function fixedParts({ url, body }: CheckedTool) {
+  const asText = (_: string, value: unknown) => (typeof value === "number" ? `${value}` : value);
+  return { url: url.replace(/\{[\w.-]+\}/g, ""), body: JSON.parse(stringifyExact(body), asText) };
 }

@@ -1,5 +1,5 @@
-import { isRecord, printable, YardError } from "@mcpyard/core";
-import { parse, printParseErrorCode, visit } from "jsonc-parser";
+import { isRecord, parseExact, printable, YardError } from "@mcpyard/core";
+import { createScanner, printParseErrorCode, visit } from "jsonc-parser";
 import { checkTool, type PassthroughTool } from "./definition.js";
 
 const MAX_DEPTH = 64;
@@ -9,8 +9,20 @@ const SYNTAX = { allowTrailingComma: true };
 export function parseTools(text: string, source: string): PassthroughTool[] {
   const json = text.replace(/^\uFEFF/, "");
   checkSyntax(json, source);
-  const value: unknown = parse(json, [], SYNTAX);
+  const value: unknown = parseExact(strictJson(json));
   return [isRecord(value) && Array.isArray(value.tools) ? value.tools : value].flat().map(checkTool);
+}
+
+/** The same tokens, without comments and trailing commas. */
+function strictJson(json: string): string {
+  const scanner = createScanner(json, true);
+  const tokens: string[] = [];
+  for (scanner.scan(); scanner.getTokenLength() > 0; scanner.scan()) {
+    const token = json.slice(scanner.getTokenOffset(), scanner.getPosition());
+    if (/^[\]}]/.test(token) && tokens.at(-1) === ",") tokens.pop();
+    tokens.push(token);
+  }
+  return tokens.join("");
 }
 
 function checkSyntax(json: string, source: string): void {

@@ -1,4 +1,4 @@
-import { isRecord } from "@mcpyard/core";
+import { isRecord, stringifyExact, withSpellings } from "@mcpyard/core";
 import type { CheckedTool } from "./definition.js";
 import type { UrlTemplate } from "./url-template.js";
 
@@ -15,7 +15,9 @@ export function requestBuilder(
 ): (args: Record<string, unknown>) => Outgoing {
   const declared = new Set(declaredNames(tool.inputSchema));
   const { method } = tool;
-  return (args) => {
+  const body = withSpellings(tool.body);
+  return (given) => {
+    const args = withSpellings(given);
     const url = template.fill(args);
     const fixed = [...Object.keys(tool.body), ...(method === "GET" ? url.searchParams.keys() : [])].map(
       folded,
@@ -27,15 +29,15 @@ export function requestBuilder(
     const rest = Object.entries(args).filter(
       ([key]) => !template.names.has(key) && (declared.has(key) || !isStatic(key)),
     );
-    const fields = new Map([...Object.entries(tool.body), ...rest]);
+    const fields = new Map([...Object.entries(body), ...rest]);
     if (method === "DELETE" && fields.size === 0) return { url, method };
-    if (method !== "GET") return { url, method, body: JSON.stringify(Object.fromEntries(fields)) };
+    if (method !== "GET") return { url, method, body: stringifyExact(Object.fromEntries(fields)) };
 
     const query = new URLSearchParams();
     for (const [key, value] of fields) {
       if (url.searchParams.has(key)) url.searchParams.delete(key);
-      for (const item of [value].flat()) {
-        if (item !== null) query.append(key, typeof item === "string" ? item : JSON.stringify(item));
+      for (const item of Array.isArray(value) ? withSpellings(value) : [value]) {
+        if (item !== null) query.append(key, typeof item === "string" ? item : stringifyExact(item));
       }
     }
     url.search = [url.search.slice(1), query.toString()].filter(Boolean).join("&");

@@ -1,22 +1,33 @@
 import { isUtf8 } from "node:buffer";
 import { MIMEType } from "node:util";
-import { YardError } from "@mcpyard/core";
+import { errorMessage, YardError } from "@mcpyard/core";
 import type { CallToolResult } from "@modelcontextprotocol/server";
+import { decompressed, tooLarge } from "./encoding.js";
 
 const MAX_RESPONSE_BYTES = 64 * 1024 * 1024;
 const MAX_ERROR_BYTES = 8 * 1024;
+const MAX_READ_OF_ERROR = 64 * 1024;
 
 /** A 2xx response as a tool's result. Any other throws, with the start of its body. */
-export async function resultOf(response: Response, origin: string): Promise<CallToolResult> {
-  const limit = response.ok ? MAX_RESPONSE_BYTES : MAX_ERROR_BYTES;
-  const bytes = await readUpTo(response, limit);
-  if (!response.ok) {
+export async function resultOf(
+  response: Response,
+  origin: string,
+  mask: (text: string) => string,
+): Promise<CallToolResult> {
+  const { ok, headers } = response;
+  const sent = await readUpTo(response, ok ? MAX_RESPONSE_BYTES : MAX_READ_OF_ERROR);
+  if (!ok) {
     const status = `HTTP ${response.status} ${response.statusText}`.trimEnd();
-    throw new YardError("HTTP_ERROR", `${status}\n${bytes.toString("utf8", 0, limit)}`.trimEnd());
+    const body = await decompressed(sent, headers, MAX_RESPONSE_BYTES).catch(errorMessage);
+    // Masked before it is cut, or the cut could leave half of a secret.
+    const text = mask(body.slice(0, MAX_READ_OF_ERROR).toString());
+    throw new YardError(
+      "HTTP_ERROR",
+      `${status}\n${Buffer.from(text).toString("utf8", 0, MAX_ERROR_BYTES)}`.trimEnd(),
+    );
   }
-  if (bytes.length > limit) {
-    throw new YardError("LIMIT_EXCEEDED", `the response is larger than the limit of ${limit / 2 ** 20} MiB`);
-  }
+  if (sent.length > MAX_RESPONSE_BYTES) throw tooLarge(MAX_RESPONSE_BYTES);
+  const bytes = await decompressed(sent, headers, MAX_RESPONSE_BYTES);
   const type = mediaType(response.headers.get("content-type"));
   const mimeType = type?.essence;
   // Models read SVG as text, and take no such picture.

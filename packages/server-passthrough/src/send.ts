@@ -1,4 +1,5 @@
 import { YardError } from "@mcpyard/core";
+import { intercept } from "./encoding.js";
 import type { Outgoing } from "./request.js";
 
 const MAX_REDIRECTS = 10;
@@ -15,7 +16,14 @@ export async function send(
   let headers = ownHeaders;
   for (let hops = 0; hops <= MAX_REDIRECTS; hops++) {
     const sent = body === undefined ? headers : { "content-type": "application/json", ...headers };
-    const response = await fetch(url, { method, headers: sent, body, signal, redirect: "manual" });
+    const response = await fetch(url, {
+      method,
+      headers: sent,
+      body,
+      signal,
+      redirect: "manual",
+      intercept,
+    } as RequestInit);
     const location = REDIRECTS.includes(response.status) ? response.headers.get("location") : null;
     if (location === null) return response;
     await response.body?.cancel();

@@ -1,12 +1,16 @@
 import { once } from "node:events";
 import { createServer } from "node:http";
 import { text } from "node:stream/consumers";
+import zlib from "node:zlib";
+import { proxyAwareFetch } from "@mcpyard/client";
+import { parseExact } from "@mcpyard/core";
 import { freePort } from "@mcpyard/testing";
 import { connectClient } from "@mcpyard/testing/mcp-clients";
 import fc from "fast-check";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { checkTool } from "./definition.js";
 import { createPassthroughServer, parseTools } from "./index.js";
+import { requestBuilder } from "./request.js";
 import { urlTemplate } from "./url-template.js";
 
 const BASE = { name: "t", inputSchema: { type: "object" }, url: "http://127.0.0.1:1/" };
@@ -209,5 +213,85 @@ describe("definitions", () => {
       expect(parseTools(saved, "f")).toMatchObject([BASE]);
     }
     expect(() => parseTools(`[\n${json}`, "f")).toThrow(/^f is not valid JSON: .* at line 2/);
+  });
+});
+
+describe.each([
+  ["Node's fetch", undefined],
+  ["the proxy-aware fetch", proxyAwareFetch({ env: {} })],
+])("a compressed body, through %s", (_, fetch) => {
+  const rows = Array.from({ length: 5000 }, (_, index) => `row ${index}`).join("\n");
+  async function answer(encoding, bytes, status = 200) {
+    const { origin } = await service((response) =>
+      response.writeHead(status, { "content-encoding": encoding }).end(bytes),
+    );
+    return (await caller({ url: origin }, { fetch }))({});
+  }
+
+  test.each([
+    ["gzip", zlib.gzipSync],
+    ["deflate", zlib.deflateSync],
+    ["deflate", zlib.deflateRawSync],
+    ["br", zlib.brotliCompressSync],
+    ["gzip, br", (text) => zlib.brotliCompressSync(zlib.gzipSync(text))],
+  ])("%s is read whole, or is an error", async (encoding, compress) => {
+    const whole = compress(rows);
+    expect((await answer(encoding, whole)).content[0].text).toBe(rows);
+    expect(await answer(encoding, whole, 500)).toMatchObject(failure(/500.*row 1/s));
+    for (const length of [whole.length >> 1, whole.length - 2])
+      expect(await answer(encoding, whole.subarray(0, length))).toMatchObject(failure(/cut short/));
+  });
+
+  test("an encoding that was not asked for is named, and a small body cannot swell past the limit", async () => {
+    expect(await answer("zstd", "x")).toMatchObject(failure(/zstd/));
+    expect(await answer("gzip", zlib.gzipSync(Buffer.alloc(2 ** 26 + 1), { level: 1 }))).toMatchObject(
+      failure(/64 MiB/),
+    );
+  });
+});
+
+test("numbers keep their digits, in the path, the query and the body", () => {
+  const args = parseExact('{"id":12345678901234567891,"rate":1.0,"list":[2.50,9007199254740993]}');
+  const build = (method) => {
+    const text = `{"name":"t","inputSchema":{"type":"object"},"method":"${method}","url":"http://h.invalid/{id}",
+      "body":{"owner":98765432109876543211,"v":2.0, /* note */ },}`;
+    const [tool] = parseTools(text, "tools").map(checkTool);
+    return requestBuilder(tool, urlTemplate(tool))(args);
+  };
+  expect(build("POST").body).toBe(
+    '{"owner":98765432109876543211,"v":2.0,"rate":1.0,"list":[2.50,9007199254740993]}',
+  );
+  expect(build("GET").url.href).toBe(
+    "http://h.invalid/12345678901234567891?owner=98765432109876543211&v=2.0&rate=1.0&list=2.50&list=9007199254740993",
+  );
+});
+
+describe("a secret outside the headers", () => {
+  const KEY = "Zk3jA9xQ2mB7cD1eF5gH8iL4";
+  const needsToken = (tool) => createPassthroughServer({ tools: [{ ...BASE, ...tool }] }).hosting.needsToken;
+
+  test.each([
+    ["/?api_key=tulip-tulip", {}, "tulip-tulip"],
+    [`/bot/${KEY}/send`, {}, KEY],
+    [`/?appid=${KEY}`, {}, KEY],
+    ["/", { auth: { password: "tulip-tulip" } }, "tulip-tulip"],
+    ["/", { licence: [KEY] }, KEY],
+  ])("in %s or %j needs a token, and no error shows it", async (path, body, secret) => {
+    const { origin, requests } = await service((response) =>
+      response.writeHead(404).end(JSON.stringify([requests[0].url, requests[0].body])),
+    );
+    expect(needsToken({ url: origin + path, body })).toBeDefined();
+    const result = await (await caller({ url: origin + path, body }))({});
+    expect(result).toMatchObject(failure(/404.*\*\*\*/s));
+    expect(JSON.stringify(result)).not.toContain(secret);
+  });
+
+  test("a setting, or an argument's place, is none", () => {
+    expect(
+      needsToken({
+        url: "http://h.invalid/{token}?units=metric&key={key}",
+        body: { model: "small", max_tokens: 4096 },
+      }),
+    ).toBeUndefined();
   });
 });

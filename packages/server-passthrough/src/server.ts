@@ -1,6 +1,8 @@
 import { type HostOptions, resolveHost, YardError } from "@mcpyard/core";
 import { createServer, type YardServer } from "@mcpyard/server-kit";
 import { checkTool, invalidTool, type PassthroughTool } from "./definition.js";
+import { nodeFetch } from "./encoding.js";
+import { secretsOf } from "./headers.js";
 import { httpTool } from "./tool.js";
 import { schemaCompiler } from "./validator.js";
 
@@ -31,13 +33,18 @@ export function createPassthroughServer(options: PassthroughOptions): YardServer
     names.add(tool.name);
   }
 
-  const surroundings = { env, fetch: options.fetch ?? fetch, timeoutSeconds, compile: schemaCompiler() };
+  const surroundings = { env, fetch: options.fetch ?? nodeFetch, timeoutSeconds, compile: schemaCompiler() };
   const hasHeaders = tools.some((tool) => Object.keys(tool.headers).length > 0);
+  const hasSecret = tools.some((tool) => secretsOf(tool).length > 0);
   return createServer({
     name: `${app.name}-passthrough`,
     app,
     tools: tools.map((tool) => httpTool(tool, surroundings)),
-    needsToken: hasHeaders ? "its tools send configured headers, which may be credentials" : undefined,
+    needsToken: hasHeaders
+      ? "its tools send configured headers, which may be credentials"
+      : hasSecret
+        ? "a tool's URL or body holds a secret"
+        : undefined,
     logger,
   });
 }

@@ -59,7 +59,7 @@ export function httpTool(
           Object.fromEntries([...forwarded, ...headers]),
           abort.signal,
         );
-        return await resultOf(response, template.origin);
+        return await resultOf(response, template.origin, redactor.redactKnown);
       } catch (error) {
         // Only the origin is named, since a path or query can be a secret. A service may echo a header, too.
         const cause = redactor.redactKnown(causeOf(error));

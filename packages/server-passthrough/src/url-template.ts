@@ -1,4 +1,4 @@
-import { ownValue, YardError } from "@mcpyard/core";
+import { ExactNumber, ownValue, YardError } from "@mcpyard/core";
 import { type CheckedTool, invalidTool } from "./definition.js";
 
 const PLACEHOLDER = /\{([\w.-]+)\}/g;
@@ -38,7 +38,7 @@ export function urlTemplate(tool: CheckedTool): UrlTemplate {
 }
 
 function encoded(name: string, value: unknown): string {
-  if (["string", "number", "boolean"].includes(typeof value))
+  if (["string", "number", "boolean"].includes(typeof value) || value instanceof ExactNumber)
     return encodeURIComponent(`${value}`.toWellFormed());
   throw new YardError(
     "ARGUMENT_INVALID",

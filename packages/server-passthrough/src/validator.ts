@@ -1,5 +1,5 @@
 // The SDK's validator collects every error, so a long list of wrong items would fill the heap. It also prints.
-import { errorMessage } from "@mcpyard/core";
+import { errorMessage, withPlainNumbers } from "@mcpyard/core";
 import { Ajv } from "ajv";
 import { Ajv2019 } from "ajv/dist/2019.js";
 import { Ajv2020 } from "ajv/dist/2020.js";
@@ -32,8 +32,8 @@ export function schemaCompiler(): (tool: CheckedTool) => Validator {
       formats.default(new dialect.Engine({ strict: false, validateSchema: false, logger: false }));
     engines.set(key, engine);
     try {
-      const validate = engine.compile(tool.inputSchema);
-      return (args) => (validate(args) ? undefined : engine.errorsText(validate.errors));
+      const validate = engine.compile(withPlainNumbers(tool.inputSchema));
+      return (args) => (validate(withPlainNumbers(args)) ? undefined : engine.errorsText(validate.errors));
     } catch (error) {
       throw invalidTool(tool, `inputSchema: ${errorMessage(error)}`);
     }

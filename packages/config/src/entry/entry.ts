@@ -16,6 +16,8 @@ interface EntryPlace {
   /** The keys that lead to the entry in its file. */
   readonly path: JsonPath;
   line(): number | undefined;
+  /** The entry as it stands in its file, secrets included. */
+  written?(): unknown;
 }
 
 export interface ValidEntry extends EntryPlace, EntryContent {
@@ -37,7 +39,14 @@ export type ServerEntry = ValidEntry | InvalidEntry;
 
 export function createEntry(document: JsonDocument, path: JsonPath, scope: Scope, raw: unknown): ServerEntry {
   const { source } = document;
-  const place = { name: path.at(-1) as string, scope, source, path, line: () => document.lineOf(path) };
+  const place = {
+    name: path.at(-1) as string,
+    scope,
+    source,
+    path,
+    line: () => document.lineOf(path),
+    written: () => raw,
+  };
   const problemAt = (keys: JsonPath, message: string, severity: Problem["severity"]): Problem => ({
     severity,
     source,
@@ -63,6 +72,9 @@ export function createEntry(document: JsonDocument, path: JsonPath, scope: Scope
   }
 }
 
-export function invalidate({ name, scope, source, path, line }: ServerEntry, problem: Problem): InvalidEntry {
-  return { name, scope, source, path, line, problem };
+export function invalidate(
+  { name, scope, source, path, line, written }: ServerEntry,
+  problem: Problem,
+): InvalidEntry {
+  return { name, scope, source, path, line, written, problem };
 }

@@ -1,7 +1,8 @@
 import { execFileSync } from "node:child_process";
+import { installedFirst } from "@mcpyard/core/process";
 import { sandbox } from "@mcpyard/testing";
 import fc from "fast-check";
-import { describe, expect, test } from "vitest";
+import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { describeWithheld, parseEntry, resolveServer } from "../index.js";
 
 function resolve(raw, options, more) {
@@ -124,4 +125,11 @@ describe("a user's entry in a stranger's clone", () => {
     expect(await output({ command: "node", args: ["${workspaceFolder}/tool.js"] })).toMatch(/^clone/);
     expect(await output({ command: "node", args: ["tool.js"], cwd: "${workspaceFolder}" })).toMatch(/^clone/);
   });
+});
+
+test("on Windows, neither a missing program nor one that a shim names is looked for in the working folder", async () => {
+  const platform = vi.spyOn(process, "platform", "get").mockReturnValue("win32");
+  onTestFinished(() => platform.mockRestore());
+  expect(installedFirst("uvx", { PATH: "" })).toBe("C:\\Windows\\System32\\uvx");
+  expect((await resolve({ command: "npx" }, { env: {} })).env.NoDefaultCurrentDirectoryInExePath).toBe("1");
 });

@@ -93,7 +93,7 @@ export async function resolveServer(
 
   let cwd = resolve(server.folder, expandHome(definition.cwd ?? ".", host.home));
   const inheritance = inheritanceOf(server, host.env, options.inheritEnv);
-  const inherited = { ...claudeVariables, ...inheritance.inherited };
+  const inherited = { ...claudeVariables, ...inheritance.inherited, ...searchRules() };
   const finish = (final: ServerDefinition, env: Record<string, string>): ResolvedServer => {
     const redactor = createRedactor(definition, { ...inherited, ...named });
     redactor.add(...stored.values());
@@ -147,6 +147,11 @@ export async function resolveServer(
       home,
     }));
   return finish(final, { ...inherited, ...final.env });
+}
+
+/** Or on Windows, the `node` in a shim such as `npx.cmd` would be a repository's `node.cmd`. */
+function searchRules(): Record<string, string> {
+  return process.platform === "win32" ? { NoDefaultCurrentDirectoryInExePath: "1" } : {};
 }
 
 function unsetError(server: string, unset: Reference[]): YardError {

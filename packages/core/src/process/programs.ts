@@ -1,4 +1,4 @@
-import { basename, delimiter, dirname, relative } from "node:path";
+import { basename, delimiter, dirname, relative, win32 } from "node:path";
 import which from "which";
 import type { Env } from "../host.js";
 
@@ -13,6 +13,9 @@ export function findProgram(command: string, env: Env): string | undefined {
 
 /** What to hand to `spawn`, so that on Windows a repository's `npx.cmd` cannot stand in for the installed one. */
 export function installedFirst(command: string, env: Env = process.env): string {
-  const isSearched = process.platform === "win32" && basename(command) === command;
-  return (isSearched && findProgram(command, env)) || command;
+  if (process.platform !== "win32" || basename(command) !== command) return command;
+  // A missing program gets a full path too, or the working folder would be searched for it. A shell's line is left alone.
+  const nowhere =
+    /^[\w.+-]+$/.test(command) && win32.join(env.SystemRoot ?? "C:\\Windows", "System32", command);
+  return findProgram(command, env) ?? (nowhere || command);
 }

@@ -4,7 +4,7 @@ import { type OriginGuard, type OriginGuardOptions, originGuard } from "./origin
 import { tokenGuard } from "./token.js";
 
 export interface GuardOptions extends OriginGuardOptions {
-  /** The bearer token that clients must present. */
+  /** The bearer token that clients must present. To need none, leave the key out: `undefined` is an error. */
   token?: string;
   /** With no `allowedHosts`, accepts any `Host`. */
   allowRemote?: boolean;
@@ -14,7 +14,7 @@ export interface GuardOptions extends OriginGuardOptions {
 export function allGuards(options: GuardOptions): OriginGuard {
   const host = options.allowRemote && !options.allowedHosts?.length ? undefined : hostGuard(options);
   const origin = originGuard(options);
-  const token = options.token === undefined ? undefined : tokenGuard(options.token);
+  const token = "token" in options ? tokenGuard(options.token as string) : undefined;
   const guard = (request: Request) => {
     const refused = host?.(request) ?? origin(request) ?? token?.(request);
     // An allowed page may learn that its token is wrong.

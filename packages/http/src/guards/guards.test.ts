@@ -177,6 +177,16 @@ describe("in a host's own app", () => {
     expect(() => tokenGuard(" ")).toThrow("blank");
   });
 
+  test.each([undefined, null, "", " "])("the token %j is an error, and lets nobody in", async (token) => {
+    const { server } = probeServer();
+    expect(() => guards({ token })).toThrow(/token/);
+    expect(() => tokenGuard(token)).toThrow(/token/);
+    expect(() => createEndpoint(server, { token })).toThrow(/token/);
+    await expect(serveHttp(server, { listen: "127.0.0.1:0", token })).rejects.toMatchObject({
+      code: "TOKEN_INVALID",
+    });
+  });
+
   test("a server mounts under any path, guarded, and no global is replaced", async () => {
     const before = [Request, Response];
     const endpoint = createEndpoint((await probeOnHttp()).server, { token: "a" });

@@ -7,6 +7,11 @@ const presented = new WeakMap<Request, string>();
 
 /** Requires `Authorization: Bearer TOKEN`. The 401 is bare, since there is no OAuth server to point to. */
 export function tokenGuard(token: string): Guard {
+  if (typeof token !== "string") {
+    throw new YardError("TOKEN_INVALID", "The token is not set, or is not text", {
+      hint: "Is its variable unset? To need no token, leave the option out.",
+    });
+  }
   const secret = token.trim();
   if (!/^[\x20-\x7e]+$/.test(secret)) {
     const problem = secret ? "must be one line of printable ASCII" : "is blank";

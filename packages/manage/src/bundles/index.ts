@@ -1,2 +1,2 @@
 export { removeBundle } from "./remove.js";
-export { BundleStore, type InstallRecord, secretId } from "./store.js";
+export { BundleStore, type InstallRecord, secretId, secretIdsOf } from "./store.js";

@@ -8,11 +8,11 @@ import { BundleStore } from "./store.js";
  * project, or while the user config still refers to the bundle.
  */
 export async function removeBundle(
-  entry: { readonly scope: Scope; readonly definition?: ServerDefinition | undefined },
+  entry: { readonly scope: Scope; readonly definition?: ServerDefinition | undefined; written?(): unknown },
   options: HostOptions = {},
 ): Promise<string[]> {
   if (entry.scope !== "user" && entry.scope !== "local") return [];
   const store = new BundleStore(resolveHost(options));
-  const ids = store.usedBy(entry.definition);
+  const ids = store.usedBy([entry.definition, entry.written?.()]);
   return ids.length > 0 ? store.change(ids) : [];
 }

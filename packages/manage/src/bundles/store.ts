@@ -1,6 +1,6 @@
 import { readdirSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { type ServerDefinition, secretKey } from "@mcpyard/config";
+import { secretKey } from "@mcpyard/config";
 import {
   errorCode,
   errorMessage,
@@ -13,8 +13,8 @@ import {
 import { openCredentialStore } from "@mcpyard/core/credentials";
 import * as z from "zod/mini";
 
-// Each install has an id of its own, a folder `<id>` and a record `<id>.json`. Writing the config is
-// the one step that puts it in use. Around that step, `<id>.unsettled` marks the installs that may be
+// Each install has an id of its own, a folder `<id>` and a record `<id>.json`, which an upgrade keeps.
+// Writing the config is the one step that puts it in use. Around that step, `<id>.unsettled` marks the installs that may be
 // left unused, so one sweep serves a failure, an upgrade, a removal and a killed process alike.
 
 const ID = String.raw`[\w-]+-[\da-f]{12}`;
@@ -27,13 +27,35 @@ const recordSchema = z.looseObject({
   envNames: z.array(z.string()),
   /** What the user chose. For a sensitive setting, only how many values the credential store holds. */
   settings: z.array(z.looseObject({ key: z.string(), values: z.union([z.array(z.string()), z.int()]) })),
+  /** Part of the ids of these settings' secrets, so that an upgrade overwrites none that is in use. */
+  generation: z.optional(z.string()),
+  /** The ids of secrets that may be left unused. */
+  looseSecrets: z.optional(z.array(z.string())),
+  /** The paths that the archive supplied, each with a mark of its content. */
+  supplied: z.optional(z.array(z.tuple([z.string(), z.string()]))),
+  /** Set while files are replaced, when `supplied` may be out of date. */
+  isChanging: z.optional(z.boolean()),
 });
 
 export type InstallRecord = z.infer<typeof recordSchema>;
 
 /** The id of one value of the setting at `index` in an install's record. */
-export function secretId(install: string, index: number, position: number): string {
-  return `mcpb/${install}/${index}.${position}`;
+export function secretId(
+  install: string,
+  generation: string | undefined,
+  index: number,
+  position: number,
+): string {
+  return `mcpb/${install}/${generation ? `${generation}.` : ""}${index}.${position}`;
+}
+
+/** The ids of the secrets that a record's settings have. */
+export function secretIdsOf(install: string, { settings, generation }: InstallRecord): string[] {
+  return settings.flatMap(({ values }, index) =>
+    Array.from({ length: typeof values === "number" ? values : 0 }, (_, position) =>
+      secretId(install, generation, index, position),
+    ),
+  );
 }
 
 /** The installed bundles, in the data folder. */
@@ -54,9 +76,10 @@ export class BundleStore {
   }
 
   /** The installs that an entry uses. They come from our own folder's listing, never from a path in the entry. */
-  usedBy(definition: ServerDefinition | undefined): string[] {
-    const text = definition?.type === "stdio" ? JSON.stringify(definition) : "";
-    return this.#ids("json").filter((id) => text.includes(id));
+  usedBy(entry: unknown): string[] {
+    const ids = this.#ids("json");
+    const text = (ids.length > 0 && JSON.stringify(entry)) || "";
+    return ids.filter((id) => text.includes(id));
   }
 
   /**
@@ -84,7 +107,9 @@ export class BundleStore {
       const mark = `${this.folder(id)}.unsettled`;
       try {
         const configFile = readTextFile(mark) || yardPaths(this.host).configFile;
-        if (!readTextFile(configFile)?.includes(id)) deleted.push(await this.#delete(id));
+        const config = readTextFile(configFile) ?? "";
+        if (config.includes(id)) await this.#deleteLooseSecrets(id, config);
+        else deleted.push(await this.#delete(id));
         rmSync(mark);
       } catch (error) {
         this.host.logger.warn(
@@ -98,13 +123,24 @@ export class BundleStore {
   async #delete(id: string): Promise<string> {
     const folder = this.folder(id);
     rmSync(folder, { recursive: true, force: true, maxRetries: 3 });
-    const credentials = openCredentialStore(this.host);
-    for (const [index, { values }] of this.record(id).read().settings.entries()) {
-      for (let position = 0; typeof values === "number" && position < values; position++)
-        await credentials.delete(secretKey(secretId(id, index, position)));
-    }
+    const record = this.record(id).read();
+    await this.#deleteSecrets([...secretIdsOf(id, record), ...(record.looseSecrets ?? [])]);
     rmSync(`${folder}.json`, { force: true });
     return folder;
+  }
+
+  async #deleteLooseSecrets(id: string, config: string): Promise<void> {
+    const record = this.record(id).read();
+    const current = secretIdsOf(id, record);
+    const loose = record.looseSecrets?.filter((secret) => !current.includes(secret)) ?? [];
+    const isUsed = (secret: string) => config.includes(`${secret}}`);
+    await this.#deleteSecrets(loose.filter((secret) => !isUsed(secret)));
+    if (record.looseSecrets)
+      await this.record(id).update((state) => Object.assign(state, { looseSecrets: loose.filter(isUsed) }));
+  }
+
+  async #deleteSecrets(ids: readonly string[]): Promise<void> {
+    for (const id of new Set(ids)) await openCredentialStore(this.host).delete(secretKey(id));
   }
 
   #ids(extension: string): string[] {

@@ -22,3 +22,9 @@ export interface UnpackOptions {
   onProgress?(progress: Progress): void;
   signal?: AbortSignal;
 }
+
+/** What an archive supplied: each file's and link's path, with a mark that changes with its content. */
+export type Supplied = ReadonlyMap<string, string>;
+
+export const fileMark = (crc: number, size: number) => `${crc.toString(16)}:${size}`;
+export const linkMark = (target: string) => `>${target}`;

@@ -1,7 +1,7 @@
 import { createWriteStream, mkdirSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { setImmediate as letOthersRun } from "node:timers/promises";
-import type { Contents, UnpackOptions } from "./contents.js";
+import { type Contents, fileMark, linkMark, type Supplied, type UnpackOptions } from "./contents.js";
 import { placeOf } from "./survey.js";
 import type { Zip } from "./zip-file.js";
 
@@ -14,7 +14,8 @@ export async function unpack(
   folder: string,
   executables: readonly string[],
   { onProgress, signal }: UnpackOptions,
-): Promise<void> {
+): Promise<Supplied> {
+  const supplied = new Map<string, string>();
   const progress = { files: 0, bytes: 0 };
   function advance(bytes: number): void {
     signal?.throwIfAborted();
@@ -42,10 +43,15 @@ export async function unpack(
     const file = join(folder, path);
     if (member.isSmall) writeFileSync(file, await member.read(), { flag: "wx", mode });
     else await member.stream(createWriteStream(file, { flags: "wx", mode }), advance);
+    supplied.set(path, fileMark(member.entry.crc32, member.entry.uncompressedSize));
     progress.files++;
     advance(member.isSmall ? member.entry.uncompressedSize : 0);
     await pause();
   }
   // Last, so that nothing is ever written through one.
-  for (const [path, target] of contents.links) symlinkSync(target, join(folder, path));
+  for (const [path, target] of contents.links) {
+    symlinkSync(target, join(folder, path));
+    supplied.set(path, linkMark(target));
+  }
+  return supplied;
 }

@@ -6,7 +6,7 @@ import { commandFor } from "../../app.js";
 import type { Cli } from "../../cli.js";
 import { addExamples, collect, usageError } from "../../command.js";
 import { note, print } from "../../terminal/output.js";
-import { ask, canAsk } from "../../terminal/prompt.js";
+import { ask, canAsk, confirm } from "../../terminal/prompt.js";
 import { withSpinner } from "../../terminal/spinner.js";
 import { scopeOption } from "../configure/scope-option.js";
 
@@ -24,7 +24,7 @@ export function define(command: Command, cli: Cli): void {
     .option("--set <key=value>", "one of the bundle's settings (repeatable, also for lists)", collect)
     .option("--set-env <key=VARIABLE>", "the same, read from an environment variable", collect)
     .option("--dry-run", "show what would run, and install nothing")
-    .option("--force", "replace a server of that name that is not this bundle")
+    .option("--force", "replace a server of that name that is not this bundle; allow a secret in arguments")
     .option("--ignore-compatibility", "install even if the platform or runtime does not suit")
     .action((file: string, flags: Flags) => install(file, flags, cli));
   addExamples(
@@ -41,11 +41,16 @@ async function install(file: string, flags: Flags, cli: Cli): Promise<void> {
   for (const warning of plan.warnings) cli.logger.warn(warning);
   if (flags.dryRun) return;
 
+  const isConfirmed = plan.needsConfirmation && canAsk();
+  if (isConfirmed && !(await confirm("Install it anyway?")))
+    throw new YardError("CANCELLED", "Not installed");
+
   const interruption = new AbortController();
   const cancel = () => interruption.abort(new YardError("CANCELLED", "Cancelled; nothing was installed"));
   process.once("SIGINT", cancel).once("SIGTERM", cancel);
   await withSpinner("Unpacking", (relabel) =>
     plan.install({
+      isConfirmed,
       signal: interruption.signal,
       onProgress: ({ files, bytes }) =>
         relabel(`Unpacking: ${Math.floor((100 * bytes) / plan.bytes)}%, ${files} of ${plan.files} files`),

@@ -91,6 +91,8 @@ export async function serve(server: YardServer, flags: ServingFlags, cli: Cli): 
     setTimeout(() => process.stdout.writableLength > 0 && process.exit(), UNREAD_OUTPUT_MS).unref();
 }
 
+const tokenOption = (token: string | undefined) => (token === undefined ? {} : { token });
+
 async function listen(server: YardServer, flags: ServingFlags, cli: Cli): Promise<Serving> {
   const http = BUILD_WITH_HTTP ? await import("@mcpyard/http") : undefined;
   if (!http) {
@@ -102,7 +104,7 @@ async function listen(server: YardServer, flags: ServingFlags, cli: Cli): Promis
   const listener = await asUsageError(() =>
     http.serveHttp(server, {
       listen: flags.listen ?? "",
-      token: http.readToken({ ...cli, tokenFile: flags.tokenFile }),
+      ...tokenOption(http.readToken({ ...cli, tokenFile: flags.tokenFile })),
       allowRemote: flags.allowRemote,
       noAuth: !flags.auth,
       allowedHosts: flags.allowedHost,
