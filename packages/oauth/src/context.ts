@@ -59,8 +59,11 @@ export interface AuthOptions extends ClientSettings, HostOptions {
   onSecret?(secret: string): void;
   /** The entry that the sign-in belongs to. Without one, it is the first that was made for the server. */
   owner?: Owner;
-  /** The entries in sight of `owner`, itself included, that may have its `account`. It shows a rename. */
-  neighbours?(account: string): Promise<Owner[]>;
+  /**
+   * The entries in sight of `owner`, itself included, that have its `account` now. Against those that are
+   * `known` to have had it, they show a rename.
+   */
+  neighbours?(account: string, known: readonly Owner[]): Promise<Owner[]>;
   /** Where sign-ins are kept, in place of the keychain and the state folder. */
   store?: AuthStore;
   /** Whose sign-in it is, in a program with many users. If the key is there, it must not be blank. */

@@ -38,7 +38,7 @@ async function setUp(settings) {
     }
     return {
       host,
-      login: (name) => signIn(server(name), { ...host, ...browser, force: true }),
+      login: (name, more) => signIn(server(name), { ...host, ...browser, ...more, force: true }),
       logout: (name) => signOut(server(name), host),
       remove: async (name) => (await forgetServer(name, host)).forgotSignIn,
       /** The number of the account that each entry acts as. */
@@ -156,6 +156,24 @@ test("the account's name is shown as text, without the credential store, until s
   expect(await shown()).toEqual([expect.stringMatching(/^a u1\P{Cc}+@x$/u), expect.stringMatching(/^b u2/)]);
   box.write(`${STATE}/sign-ins.json`, "{");
   expect(await shown()).toEqual([]);
+});
+
+test("an unrelated entry whose address is unknown keeps no secret alive, and its command is not run", async () => {
+  const { edit, login, remove, box, mock, host } = await setUp({ clients: { app: { secret: "CANARY" } } });
+  const stored = await box.run(["secret", "set", "HIDDEN", "--command", `touch ${box.path("ran")}`]);
+  expect([stored.code, box.exists("ran")]).toEqual([0, false]);
+  edit(
+    {},
+    {
+      corp: { url: mock.url, oauth: { clientId: "app" } },
+      unset: { url: "${UNSET}" },
+      hidden: { url: "${secret:HIDDEN}" },
+    },
+  );
+  await login("corp", { clientSecret: "CANARY" });
+  await signedInAccounts(loadServers(host), host);
+  expect(await remove("corp")).toBe(true);
+  expect([box.read(CREDENTIALS).includes("CANARY"), box.exists("ran")]).toEqual([false, false]);
 });
 
 describe("files from the release in which entries of one URL shared a sign-in", () => {

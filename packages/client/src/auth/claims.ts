@@ -1,13 +1,14 @@
 import { type ConfigOptions, findProject, type Scope, type ServerEntry } from "@mcpyard/config";
-import { type HostOptions, resolveHost } from "@mcpyard/core";
+import { canonicalJson, type HostOptions, resolveHost } from "@mcpyard/core";
 import { createAuth, type Owner } from "@mcpyard/oauth";
-import { loadServers } from "@mcpyard/trust";
-import { resolveAddress } from "./address.js";
+import { type ApprovedServer, loadServers } from "@mcpyard/trust";
+import { addressOf, peekAddress } from "./address.js";
 
 /** An entry, as a possible user of stored credentials. */
 export interface Claim {
+  readonly entry: ServerEntry;
   readonly owner: Owner;
-  /** `null` for a program, which has none, and `undefined` when a fault or an unset variable hides it. */
+  /** `null` for a program, which has none, and `undefined` when a fault, a secret or an unset variable hides it. */
   readonly account: string | null | undefined;
   readonly isTrusted: boolean;
 }
@@ -31,6 +32,7 @@ export function claimsIn(project: string, options: ConfigOptions): Promise<Claim
   const { statuses } = loadServers({ ...options, cwd: project, mcpConfig: [], strictMcpConfig: false });
   return Promise.all(
     statuses.map(async ({ entry, state }) => ({
+      entry,
       owner: ownerOf(entry, project, options),
       account: await accountOf(entry, project, options),
       isTrusted: entry.scope !== "project" || state === "enabled" || state === "disabled",
@@ -38,15 +40,28 @@ export function claimsIn(project: string, options: ConfigOptions): Promise<Claim
   );
 }
 
-export async function accountOf(
-  { name, scope, definition }: ServerEntry,
-  root: string,
-  options: ConfigOptions,
-) {
+export async function accountOf(entry: ServerEntry, root: string, options: ConfigOptions) {
+  const { definition } = entry;
   if (!definition) return undefined;
   if (definition.type === "stdio") return null;
-  return resolveAddress({ name, scope, definition, folder: root, projectRoot: root }, options).then(
-    ({ definition: { url, oauth } }) => createAuth(url, oauth).account,
-    () => undefined,
-  );
+  const address = await peekAddress(entry, definition, root, options);
+  return address && createAuth(address.url, address.oauth).account;
+}
+
+/** The entries in sight of `server` that have its account, and those of the `known` names that may have. */
+export async function neighboursOf(
+  server: ApprovedServer,
+  account: string,
+  known: readonly Owner[],
+  host: HostOptions,
+) {
+  const { env, home, logger, app } = host;
+  const written = ({ definition }: Pick<ServerEntry, "definition">) =>
+    definition && definition.type !== "stdio" && canonicalJson(addressOf(definition));
+  const mayHaveIt = ({ entry }: Claim) =>
+    written(entry) === written(server) || known.some(({ name }) => name === entry.name);
+  const claims = await claimsIn(server.projectRoot, { env, home, logger, app });
+  return claims
+    .filter((claim) => (claim.account === undefined ? mayHaveIt(claim) : claim.account === account))
+    .map(({ owner }) => owner);
 }

@@ -5,7 +5,7 @@ import type { ApprovedServer } from "@mcpyard/trust";
 import { quoted } from "../errors.js";
 import type { Fetch } from "../options.js";
 import { proxyAwareFetch } from "../proxy.js";
-import { claimsIn, ownerOf } from "./claims.js";
+import { neighboursOf, ownerOf } from "./claims.js";
 import { signInHeaders } from "./headers.js";
 
 export interface AuthHost extends HostOptions {
@@ -49,13 +49,9 @@ export function actingFor(server: ApprovedServer, resolved: ResolvedServer, host
 }
 
 /** What an `Auth` needs to find an entry's own sign-in. */
-export function identifying({ name, scope, projectRoot }: ApprovedServer, host: HostOptions) {
-  const { env, home, logger, app } = host;
+export function identifying(server: ApprovedServer, host: HostOptions) {
   return {
-    owner: ownerOf({ name, scope }, projectRoot, host),
-    neighbours: async (account) =>
-      (await claimsIn(projectRoot, { env, home, logger, app }))
-        .filter((claim) => claim.account === account || claim.account === undefined)
-        .map(({ owner }) => owner),
+    owner: ownerOf(server, server.projectRoot, host),
+    neighbours: (account, known) => neighboursOf(server, account, known, host),
   } satisfies AuthOptions;
 }

@@ -18,7 +18,7 @@ export async function readGrant(context: Context): Promise<Grant> {
   const grant = grantIn(account, context);
   const isNew = owner && !grant.id && !includesOwner(account.owners, owner);
   if (!isNew || !neighbours || !account.owners.some((other) => isSamePlace(other, owner))) return grant;
-  const present = await neighbours(context.account);
+  const present = await neighbours(context.account, account.owners);
   await quietly(
     context,
     changeAccount(context, (stored) => {
@@ -67,7 +67,7 @@ export function enlist(owners: Owner[], owner: Owner | undefined): void {
 export async function noteNeighbours(context: Context): Promise<void> {
   const { owner, neighbours } = context.options;
   if (!owner || !neighbours) return;
-  const present = await neighbours(context.account);
+  const present = await neighbours(context.account, (await context.storage.read())?.owners ?? []);
   await changeAccount(context, (account) => {
     const gone = goneBeside(account, owner, present);
     const grants = Object.values(account.grants);
