@@ -119,6 +119,32 @@ export const commandGroups: Record<string, CommandEntry[]> = {
       load: () => import("./inspect/doctor.js"),
     },
   ],
+  "Oversee calls:": [
+    {
+      name: "deny",
+      summary: "Hide tools, and refuse their calls",
+      readsServers: true,
+      load: () => import("./oversee/deny.js"),
+    },
+    {
+      name: "ask",
+      summary: "Ask a person before each call of a tool",
+      readsServers: true,
+      load: () => import("./oversee/ask.js"),
+    },
+    {
+      name: "allow",
+      summary: "Make an exception to a wider rule",
+      readsServers: true,
+      load: () => import("./oversee/allow.js"),
+    },
+    { name: "rules", summary: "List the rules in force", load: () => import("./oversee/rules.js") },
+    {
+      name: "logs",
+      summary: "Show the calls that were made, and why servers failed",
+      load: () => import("./oversee/logs.js"),
+    },
+  ],
   "Serve:": [
     {
       name: "gateway",

@@ -1,0 +1,7 @@
+import type { Command } from "commander";
+import type { Cli } from "../../cli.js";
+import { defineRule } from "./ruling.js";
+
+export function define(command: Command, cli: Cli): void {
+  defineRule(command, cli, "allow");
+}

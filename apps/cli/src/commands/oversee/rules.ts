@@ -1,0 +1,49 @@
+import { formatProblem } from "@mcpyard/config";
+import { printable } from "@mcpyard/core";
+import { listRules, type PolicyReading, readPolicy, type Verdict } from "@mcpyard/policy";
+import type { Command } from "commander";
+import type { Cli } from "../../cli.js";
+import { addExamples } from "../../command.js";
+import { note, print, printJson } from "../../terminal/output.js";
+import type { Style } from "../../terminal/style.js";
+import { printTable } from "../../terminal/table.js";
+
+const STYLES: Record<Verdict, Style> = { allow: "green", ask: "yellow", deny: "red" };
+
+export function define(command: Command, cli: Cli): void {
+  command
+    .argument("[server]", "only the rules that cover this server")
+    .option("--json", "print JSON")
+    .action((server: string | undefined, flags: { json?: boolean }) => {
+      const reading = readPolicy(cli);
+      const rules = listRules(reading.layers, server);
+      if (flags.json) printJson(rules);
+      else {
+        const rows = rules.map(({ server: key, tool, verdict, scope, source }) => [
+          key,
+          tool,
+          { text: verdict, style: STYLES[verdict] },
+          scope,
+          source,
+        ]);
+        const others = otherLines(reading);
+        if (rows.length > 0) printTable(["SERVER", "TOOL", "VERDICT", "SCOPE", "SOURCE"], rows);
+        for (const line of others) print(printable(line));
+        if (rows.length + others.length + reading.problems.length === 0)
+          note("No rules, so every tool is allowed. Add one with: mcpyard deny SERVER TOOL");
+      }
+      for (const problem of reading.problems) cli.logger.error(formatProblem(problem));
+      if (reading.problems.length === 0) return;
+      note("No call runs until that is corrected.");
+      process.exitCode = 1;
+    });
+  addExamples(command, "rules", "rules github --json");
+}
+
+function otherLines({ servers }: PolicyReading): string[] {
+  const listed = (matchers: object[]) => matchers.flatMap(Object.values).join(", ") || "nothing";
+  return [
+    ...(servers.allow ? [`The managed policy lets only these servers run: ${listed(servers.allow)}`] : []),
+    ...(servers.deny?.length ? [`The managed policy denies these servers: ${listed(servers.deny)}`] : []),
+  ];
+}

@@ -1,0 +1,113 @@
+import { openYard } from "@mcpyard/client";
+import { didYouMean, explainError, printable } from "@mcpyard/core";
+import {
+  describeRule,
+  isPattern,
+  type RuledTool,
+  ServerRules,
+  setRules,
+  VERDICTS,
+  type Verdict,
+} from "@mcpyard/policy";
+import { findServer } from "@mcpyard/trust";
+import type { Command } from "commander";
+import type { Cli } from "../../cli.js";
+import { addExamples } from "../../command.js";
+import { note, print } from "../../terminal/output.js";
+
+const DONE: Record<Verdict, string> = { deny: "Denied", ask: "Will ask before", allow: "Allowed" };
+
+/** Defines `deny`, `ask` or `allow`. */
+export function defineRule(command: Command, cli: Cli, verdict: Verdict): void {
+  command
+    .argument("<server>", "a name, or a pattern such as '*'")
+    .argument("[tools...]", "names, patterns, @writes or @destructive; without any, all of its tools")
+    .option("--everywhere", "in every project, not just this one")
+    .option("--remove", "take the rule away instead")
+    .action(async (server: string, words: string[], flags: { everywhere?: boolean; remove?: boolean }) => {
+      const yard = await openYard({ ...cli, only: [server] });
+      try {
+        if (!isPattern(server) && server !== "yard")
+          requireKnown(() => findServer(yard.servers, server), flags);
+        const connection = yard.findConnection(server);
+        const listed = connection && yard.oversight.of(connection)?.listed.tools;
+        const ownName = (word: string) =>
+          listed?.some(({ name }) => name === word)
+            ? word
+            : (yard.findTool(word)?.tool ?? withoutPrefix(word, server));
+        const tools = words.length > 0 ? words.map(ownName) : ["*"];
+        await setRules(server, tools, flags.remove ? undefined : verdict, { ...cli, ...flags });
+
+        const what = words.length > 0 ? tools.join(", ") : "every tool";
+        const where = flags.everywhere ? "in every project" : "in this project (--everywhere covers all)";
+        print(
+          printable(
+            `${flags.remove ? "No rule is left for" : DONE[verdict]} ${what} of "${server}" ${where}`,
+          ),
+        );
+        if (flags.remove) return;
+        if (listed) warnOfStrangers(tools, listed, cli);
+        yard.oversight.refresh({ atOnce: true });
+        reportRivals(new ServerRules(yard.oversight.policy.layers, server), tools, listed, verdict);
+        if (yard.oversight.error) process.exitCode = 1;
+      } finally {
+        await yard.close();
+      }
+    });
+
+  /** A slip in the name would leave the server open. Another project may have one that this one lacks. */
+  function requireKnown(
+    find: () => unknown,
+    { everywhere, remove }: { everywhere?: boolean; remove?: boolean },
+  ) {
+    try {
+      if (!remove) find();
+    } catch (error) {
+      if (!everywhere) throw error;
+      cli.logger.warn(explainError(error, cli.app));
+    }
+  }
+
+  addExamples(
+    command,
+    `${verdict} github merge_pull_request 'delete_*'`,
+    `${verdict} db @writes`,
+    `${verdict} '*' @destructive --everywhere`,
+    `${verdict} db @writes --remove`,
+  );
+}
+
+/** As agents spell a tool. */
+function withoutPrefix(word: string, server: string): string {
+  const prefix = `mcp__${server}__`;
+  return word.startsWith(prefix) ? word.slice(prefix.length) : word;
+}
+
+function warnOfStrangers(tools: string[], listed: readonly RuledTool[], { logger }: Cli): void {
+  const names = listed.map(({ name }) => name);
+  for (const tool of tools) {
+    if (isPattern(tool) || tool.startsWith("@") || names.includes(tool)) continue;
+    logger.warn(`It last listed no tool named "${printable(tool)}". ${didYouMean(tool, names) ?? ""}`.trim());
+  }
+}
+
+/** Says which other rules still decide otherwise for the tools that were meant. */
+function reportRivals(
+  rules: ServerRules,
+  keys: string[],
+  listed: readonly RuledTool[] = [],
+  verdict: Verdict,
+): void {
+  const policy = { "*": { tools: Object.fromEntries(keys.map((key) => [key, "deny" as const])) } };
+  const meant = new ServerRules([{ scope: "session", source: "", policy }], "");
+  const unlisted = keys.filter((key) => !key.startsWith("@") && !listed.some(({ name }) => name === key));
+  const rulings = [
+    ...listed.filter((tool) => meant.decide(tool).rule).map((tool) => rules.decide(tool)),
+    ...unlisted.map((name) => rules.decideByName(name)),
+  ];
+  for (const rule of new Set(rulings.map((ruling) => ruling?.rule))) {
+    if (!rule || rule.verdict === verdict) continue;
+    const isStricter = VERDICTS.indexOf(rule.verdict) > VERDICTS.indexOf(verdict);
+    note(`${isStricter ? "A stricter rule" : "An exception"} still holds: ${describeRule(rule)}`);
+  }
+}
