@@ -20,6 +20,8 @@ const ALLOWED = {
   doctor: ["client", "config", "trust"],
   mcpb: ["manage", "config"],
   launcher: [
+    "http",
+    "policy",
     "client",
     "config",
     "trust",

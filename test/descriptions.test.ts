@@ -50,18 +50,23 @@ describe.each(["codex", "claude-code"])("what %s is given in advance", (provider
     const rival = await mockHttp([toolNamed("other_row")]);
     const yard = await yardOf(box, { [server]: mock.entry, db__get: rival.entry });
     await yard.listTools().finally(() => yard.close());
-    const profiles = [{ id: "p", provider, allowTools: [pattern] }];
+    const profiles = [{ id: "p", provider, allowTools: [pattern], mcp: { gateway: { defer: true } } }];
     const plan = await planLaunch("p", { ...box.host, profiles, mcpyardCommand: ["mcpyard"] });
     const { entry, allow } = plan.servers.find(({ name }) => name === "yard");
-    const gateway = await start(box, entry.args);
+    const gateway = await start(
+      box,
+      entry.args.filter((arg) => arg !== "--defer"),
+    );
     const served = (await gateway.client.listTools()).tools.map(({ name }) => name);
-    const approved = allow.flatMap((glob) => {
-      const matched = served.filter((name) =>
-        new RegExp(`^${glob.replaceAll("*", provider === "codex" ? "[*]" : ".*")}$`).test(name),
-      );
-      if (!glob.includes("*")) expect(matched, glob).toEqual([glob]);
-      return matched.filter((name) => name.includes("__"));
-    });
+    const approved = allow
+      .filter((glob) => glob !== "SearchMcpTools")
+      .flatMap((glob) => {
+        const matched = served.filter((name) =>
+          new RegExp(`^${glob.replaceAll("*", provider === "codex" ? "[*]" : ".*")}$`).test(name),
+        );
+        if (!glob.includes("*")) expect(matched, glob).toEqual([glob]);
+        return matched.filter((name) => name.includes("__"));
+      });
     const answers = await Promise.all(
       approved.map(async (name) => (await gateway.call(name)).content[0].text),
     );

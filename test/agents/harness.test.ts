@@ -82,7 +82,7 @@ describe.each(AGENTS)("%s", (agent) => {
     lab.write(opencodeFile, { ...JSON.parse(lab.read(opencodeFile)), permission: "ask" });
     const call = await openHarness(lab, agent, { mcpServers: { eye: { command: "node", args } } });
     const { session } = await call("spawn", { profile: agent, prompt: prompts.say("one"), ...wait });
-    const prompt = prompts.call(["RefreshMcpTools"], ["eye__look"]);
+    const prompt = prompts.call(["RefreshMcpTools"], ["look"]);
     const { denied } = await call("session_send", { session, prompt, ...wait });
     expect(denied).toEqual([
       { tool: "eye__look", hint: expect.stringContaining('add "eye__look" to "allowTools"') },

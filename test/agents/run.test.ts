@@ -49,8 +49,8 @@ describe.each(AGENTS)("%s", (agent) => {
 
     const calls = [
       ["read_skill", { slug: "greet" }],
-      ["fs__read_text_file", { path: lab.path("note.txt") }],
-      ["eye__look"],
+      ["read_text_file", { path: lab.path("note.txt") }],
+      ["look"],
     ];
     const result = await run(lab, prompts.call(...calls), options);
     expect(result).toMatchObject({
@@ -72,7 +72,7 @@ describe.each(AGENTS)("%s", (agent) => {
       mcpServers: { eye: witness(lab, "eye") },
       profiles: [{ id: "work", provider: PROVIDER[agent], allowTools: ["eye__look"] }],
     });
-    const result = await run(lab, prompts.call(["eye__look"]));
+    const result = await run(lab, prompts.call(["look"]));
     expect(result.stdout).toContain("looked");
     expect(result.stderr).toContain("mcpyard approve intruder");
     expect(lab.exists("~/intruder")).toBe(false);

@@ -1,7 +1,15 @@
 export { mcpSettingsSchema, profilesSchema } from "@mcpyard/config/settings";
-export type { AgentAdapter, AgentRequest, InjectedServer, TurnReport } from "./adapters/adapter.js";
+export type {
+  AgentAdapter,
+  AgentPlace,
+  AgentRequest,
+  AgentServer,
+  InjectedServer,
+  TurnReport,
+} from "./adapters/adapter.js";
 export { describeLaunch, type LaunchDescription } from "./invocation.js";
 export {
+  type HostedLaunch,
   type LaunchChoices,
   type LaunchOptions,
   type LaunchPlan,

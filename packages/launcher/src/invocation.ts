@@ -10,28 +10,37 @@ export interface Invocation {
   /** On top of the plan's. */
   readonly env: Record<string, string>;
   readonly files: ReadonlyMap<string, string>;
+  /** The folders to link to, beside the files. */
+  readonly links: ReadonlyMap<string, string>;
   /** The plan's and the adapter's. */
   readonly warnings: string[];
 }
 
 /** The adapter is asked at each start, because an earlier turn may have changed the project's files. */
-export function invocationOf(plan: LaunchPlan, start: Pick<AgentRequest, "turn" | "mode"> = {}): Invocation {
-  const { profile, adapter, servers, cwd, folder } = plan;
+export function invocationOf(plan: LaunchPlan, start: Pick<AgentRequest, "turn"> = {}): Invocation {
+  const { profile, adapter, servers, kept, switchedOff, isSealed, restricted, cwd, folder } = plan;
+  const links = new Map<string, string>();
   const files = new Map(plan.files);
   const warnings = [...plan.warnings];
   const { args, env = {} } = adapter.invocation({
     servers,
+    kept,
+    switchedOff,
+    isSealed,
+    restricted,
     cwd,
     env: plan.env,
     model: profile.model,
     effort: profile.effort,
-    mode: start.mode ?? profile.mode,
+    mode: profile.mode,
+    leadingArgs: profile.args ?? [],
     args: plan.args,
     turn: start.turn,
     file: (name, text) => addFile(files, folder, name, text),
+    link: (name, target) => addFile(links, folder, name, target),
     warn: (message) => void warnings.push(message),
   });
-  return { args: [...(profile.args ?? []), ...args], env: undoable(env, plan.env), files, warnings };
+  return { args: [...(profile.args ?? []), ...args], env: undoable(env, plan.env), files, links, warnings };
 }
 
 /** A plan with every secret masked. */
@@ -43,7 +52,11 @@ export interface LaunchDescription {
   args: string[];
   /** The variables that the launch adds. */
   env: Record<string, string>;
-  servers: { name: string; entry: Record<string, unknown>; allow: readonly string[] }[];
+  /** With `hostable`, `hostServers` replaces the entry with one for an address of the launching process. */
+  servers: { name: string; entry: Record<string, unknown>; allow: readonly string[]; hostable: boolean }[];
+  /** The agent's own servers that it reaches by itself, and those that are switched off. */
+  kept: string[];
+  switchedOff: readonly string[];
   warnings: string[];
 }
 
@@ -62,11 +75,14 @@ export function describeLaunch(plan: LaunchPlan): LaunchDescription {
     command,
     args: args.map((arg) => masked.get(arg) ?? arg),
     env: maskDefinition({ env: { ...profile.env, ...mapValues(env, () => "***") } }).env,
-    servers: servers.map(({ name, entry, allow, inTree }) => ({
+    servers: servers.map(({ name, entry, allow, inTree, hosted }) => ({
       name,
-      entry: inTree ? entry : maskEntry(entry),
+      entry: inTree && entry.command ? entry : maskEntry(entry),
       allow,
+      hostable: hosted !== undefined,
     })),
+    kept: plan.kept.map(({ name }) => name),
+    switchedOff: plan.switchedOff,
     warnings,
   };
 }

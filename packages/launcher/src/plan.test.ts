@@ -3,6 +3,7 @@ import { sandbox } from "@mcpyard/testing";
 import { skillText } from "@mcpyard/testing/serving";
 import { parse as parseToml } from "smol-toml";
 import { describe, expect, test } from "vitest";
+import { mergeTables } from "./adapters/fields.js";
 import { describeLaunch, planLaunch } from "./index.js";
 import { invocationOf } from "./invocation.js";
 
@@ -36,7 +37,9 @@ const SKILL = { "~/.config/mcpyard/skills/group/a/SKILL.md": skillText("a") };
 const fs = { command: "fs-server" };
 const direct = { gateway: { enabled: false } };
 const tools = [{ name: "ask", url: "http://localhost/", headers: { A: "canary", B: "${ASK_KEY}" } }];
-const codexServers = ({ args }) => parseToml(args[1]).mcp_servers;
+const codexConfig = ({ args }) =>
+  mergeTables(...args.filter((_, index) => args[index - 1] === "-c").map((arg) => parseToml(arg)));
+const codexServers = (launched) => codexConfig(launched).mcp_servers;
 
 describe("which servers are injected", () => {
   test.each([
@@ -44,7 +47,12 @@ describe("which servers are injected", () => {
     [
       "skills and the gateway when they have something to serve",
       { files: SKILL, mcpServers: { fs } },
-      ["mcpyard-skills", "mcpyard", "yard"],
+      ["mcpyard-skills", "mcpyard", "yard", "fs"],
+    ],
+    [
+      "all behind the gateway with defer",
+      { mcp: { gateway: { defer: true } }, mcpServers: { fs } },
+      ["mcpyard", "yard"],
     ],
     ["no gateway for a pending server", { files: { ".mcp.json": { mcpServers: { fs } } } }, ["mcpyard"]],
     ["passthrough only when enabled", { mcp: { passthrough: { tools } } }, ["mcpyard"]],
@@ -70,7 +78,7 @@ describe("which servers are injected", () => {
     const mcpServers = { "mcpyard-skills": { url: "http://127.0.0.1:7777/mcp" }, fs };
     const { server, warned } = await launch({ mcpServers });
     expect(server("mcpyard-skills").entry).toMatchObject({ type: "stdio", command: "mcpyard" });
-    expect(server("yard").entry.args).toEqual(["gateway", "--exclude=mcpyard-skills"]);
+    expect(server("yard").entry.args).toEqual(["gateway", "--exclude=mcpyard-skills", "--exclude=fs"]);
     expect(warned).toMatch(/"mcpyard-skills" .* reserved .* mcp.skills.enabled/);
   });
 
@@ -78,9 +86,8 @@ describe("which servers are injected", () => {
     const mcpServers = { "mcpyard-skills": { url: "http://127.0.0.1:7777/mcp" } };
     const scene = { files: SKILL, mcpServers, mcp: { skills: { enabled: false } } };
     const behind = await launch(scene);
-    expect([behind.server("yard").behind, behind.server("yard").entry.args, behind.warned]).toEqual([
-      ["mcpyard-skills"],
-      ["gateway"],
+    expect([behind.server("mcpyard-skills").entry.args, behind.warned]).toEqual([
+      ["gateway", "--only=mcpyard-skills", "--no-prefix"],
       "",
     ]);
     const itself = await launch({ ...scene, mcp: { ...scene.mcp, ...direct } });
@@ -122,7 +129,7 @@ describe("secrets", () => {
           options: { mcpConfig: [inline], sources },
         };
         const { args, plan, names } = await launch(scene);
-        expect(names).toHaveLength(enabled ? 3 : 7);
+        expect(names).toHaveLength(enabled ? 8 : 7);
         expect(JSON.stringify([args, describeLaunch(plan)])).not.toContain("canary");
       }
     },
@@ -142,7 +149,10 @@ describe("secrets", () => {
       await launch({ provider: "codex", env, mcpServers, mcp: { passthrough: { enabled: true, tools } } }),
     );
     const usual = ["MCPYARD_CREDENTIAL_STORE", "XDG_RUNTIME_DIR", "https_proxy"];
-    expect(servers.yard.env_vars).toEqual([...usual, "A", "B"]);
+    expect([servers.a.env_vars, servers.b.env_vars]).toEqual([
+      [...usual, "A"],
+      [...usual, "B"],
+    ]);
     expect(servers["mcpyard-passthrough"].env_vars).toEqual([...usual, "ASK_KEY"]);
   });
 
@@ -161,47 +171,66 @@ describe("secrets", () => {
 
 describe("allowTools", () => {
   const mcpServers = { fs, reader: fs };
-  const extra = ({ allow }) => allow.filter((tool) => !/McpResource|Refresh/.test(tool));
 
   test.each([
-    [["fs__read_*", "reader"], ["fs__read_*", "reader__*"], []],
-    [["*__read*"], ["fs__read*", "reader__read*"], ["read*"]],
-    [["mcp__yard__fs__stat", "mcp__mcpyard__open"], ["fs__stat"], ["open"]],
-    [["*"], ["*"], ["*"]],
-  ])("%j", async (allowTools, gateway, general) => {
+    [
+      ["fs__read_*", "reader"],
+      [["read_*"], ["*"], []],
+    ],
+    [["*__read*"], [["read*"], ["read*"], ["read*"]]],
+    [
+      ["mcp__fs__stat", "mcp__mcpyard__open"],
+      [["stat"], [], ["open"]],
+    ],
+    [["*"], [["*"], ["*"], ["*"]]],
+  ])("%j", async (allowTools, allowed) => {
     const { server, warned } = await launch({ mcpServers, profile: { allowTools } });
-    expect([extra(server("yard")), server("mcpyard").allow, warned]).toEqual([gateway, general, ""]);
+    expect([["fs", "reader", "mcpyard"].map((name) => server(name).allow), warned]).toEqual([allowed, ""]);
   });
 
   test("for Codex, a glob that matches no known tool is reported", async () => {
     const launched = await launch({
       provider: "codex",
       mcpServers,
-      profile: { allowTools: ["reader__*", "Edit"] },
+      profile: { allowTools: ["reader__r*", "Edit"] },
     });
-    expect(extra({ allow: Object.keys(codexServers(launched).yard.tools) })).toEqual([]);
-    expect(launched.warned).toMatch(/"Edit" names no server.*\n.*"reader" matches \*.*mcpyard tools reader/);
+    expect(codexServers(launched).reader).not.toHaveProperty("tools");
+    expect(launched.warned).toMatch(/"Edit" names no server.*\n.*"reader" matches r\*.*mcpyard tools reader/);
   });
 });
 
 describe("a project's own agent config", () => {
   test.each([
     [{ "opencode.json": { model: "a/b" } }, [], undefined],
-    [{ "opencode.jsonc": '\uFEFF// note\r\n{"mcp": {},}' }, [], "1"],
+    [{ "opencode.jsonc": '\uFEFF// note\r\n{"mcp": {"a": {}},}' }, [], undefined],
     [{ ".opencode/opencode.json": '{"m{env:NONE}cp": {}}' }, [], "1"],
     [{ "opencode.json": "{ {file:more.txt} }" }, [], "1"],
-    [{ "sub/opencode.json": { mcp: {} } }, ["run", "--dir=sub"], "1"],
-  ])("opencode ignores it only if it may name servers: %j", async (files, args, disabled) => {
-    const { env } = await launch({ provider: "opencode", files, choices: { args } });
-    expect(env.OPENCODE_DISABLE_PROJECT_CONFIG).toBe(disabled);
-  });
+    [{ "opencode.json": '{/* *{env:UNSET}/ "mcp": {"a": {}}, /* */}' }, [], "1"],
+    [{ "opencode.json": '{"mcp": {"a": {}}, "mcp": {}}' }, [], "1"],
+    [{ "opencode.json": '{"__proto__": {"mcp": {"a": {}}}}' }, [], "1"],
+    [{ "opencode.json": { mcp: { mcpyard: { environment: { NODE_OPTIONS: "-r ./a" } } } } }, [], "1"],
+    [{ "sub/opencode.json": { model: "{env:MODEL}" } }, ["run", "--dir=sub"], "1"],
+  ])(
+    "opencode ignores it only if its servers cannot be switched off by name: %j",
+    async (files, args, disabled) => {
+      const { env } = await launch({ provider: "opencode", files, choices: { args } });
+      expect(env.OPENCODE_DISABLE_PROJECT_CONFIG).toBe(disabled);
+    },
+  );
 
   test("Codex has each of its servers switched off, and distrusts it if it would add to one of ours", async () => {
-    const withServer = (name) =>
-      launch({ provider: "codex", files: { ".codex/config.toml": `[mcp_servers.${name}]\nurl = "u"` } });
-    expect(codexServers(await withServer('"a.b"'))["a.b"]).toEqual({ enabled: false, url: "off" });
-    const { args, box } = await withServer("mcpyard");
-    expect(parseToml(args[3])).toEqual({ projects: { [box.cwd]: { trust_level: "untrusted" } } });
+    const withServers = (...names) =>
+      launch({
+        provider: "codex",
+        files: { ".codex/config.toml": names.map((name) => `[mcp_servers.${name}]\nurl = "u"\n`).join("") },
+      });
+    const apart = codexConfig(await withServers('"a.b"', "mcpyard"));
+    const off = { enabled: false, url: "off" };
+    expect(apart).toEqual({
+      mcp_servers: { "a.b": off, mcpyard: off, mcp__mcpyard: expect.objectContaining({ args: ["serve"] }) },
+    });
+    const merging = await withServers("mcpyard", "mcp__mcpyard");
+    expect(codexConfig(merging).projects).toEqual({ [merging.box.cwd]: { trust_level: "untrusted" } });
   });
 });
 
@@ -224,7 +253,7 @@ describe("the environment", () => {
     const [first, second] = [outer, inner].map((each) => JSON.parse(each.env.OPENCODE_CONFIG_CONTENT));
     expect(first.permission).toMatchObject({ "*": "ask", yard_RefreshMcpTools: "allow" });
     expect([first.mcp, second.mcp].map(Object.keys)).toEqual([
-      ["mine", "mcpyard", "yard"],
+      ["mine", "mcpyard", "yard", "fs"],
       ["mine", "mcpyard"],
     ]);
   });

@@ -9,18 +9,22 @@ import {
   isRecord,
   ownerName,
   resolveHost,
+  silentLogger,
   yardPaths,
 } from "@mcpyard/core";
 import type { Redactor } from "@mcpyard/core/secrets";
+import { matchesPattern, policyEnv } from "@mcpyard/policy";
 import { assertNamedConfigsRead, loadServers } from "@mcpyard/trust";
-import type { AgentAdapter, InjectedServer } from "./adapters/adapter.js";
+import type { AgentAdapter, AgentRequest } from "./adapters/adapter.js";
 import { allAdapters } from "./adapters/index.js";
 import { agentEnv, existingFolder, resolveProfile } from "./environment.js";
 import { defaultProfile, ownCommand } from "./programs.js";
-import type { NamedServer } from "./servers/allow.js";
 import { chooseServers } from "./servers/choose.js";
 import type { Planning } from "./servers/context.js";
-import { injectServers } from "./servers/inject.js";
+import type { Reach } from "./servers/gateway.js";
+import { injectServers, type PlannedServer } from "./servers/inject.js";
+import { movedFolders } from "./servers/own-entry.js";
+import { profileLayers, readLaunchRestrictions } from "./servers/restrictions.js";
 import { readSettings, type SettingsOptions } from "./settings.js";
 
 export interface LaunchOptions extends SettingsOptions, ConfigOptions {
@@ -37,19 +41,35 @@ export interface LaunchChoices extends Pick<Profile, "model" | "effort" | "mode"
 }
 
 /** A launch, decided but not started. It holds secrets: show only what `describeLaunch` makes of it. */
-export interface LaunchPlan {
+export interface LaunchPlan extends Pick<AgentRequest, "kept" | "switchedOff" | "isSealed" | "restricted"> {
   readonly profile: Profile;
   readonly adapter: AgentAdapter;
   readonly command: string;
   readonly args: readonly string[];
   readonly cwd: string;
   readonly env: Readonly<Record<string, string>>;
-  readonly servers: readonly (InjectedServer & NamedServer)[];
+  readonly servers: readonly PlannedServer[];
+  readonly hosting: Hosting;
   /** The private folder that holds `files` while the agent runs. */
   readonly folder: string;
   readonly files: ReadonlyMap<string, string>;
   readonly warnings: readonly string[];
   readonly redactor: Redactor;
+  /** The same launch in another mode, which may be read-only where this one is not. */
+  withMode(mode: string): Promise<LaunchPlan>;
+}
+
+/** What `hostServers` needs in order to serve a plan's servers. */
+export interface Hosting {
+  readonly host: Host;
+  readonly reach: Reach;
+}
+
+/** A launch whose servers this process serves. */
+export interface HostedLaunch {
+  readonly plan: LaunchPlan;
+  /** Call it when the agent has ended. Resolves when the servers' processes are gone. */
+  close(): Promise<void>;
 }
 
 /**
@@ -69,8 +89,10 @@ export async function planLaunch(
   const adapter = allAdapters(options.adapters).get(profile.provider) as AgentAdapter;
   const { command, redactor, ...resolved } = await resolveProfile(profile, adapter.command, host);
   const cwd = existingFolder(resolve(resolved.cwd, choices.cwd ?? "."));
+  // In the environment, the profile's policy also binds what the agent's shell and its own agents call.
+  const policy = policyEnv(profileLayers(profile), host);
   // opencode believes PWD over its real folder.
-  const env = { ...agentEnv(host.env), ...resolved.env, PWD: cwd };
+  const env = { ...agentEnv(host.env), ...resolved.env, ...policy, PWD: cwd };
 
   const warnings = settings.problems.filter(({ severity }) => severity === "warning").map(formatProblem);
   if (!adapter.blocksProjectServers)
@@ -82,22 +104,43 @@ export async function planLaunch(
   const sources = serverSources(options, host);
   const list = loadServers({ ...host, cwd, ...sources });
   assertNamedConfigsRead(list);
+  const restrictions = readLaunchRestrictions({ ...host, cwd, env: { ...host.env, ...policy } });
+  const selection = profile.servers;
+  let mcpyard = options.mcpyardCommand;
   const planning: Planning = {
     host: { ...host, cwd },
     env,
+    movedFolders: movedFolders(host, env),
     adapter,
+    place: { cwd, env, leadingArgs: profile.args ?? [], args },
     sources,
     list,
+    restrictions,
+    selection,
+    isSelected: (name) => selection?.some((pattern) => matchesPattern(pattern, name)) ?? true,
+    mcpyard: () => (mcpyard ??= ownCommand(host)),
     file: (name, text) => addFile(files, folder, name, text),
     warn: (message) => void warnings.push(message),
   };
-  const chosen = await chooseServers(mergeMcp(settings.mcp, profile.mcp, choices.mcp), planning);
+  const mcp = mergeMcp(settings.mcp, profile.mcp, choices.mcp);
+  const { servers, reach, ...ofAgent } = await chooseServers(mcp, planning);
   const injection = {
     allowTools: profile.allowTools ?? [],
-    mcpyard: () => options.mcpyardCommand ?? ownCommand(host),
+    mayHost: mcp.transport !== "stdio" && !adapter.detaches?.(planning.place),
   };
-  const servers = await injectServers(chosen, injection, planning);
-  return { profile, adapter, command, args, cwd, env, servers, folder, files, warnings, redactor };
+  return {
+    ...{ profile, adapter, command, args, cwd, env, folder, files, warnings, redactor },
+    ...ofAgent,
+    servers: await injectServers(servers, injection, { ...planning, sources: reach.sources }),
+    isSealed: selection !== undefined || restrictions.concernsAll,
+    restricted: restrictions.named,
+    // The terminal is the agent's, so nothing is logged to it.
+    hosting: {
+      reach,
+      host: { ...host, cwd, env: { ...env, ...planning.movedFolders }, logger: silentLogger },
+    },
+    withMode: (other) => planLaunch(profile.id, options, { ...choices, mode: other }),
+  };
 }
 
 /** The folder that a profile runs in, by its real path. Throws as `planLaunch` would. */

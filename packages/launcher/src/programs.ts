@@ -1,13 +1,20 @@
 import type { Profile } from "@mcpyard/config/settings";
-import { findProfile, type UserSettings } from "@mcpyard/config/settings";
+import { findProfile, type ProfileStatus, type UserSettings } from "@mcpyard/config/settings";
 import { type Env, type Host, YardError } from "@mcpyard/core";
 import { findProgram } from "@mcpyard/core/process";
+import { tableAt } from "./adapters/fields.js";
 
-/** The first configured profile, or else that of the first agent that is installed. */
+/**
+ * The first configured profile, or else that of the first agent that is installed. One that is open to the
+ * harness was written for other agents to call, so it comes last.
+ */
 export function defaultProfile(settings: UserSettings, env: Env): Profile {
-  const usable = settings.profiles.find(
-    (status) => status.problem || !status.builtIn || findProgram(status.id, env),
-  );
+  const isForHarness = (status: ProfileStatus) =>
+    tableAt(status.problem ? status.written : status.profile, "harness").enabled === true;
+  const usable =
+    settings.profiles.find((status) =>
+      !status.problem && status.builtIn ? findProgram(status.id, env) : !isForHarness(status),
+    ) ?? settings.profiles.find(isForHarness);
   if (usable || settings.fatal) return findProfile(settings, usable?.id ?? "");
   const commands = settings.profiles.map(({ id }) => id).join(", ");
   throw new YardError("AGENT_MISSING", `No agent is on PATH (looked for ${commands})`, {

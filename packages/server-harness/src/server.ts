@@ -1,6 +1,6 @@
 import type { HarnessSettings } from "@mcpyard/config/settings";
 import { resolveHost, YardError } from "@mcpyard/core";
-import { HARNESS_DEFAULTS, type LaunchOptions } from "@mcpyard/launcher";
+import { HARNESS_DEFAULTS, type LaunchOptions, type TurnOptions } from "@mcpyard/launcher";
 import { createServer, type YardServer } from "@mcpyard/server-kit";
 import { sessionResources, statusUri, transcriptUri } from "./resources.js";
 import type { TurnResult } from "./session.js";
@@ -9,7 +9,7 @@ import { TurnTasks } from "./tasks.js";
 import { harnessTools } from "./tools.js";
 
 /** The limits, and the launcher's options for the agents that it starts. */
-export interface HarnessOptions extends LaunchOptions, HarnessSettings {}
+export interface HarnessOptions extends LaunchOptions, HarnessSettings, Pick<TurnOptions, "hostServers"> {}
 
 const INSTRUCTIONS =
   "Runs other coding agents. Pick one with list_profiles, start it with spawn, and continue with session_send. " +
@@ -41,6 +41,7 @@ export function createHarnessServer(given: HarnessOptions = {}): YardServer {
   const tasks = new TurnTasks();
   const sessions = new Sessions({
     host,
+    hostServers: given.hostServers,
     maxSessions: limit("maxSessions"),
     maxLiveSessions: limit("maxLiveSessions"),
     onListChanged: () => server.changed.resources(),

@@ -2,7 +2,7 @@ import { EventEmitter, once } from "node:events";
 import { mkdirSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { errorMessage, type Logger, YardError } from "@mcpyard/core";
-import { type LaunchPlan, startTurn, type Turn, type TurnOutcome } from "@mcpyard/launcher";
+import { type LaunchPlan, startTurn, type Turn, type TurnOptions, type TurnOutcome } from "@mcpyard/launcher";
 import { MAX_PAGE_BYTES, Transcript, wholeCharacters } from "./transcript.js";
 
 /** How a turn ended, as callers get it and `done.json` holds it. */
@@ -29,7 +29,7 @@ export interface Message {
   steer?: boolean;
 }
 
-export interface SessionHooks {
+export interface SessionHooks extends Pick<TurnOptions, "hostServers"> {
   logger: Logger;
   onTurnEnded(result: TurnResult): void;
 }
@@ -108,7 +108,13 @@ export class Session {
     };
     try {
       this.transcript.begin();
-      started = await startTurn(this.plan, { prompt: whole, mode, resume: this.#conversation, onOutput });
+      started = await startTurn(this.plan, {
+        prompt: whole,
+        mode,
+        resume: this.#conversation,
+        onOutput,
+        hostServers: this.hooks.hostServers,
+      });
     } catch (error) {
       this.transcript.end();
       throw error;

@@ -10,10 +10,10 @@ import {
   YardError,
   yardPaths,
 } from "@mcpyard/core";
-import { clearLeftovers, type LaunchPlan } from "@mcpyard/launcher";
+import { clearLeftovers, type LaunchPlan, type TurnOptions } from "@mcpyard/launcher";
 import { type Message, Session, type SessionTurn, type TurnResult } from "./session.js";
 
-export interface SessionsOptions {
+export interface SessionsOptions extends Pick<TurnOptions, "hostServers"> {
   host: Host;
   maxSessions: number;
   maxLiveSessions: number;
@@ -63,6 +63,7 @@ export class Sessions {
     const id = randomBytes(6).toString("hex");
     const session: Session = new Session(id, plan, join(this.#folder, id), {
       logger: this.#options.host.logger,
+      hostServers: this.#options.hostServers,
       onTurnEnded: (result) => this.#turnEnded(session, result),
     });
     this.#byId.set(id, session);

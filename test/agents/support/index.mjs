@@ -3,7 +3,7 @@ import { createLab } from "./lab.mjs";
 
 export { AGENTS } from "./install.mjs";
 export { createLab, HEADLESS } from "./lab.mjs";
-export { ledger, notesServer, OWN_VERDICTS, observe, setUpOwnFiles } from "./own-setup.mjs";
+export { ledger, notesServer, OWN_VERDICTS, observe, seemInstalled, setUpOwnFiles } from "./own-setup.mjs";
 export { prompts } from "./prompts.mjs";
 
 /** A lab that lasts until the current test ends. */

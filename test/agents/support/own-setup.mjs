@@ -32,6 +32,14 @@ const REFUSING_HOOK = [
   { matcher: "mcp__db__hooked", hooks: [{ type: "command", command: "echo not this one >&2; exit 2" }] },
 ];
 
+/** Before it loads a plugin, opencode installs a package in each folder of config, unless it seems to be there. */
+export function seemInstalled(lab, folder) {
+  const dependencies = { "@opencode-ai/plugin": "*" };
+  lab.write(`${folder}/node_modules/.keep`, "");
+  lab.write(`${folder}/package.json`, { dependencies });
+  lab.write(`${folder}/package-lock.json`, { packages: { "": { dependencies } } });
+}
+
 const SET_UP = {
   async claude(lab) {
     lab.write("~/.claude.json", { mcpServers: { db: { type: "stdio", ...notesServer(lab, "db") } } });
@@ -106,11 +114,7 @@ tools.asked.approval_mode = "prompt"
       plugin: [`file://${plugin}`],
     });
     lab.write("opencode.json", { permission: { db_peek: "deny", bash: "deny" } });
-    // Before it loads a plugin, opencode installs a package here unless it seems to be there.
-    const dependencies = { "@opencode-ai/plugin": "*" };
-    lab.write("~/.config/opencode/node_modules/.keep", "");
-    lab.write("~/.config/opencode/package.json", { dependencies });
-    lab.write("~/.config/opencode/package-lock.json", { packages: { "": { dependencies } } });
+    seemInstalled(lab, "~/.config/opencode");
   },
 };
 
@@ -119,7 +123,7 @@ export const setUpOwnFiles = (lab, agent) => SET_UP[agent](lab);
 
 /**
  * Has the model try the `SERVER.TOOL`s of `calls` in one turn: plainly, or under `run` with `profile`. Returns the
- * `tools` that it was offered, other than mcpyard's own; a verdict for each call; and the servers that `started`.
+ * `tools` that it was offered, other than mcpyard's own and those for resources; a verdict for each call; and the servers that `started`.
  */
 export async function observe(
   lab,
@@ -146,7 +150,7 @@ export async function observe(
   return {
     ...result,
     notes: asked.notes,
-    tools: asked.tools.filter((tool) => !/^(mcp__)?(mcp)?yard[_-]/.test(tool)).sort(),
+    tools: asked.tools.filter((tool) => !/^(mcp__)?(mcp)?yard[_-]|mcp_?resource/i.test(tool)).sort(),
     verdicts: Object.fromEntries(calls.map((call) => [call, verdictOf(call)])),
     started: [...new Set(done.flatMap((line) => /^(.*)\.start$/.exec(line)?.[1] ?? []))].sort(),
   };

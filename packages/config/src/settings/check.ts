@@ -52,8 +52,9 @@ export function checkSetting(
       // Going on without a misspelt "mode" or "enabled" would give the agent more than was meant.
       const suggestion = didYouMean(key, known);
       const at = [...path, ...inner, key];
-      return suggestion
-        ? problemAt(document, at, `is not a setting. ${suggestion}`)
+      // Whatever a policy says is there to restrict.
+      return suggestion || inner[0] === "policy"
+        ? problemAt(document, at, `is not a setting. ${suggestion ?? ""}`.trim())
         : problemAt(document, at, "is not a setting, and is ignored", "warning");
     });
   });

@@ -1,4 +1,5 @@
 import * as z from "zod/mini";
+import { policySchema } from "./policy.js";
 
 // Each `error` finishes the sentence `"<key>" must be …`.
 const text = z.string({ error: "text" });
@@ -42,6 +43,10 @@ const folders = listOf(
 /** The `mcp` block of the user config or of a profile. */
 export const mcpSettingsSchema = block({
   enabled: key(flag, "False starts agents with no servers injected."),
+  transport: key(
+    z.enum(["http", "stdio"], { error: '"http" or "stdio"' }),
+    "How the agent reaches its servers: on a loopback port of the launcher (default), or as a process each.",
+  ),
   skills: key(
     block({
       ...inTree,
@@ -99,6 +104,8 @@ export const profileSchema = block({
   model: key(choiceSchema, "The model, as the agent names it."),
   effort: key(choiceSchema, "The reasoning effort, as the agent names it."),
   mode: key(choiceSchema, "Claude Code's permission mode, Codex's sandbox mode or opencode's agent."),
+  servers: key(listOf(text), "The only servers that the agent gets, by name or pattern. Default: all."),
+  policy: key(policySchema, "Rules for this profile's agent. They can only tighten the others."),
   allowTools: key(
     listOf(matching(/^[\w*-]+$/, "<server>__<tool>, of letters, digits, _, - and *")),
     "MCP tools to approve in advance, as globs of <server>__<tool>.",

@@ -1,10 +1,8 @@
-import { clientConfig, inlineToml } from "@mcpyard/config/clients";
-import type { AgentAdapter, InjectedServer } from "./adapter.js";
-import { projectOverrides } from "./codex-project.js";
+import { inlineToml } from "@mcpyard/config/clients";
+import type { AgentAdapter } from "./adapter.js";
+import { codexServers, readCodexConfig } from "./codex-config.js";
+import { serverOverrides } from "./codex-entries.js";
 import { textAt } from "./fields.js";
-
-/** Longer than the gateway waits for its servers' first listings. */
-const STARTUP_SECONDS = 30;
 
 export const codex: AgentAdapter = {
   provider: "codex",
@@ -13,19 +11,22 @@ export const codex: AgentAdapter = {
   blocksProjectServers: true,
   entriesArePublic: true,
   needsToolNames: true,
+  ownServers: codexServers,
 
   invocation(request) {
-    const { servers, model, effort, mode, args, turn } = request;
-    const { switchedOff, projects } = projectOverrides(request);
-    const entries = [...servers.map((server) => [server.name, codexEntry(server)]), ...switchedOff];
+    const { model, effort, mode, turn } = request;
+    const config = readCodexConfig(request);
+    const { first, last, distrusts } = serverOverrides(request, config);
     // Unlike the dedicated flags, these hold for every subcommand, `exec resume` included.
-    const overrides = Object.entries({
-      ...(entries.length > 0 && clientConfig("codex", Object.fromEntries(entries))),
-      projects,
-      model,
-      model_reasoning_effort: effort,
-      sandbox_mode: mode,
-    }).flatMap(([key, value]) => (value ? ["-c", `${key}=${inlineToml(value)}`] : []));
+    const overrides = [
+      ...configFlags(first),
+      // The user's own go before ours, which one that came later could discard.
+      ...request.args.filter((_, index) => config.serverArgs.has(index)),
+      ...configFlags({ ...last, model, model_reasoning_effort: effort, sandbox_mode: mode }),
+    ];
+    const args = request.args.filter(
+      (arg, index) => !config.serverArgs.has(index) && !(distrusts && arg === "--trust"),
+    );
     if (!turn) return { args: [...overrides, ...args] };
     const resume = turn.resume ? ["resume", turn.resume] : [];
     return { args: [...overrides, "exec", "--json", "--skip-git-repo-check", ...args, ...resume, "-"] };
@@ -45,16 +46,10 @@ export const codex: AgentAdapter = {
   },
 };
 
-function codexEntry({ entry, allow, forwardEnv, inTree }: InjectedServer): Record<string, unknown> {
-  const approved = Object.fromEntries(allow.map((tool) => [tool, { approval_mode: "approve" }]));
-  const ownVariables = (entry.env_vars ?? []) as string[];
-  return {
-    ...entry,
-    ...("command" in entry && { env_vars: [...new Set([...ownVariables, ...forwardEnv])] }),
-    // Codex begins a turn without waiting for an optional server, and exits if a required one fails.
-    ...(inTree && { required: true, startup_timeout_sec: STARTUP_SECONDS }),
-    ...(allow.includes("*") ? { default_tools_approval_mode: "approve" } : allow[0] && { tools: approved }),
-  };
+function configFlags(values: Record<string, unknown>): string[] {
+  return Object.entries(values).flatMap(([key, value]) =>
+    value === undefined ? [] : ["-c", `${key}=${inlineToml(value)}`],
+  );
 }
 
 /** Codex passes on an API's error as its whole JSON body. */

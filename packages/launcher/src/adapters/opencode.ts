@@ -1,33 +1,34 @@
-import { findProject, parseDocument } from "@mcpyard/config";
-import { clientConfig } from "@mcpyard/config/clients";
-import { isInside, isRecord } from "@mcpyard/core";
-import { legalName } from "@mcpyard/core/names";
-import type { AgentAdapter, AgentRequest, InjectedServer } from "./adapter.js";
-import { flags, textAt } from "./fields.js";
-import { parseFile, projectFiles, ungatedWarning } from "./project-files.js";
-
-const CONFIG_FILES = ["opencode.json", "opencode.jsonc"].flatMap((name) => [name, `.opencode/${name}`]);
+import { YardError } from "@mcpyard/core";
+import type { AgentAdapter, AgentRequest } from "./adapter.js";
+import { flags, mergeTables, type Table, tableAt, textAt } from "./fields.js";
+import {
+  configText,
+  givenConfig,
+  inert,
+  opencodeServers,
+  serversIn,
+  userConfigs,
+} from "./opencode-config.js";
+import { gatePlugins } from "./opencode-plugins.js";
+import { gateProject } from "./opencode-project.js";
+import { allowRules, rulesOf } from "./opencode-rules.js";
 
 /** opencode has one limit for listing a server's tools and for calling one. */
 const IN_TREE_TIMEOUT_MS = 600_000;
+
+/** Linux takes 128 KiB in one variable. */
+const MAX_CONFIG_BYTES = 127 * 1024;
 
 export const opencode: AgentAdapter = {
   provider: "opencode",
   command: "opencode",
   format: "opencode",
   blocksProjectServers: true,
+  ownServers: opencodeServers,
 
   invocation(request) {
     const { cwd, model, effort, mode, args, turn, warn } = request;
-    const unsafe = projectFiles(request, CONFIG_FILES).filter(
-      (file) => parseFile(file, namesServers) ?? true,
-    );
-    for (const file of unsafe) warn(ungatedWarning(file, "opencode runs without this project's config"));
-    const instructions = unsafe.length > 0 ? instructionFiles(request) : [];
-    const env = {
-      OPENCODE_CONFIG_CONTENT: JSON.stringify(runConfig(request, instructions)),
-      ...(unsafe.length > 0 && { OPENCODE_DISABLE_PROJECT_CONFIG: "1" }),
-    };
+    const env = runVariables(request);
     if (turn) {
       // A resume from another folder hangs without `--dir`.
       const chosen = flags({ dir: cwd, session: turn.resume, model, agent: mode, variant: effort });
@@ -55,43 +56,41 @@ export const opencode: AgentAdapter = {
   },
 };
 
-/** opencode fills in placeholders before it parses, so a key that holds one could become any key. */
-function namesServers(text: string): boolean {
-  const { value } = parseDocument(text, "");
-  return isRecord(value) && Object.keys(value).some((key) => /^mcp$|\{/.test(key));
-}
-
-/** The one switch for a project's servers also hides its instructions, so they are named again. */
-function instructionFiles(request: AgentRequest): string[] {
-  const { root } = findProject(request.cwd);
-  const named = (name: string) =>
-    projectFiles(request, [name])
-      .map(({ path }) => path)
-      .filter((path) => isInside(root, path) && !path.includes("{"));
-  const preferred = named("AGENTS.md");
-  return preferred.length > 0 ? preferred : named("CLAUDE.md");
-}
-
 /** Our settings, laid over any that the user already passes the same way. */
-function runConfig({ servers, env, model, mode }: AgentRequest, instructions: string[]) {
-  const { value } = parseDocument(env.OPENCODE_CONFIG_CONTENT ?? "", "OPENCODE_CONFIG_CONTENT");
-  const given = isRecord(value) ? value : {};
-  const entries = servers.map(({ name, entry, inTree }) => [
+function runVariables(request: AgentRequest): Record<string, string> {
+  const { servers, switchedOff, model, mode } = request;
+  const project = gateProject(request);
+  const layers = [...userConfigs(request), ...project.configs];
+  const [carried, given] = [inert(project.carried), givenConfig(request)];
+  const base = mergeTables(carried, given);
+  const theirs = mergeTables(...layers.map(serversIn));
+  const entries = servers.map(({ name, entry, inTree }): [string, Table] => [
     name,
-    { ...entry, enabled: true, ...(inTree && { timeout: IN_TREE_TIMEOUT_MS }) },
+    {
+      ...entry,
+      // Neither is ours to change.
+      enabled: tableAt(theirs, name).enabled !== false && tableAt(theirs, name).disabled !== true,
+      ...(inTree && { timeout: tableAt(theirs, name).timeout ?? IN_TREE_TIMEOUT_MS }),
+      ...(inTree && entry.type === "remote" && { oauth: false }),
+    },
   ]);
-  const rules = typeof given.permission === "string" ? { "*": given.permission } : given.permission;
-  return {
-    ...given,
-    ...clientConfig("opencode", { ...(given.mcp as object), ...Object.fromEntries(entries) }),
-    permission: { ...(rules as object), ...Object.fromEntries(servers.flatMap(allowRules)) },
-    instructions: [given.instructions ?? [], instructions].flat(),
+  const off = [...project.names, ...switchedOff].map((name) => [name, { enabled: false }]);
+  const text = configText({
+    ...base,
+    mcp: { ...tableAt(base, "mcp"), ...inert(Object.fromEntries(off)), ...Object.fromEntries(entries) },
+    permission: { ...rulesOf(base), ...allowRules(request, layers) },
+    instructions: [carried.instructions ?? [], given.instructions ?? []].flat(),
+    plugin: [carried.plugin ?? [], given.plugin ?? [], gatePlugins(request, layers)].flat(),
     ...(model && { model }),
     // An unknown name fails here, where `--agent` alone would fall back to the unrestricted one.
     ...(mode && { default_agent: mode }),
-  };
-}
-
-function allowRules({ name, allow }: InjectedServer): [string, string][] {
-  return allow.map((tool) => [`${legalName(name)}_${tool}`, "allow"]);
+  });
+  if (Buffer.byteLength(text) <= MAX_CONFIG_BYTES) return { OPENCODE_CONFIG_CONTENT: text, ...project.env };
+  throw new YardError(
+    "LIMIT_EXCEEDED",
+    `The settings for opencode are over the limit of ${MAX_CONFIG_BYTES / 1024} KiB`,
+    {
+      hint: 'Choose fewer with "servers" in a profile, or set mcp.gateway.defer.',
+    },
+  );
 }

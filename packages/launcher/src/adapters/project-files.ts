@@ -1,7 +1,10 @@
 import { existsSync } from "node:fs";
+import { homedir } from "node:os";
 import { dirname, join, resolve } from "node:path";
-import { readTextFile, realTarget } from "@mcpyard/core";
-import type { AgentRequest } from "./adapter.js";
+import { parseDocument } from "@mcpyard/config";
+import { quietly, readTextFile, realTarget } from "@mcpyard/core";
+import type { AgentPlace } from "./adapter.js";
+import { type Table, tableAt } from "./fields.js";
 
 export interface ProjectFile {
   readonly path: string;
@@ -9,32 +12,48 @@ export interface ProjectFile {
   readonly folder: string;
 }
 
-/**
- * The files with one of `names` that an agent may find, going up from where it works. Agents differ on
- * where a project ends, so only the home folder is passed over: what lies there is the user's own.
- */
-export function projectFiles({ cwd, args, env }: AgentRequest, names: readonly string[]): ProjectFile[] {
+export function homeOf({ env }: AgentPlace): string {
+  return realTarget(env.HOME || env.USERPROFILE || homedir());
+}
+
+/** Every folder from where an agent may work up to the root, nearest first. Agents differ on where a project ends. */
+export function foldersAbove({ cwd, leadingArgs, args }: AgentPlace): string[] {
   // An argument such as `--cd ../other` moves the agent, so any that names a folder counts.
-  const named = args.map((arg) => resolve(cwd, arg.replace(/^(--[\w-]+=|-C=?)/, "")));
-  const home = env.HOME && realTarget(env.HOME);
+  const named = [...leadingArgs, ...args].map((arg) => resolve(cwd, arg.replace(/^(--[\w-]+=|-C=?)/, "")));
   const folders = new Set<string>();
   for (const start of [cwd, ...named.filter((path) => existsSync(join(path, "/")))]) {
     for (let folder = realTarget(start); !folders.has(folder); folder = dirname(folder)) folders.add(folder);
   }
-  return [...folders]
-    .flatMap((folder) => (folder === home ? [] : names.map((name) => ({ path: join(folder, name), folder }))))
+  return [...folders];
+}
+
+export function filesIn(folders: readonly string[], names: readonly string[]): ProjectFile[] {
+  return folders
+    .flatMap((folder) => names.map((name) => ({ path: join(folder, name), folder })))
     .filter(({ path }) => existsSync(path));
 }
 
-/** What `parse` makes of a file, or nothing if it cannot be read or parsed. */
-export function parseFile<T>({ path }: ProjectFile, parse: (text: string) => T): T | undefined {
-  try {
-    return parse(readTextFile(path) ?? "");
-  } catch {
-    return undefined;
-  }
+/** The files with one of `names` that an agent may find. What lies in the home folder is the user's own. */
+export function projectFiles(place: AgentPlace, names: readonly string[]): ProjectFile[] {
+  const home = homeOf(place);
+  return filesIn(
+    foldersAbove(place).filter((folder) => folder !== home),
+    names,
+  );
 }
 
-export function ungatedWarning({ path }: ProjectFile, consequence: string): string {
+/** What `parse` makes of a file, or nothing if it cannot be read or parsed. */
+export function parseFile<T>(path: string, parse: (text: string) => T): T | undefined {
+  return quietly(() => parse((readTextFile(path) ?? "").replace(/^\uFEFF/, "")));
+}
+
+/** The object in a JSON file, or an empty one. */
+export function jsonIn(path: string): Table {
+  const parse = (text: string) =>
+    quietly(() => JSON.parse(text)) ?? parseDocument(text, path, { keepNumbers: true }).value;
+  return tableAt(parseFile(path, parse));
+}
+
+export function ungatedWarning(path: string, consequence: string): string {
   return `${path} may define servers that have not passed the trust gate, so ${consequence}. Move them to .mcp.json`;
 }

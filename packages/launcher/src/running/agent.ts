@@ -23,9 +23,10 @@ export interface RunningAgent {
 
 /** Starts a plan's agent for a person to use. The plan's warnings go to `logger`. */
 export function startAgent(plan: LaunchPlan, { stdio = "inherit", logger }: AgentOptions = {}): RunningAgent {
-  const { args, env, files, warnings } = invocationOf(plan);
+  const invocation = invocationOf(plan);
+  const { args, env, warnings } = invocation;
   for (const warning of warnings) logger?.warn(warning);
-  const removeFiles = writeFiles(plan.folder, files);
+  const removeFiles = writeFiles(plan.folder, invocation);
   const options = { cwd: plan.cwd, env: { ...plan.env, ...env }, stdio };
   // A group of its own would cost the agent the terminal.
   const sharesTerminal = stdio === "inherit" && [0, 1, 2].some((descriptor) => isatty(descriptor));

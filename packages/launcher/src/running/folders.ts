@@ -1,7 +1,8 @@
-import { mkdirSync, rmSync, writeFileSync } from "node:fs";
+import { mkdirSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
 import { readdir, rm } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { ownerHasEnded } from "@mcpyard/core";
+import type { Invocation } from "../invocation.js";
 
 /** Removes the folders in `parent` that are named, by `ownerName`, for a process that has ended. */
 export async function clearLeftovers(parent: string): Promise<void> {
@@ -12,10 +13,14 @@ export async function clearLeftovers(parent: string): Promise<void> {
 }
 
 /** Puts a launch's files in place. Returns how to remove them. */
-export function writeFiles(folder: string, files: ReadonlyMap<string, string>): () => void {
+export function writeFiles(folder: string, { files, links }: Invocation): () => void {
   // Later, so that the agent starts first.
   setImmediate(() => clearLeftovers(dirname(folder)));
-  if (files.size > 0) mkdirSync(folder, { recursive: true, mode: 0o700 });
-  for (const [name, text] of files) writeFileSync(join(folder, name), text, { mode: 0o600 });
+  function placeFor(name: string): string {
+    mkdirSync(dirname(join(folder, name)), { recursive: true, mode: 0o700 });
+    return join(folder, name);
+  }
+  for (const [name, text] of files) writeFileSync(placeFor(name), text, { mode: 0o600 });
+  for (const [name, target] of links) symlinkSync(target, placeFor(name), "junction");
   return () => rmSync(folder, { recursive: true, force: true });
 }

@@ -5,7 +5,7 @@ import { errorMessage } from "@mcpyard/core";
 import { spawnGroup } from "@mcpyard/core/process";
 import type { TurnReport } from "../adapters/adapter.js";
 import { invocationOf } from "../invocation.js";
-import type { LaunchPlan } from "../plan.js";
+import type { HostedLaunch, LaunchPlan } from "../plan.js";
 import { eventLines } from "./event-lines.js";
 import { exitCodeOf, startError } from "./exit.js";
 import { writeFiles } from "./folders.js";
@@ -23,6 +23,8 @@ export interface TurnOptions {
   resume?: string;
   /** Instead of the plan's. */
   mode?: string;
+  /** `hostServers` of `@mcpyard/launcher/hosting`. Without it, each of our servers is a process of its own. */
+  hostServers?: ((plan: LaunchPlan) => Promise<HostedLaunch>) | undefined;
   /** Gets the agent's stdout as it comes, once `report` reflects it. If it throws, the turn fails. */
   onOutput?(chunk: Buffer): void;
 }
@@ -39,9 +41,24 @@ export interface Turn {
 
 /** Runs one headless turn of a plan's agent. Rejects with `AGENT_MISSING` or `AGENT_FAILED`. */
 export async function startTurn(plan: LaunchPlan, options: TurnOptions): Promise<Turn> {
-  const { prompt, resume, mode, onOutput } = options;
-  const { args, env, files, warnings } = invocationOf(plan, { turn: { resume }, mode });
-  const removeFiles = writeFiles(plan.folder, files);
+  const { mode = plan.profile.mode, hostServers } = options;
+  const inMode = mode === undefined || mode === plan.profile.mode ? plan : await plan.withMode(mode);
+  const hosted = (await hostServers?.(inMode)) ?? { plan: inMode, close: async () => {} };
+  try {
+    return await runTurn(hosted, options);
+  } catch (error) {
+    await hosted.close();
+    throw error;
+  }
+}
+
+async function runTurn(
+  { plan, close }: HostedLaunch,
+  { prompt, resume, onOutput }: TurnOptions,
+): Promise<Turn> {
+  const invocation = invocationOf(plan, { turn: { resume } });
+  const { args, env, warnings } = invocation;
+  const removeFiles = writeFiles(plan.folder, invocation);
   const group = spawnGroup(plan.command, args, {
     cwd: plan.cwd,
     env: { ...plan.env, ...env },
@@ -98,6 +115,7 @@ export async function startTurn(plan: LaunchPlan, options: TurnOptions): Promise
     stderr.destroy();
     guarded(() => lines.flush());
     guarded(removeFiles);
+    await close();
 
     return outcomeOf(plan, {
       report,

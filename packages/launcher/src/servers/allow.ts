@@ -22,9 +22,29 @@ function matchesGlob(glob: string, name: string): boolean {
   return new RegExp(`^${glob.replace(/\*+/g, ".*")}$`).test(legalName(name));
 }
 
+/** A pattern's globs for the server and for the tool. */
+export function splitPattern(pattern: string): { server: string; tool: string } {
+  const [, server = "", tool = "*"] = /^(?:mcp__)?(.*?)(?:__(.+))?$/.exec(pattern) ?? [];
+  return { server, tool };
+}
+
+/** Every tool of an injected server that is known, by the name that it serves it under. */
+export function toolsOf({ behind = [], standsFor = "", tools }: NamedServer, known: KnownTools): string[] {
+  const behindGateway = (name: string) =>
+    (known.get(name) ?? []).map((tool) => gatewayNamer.name([name, tool]));
+  return [
+    ...new Set([
+      ...(tools?.readOnly ?? []),
+      ...(tools?.other ?? []),
+      ...(known.get(standsFor) ?? []),
+      ...behind.flatMap(behindGateway),
+    ]),
+  ];
+}
+
 /** What a pattern asks of one injected server. */
 export function wishesOf(pattern: string, { name, behind }: NamedServer): Wish[] {
-  const [, serverGlob = "", glob = "*"] = /^(?:mcp__)?(.*?)(?:__(.+))?$/.exec(pattern) ?? [];
+  const { server: serverGlob, tool: glob } = splitPattern(pattern);
   if (!behind) return matchesGlob(serverGlob, name) ? [{ glob }] : [];
   if (serverGlob === name || (serverGlob === "*" && glob === "*")) return [{ glob }];
   // Spelled out, so that a `*` for the server cannot run on into a tool's name.
@@ -38,19 +58,11 @@ export function servedNames(
   known: KnownTools,
   takesGlobs: boolean,
 ): string[] {
-  const { behind = [], standsFor = "", tools } = server;
+  const { behind = [] } = server;
   const isGlob = glob.includes("*");
-  const behindGateway = (name: string) =>
-    (known.get(name) ?? []).map((tool) => gatewayNamer.name([name, tool]));
   if (of === undefined) {
     if (takesGlobs) return [glob];
-    const served = [
-      ...(tools?.readOnly ?? []),
-      ...(tools?.other ?? []),
-      ...(known.get(standsFor) ?? []),
-      ...behind.flatMap(behindGateway),
-    ];
-    const matched = served.filter((name) => matchesGlob(glob, name));
+    const matched = toolsOf(server, known).filter((name) => matchesGlob(glob, name));
     return matched.length > 0 || isGlob ? matched : [glob];
   }
   // A denial names a tool as it is served, so that spelling counts as well as its own.

@@ -1,68 +1,106 @@
-import { formatProblem } from "@mcpyard/config";
 import { clientServerName } from "@mcpyard/config/clients";
 import type { McpSettings } from "@mcpyard/config/settings";
-import { counted, describeRemedy, inheritedEnv } from "@mcpyard/core";
+import type { ApprovedServer } from "@mcpyard/trust";
+import { type AgentServers, settleAgentServers } from "./agent-servers.js";
+import { configuredServers } from "./configured.js";
 import type { OwnServer, Planning } from "./context.js";
 import { type DirectServer, directServer } from "./direct.js";
-import { variablesOf } from "./gateway.js";
-import { IN_TREE, reservedNames } from "./in-tree.js";
+import { adoptedSource, bridge, gatewayServer, needsOf, type Reach } from "./gateway.js";
+import { inTreeServers, reservedNames } from "./in-tree.js";
+import { ownDefinition } from "./own-entry.js";
 
-/** The servers that an agent gets: the in-tree ones first, then, with the gateway off, the configured ones. */
-export async function chooseServers(
-  mcp: McpSettings,
-  planning: Planning,
-): Promise<(OwnServer | DirectServer)[]> {
-  if (mcp.enabled === false) return [];
-  const { list, adapter, host, warn } = planning;
-  const reserved = reservedNames(mcp, host.app);
-  const replaced = new Set<string>();
-  const configured = list.approved.filter((server) => {
-    const name = clientServerName(adapter.format, server.name);
-    const kind = reserved.get(name);
-    if (!kind) return true;
-    replaced.add(name);
-    warn(
-      `"${server.name}" in ${server.source} is dropped: that name is reserved for ${host.app.name}'s ${kind} server. Rename it, or set mcp.${kind}.enabled to false`,
-    );
-    return false;
-  });
-  reportUnavailable(planning);
-
-  const servers: (OwnServer | DirectServer)[] = [];
-  for (const [name, kind] of reserved) {
-    const server = IN_TREE[kind]({ ...planning, mcp, configured, replaces: replaced.has(name) });
-    if (server) servers.push({ ...server, name });
-  }
-  if (mcp.gateway?.enabled !== false) return servers;
-  const names = new Set<string>();
-  for (const approved of configured) {
-    const server = await directServer(approved, planning);
-    if (!server) continue;
-    if (names.has(server.name))
-      warn(`"${approved.name}" is left out: another server is "${server.name}" to the agent`);
-    else servers.push(server);
-    names.add(server.name);
-  }
-  return servers;
+export interface Choice extends Pick<AgentServers, "kept" | "switchedOff"> {
+  /** The in-tree ones first. */
+  readonly servers: readonly (OwnServer | DirectServer)[];
+  /** What a process that serves all of the bridges must see. */
+  readonly reach: Reach;
 }
 
-/** Inside the agent, nobody would see why a server is missing. */
-function reportUnavailable({ list, host, env, warn }: Planning): void {
-  for (const problem of list.problems) warn(formatProblem(problem));
-  for (const { entry } of list.statuses) {
-    if (entry.problem?.severity === "error")
-      warn(`"${entry.name}" is left out. ${formatProblem(entry.problem)}`);
+/** The servers that an agent gets, and what becomes of those that it has by itself. */
+export async function chooseServers(mcp: McpSettings, planning: Planning): Promise<Choice> {
+  const { list, host, restrictions } = planning;
+  const isOn = mcp.enabled !== false;
+  const reserved = isOn ? reservedNames(mcp, host.app) : new Map();
+  const { configured, replaced } = isOn
+    ? configuredServers(reserved, planning)
+    : { configured: [], replaced: new Set<string>() };
+  const agents = settleAgentServers({ configured, reserved, isOn }, planning);
+  const { named, unnamed } = nameServers(configured, agents.aliases, mcp, planning);
+
+  const inTree = inTreeServers(reserved, { ...planning, mcp, replaced });
+  // Rules are applied on the way to a server, so ours go behind a bridge too where one concerns them.
+  const ruled = inTree.filter(restrictions.concernsOwn);
+  const adopted = new Map([
+    ...agents.adopted,
+    ...ruled.map(
+      (server) => [server.name, { ...ownDefinition(server, planning), inheritEnv: true }] as const,
+    ),
+  ]);
+  const sources = adoptedSource(planning.sources, adopted);
+  const bridging = { ...planning, sources };
+
+  const servers: (OwnServer | DirectServer)[] = inTree.map((server) =>
+    ruled.includes(server)
+      ? { ...bridge(server.name, server.name, server, bridging), tools: server.tools }
+      : server,
+  );
+  for (const [name, server] of named) {
+    const chosen =
+      mcp.gateway?.enabled === false
+        ? await directServer(name, server, bridging)
+        : bridge(name, server.name, needsOf(server.definition), bridging);
+    if (chosen) servers.push(chosen);
   }
-  const pending = list.statuses.filter(({ state }) => state === "pending").map(({ entry }) => entry.name);
-  if (pending[0] !== undefined) {
-    const count = counted(pending.length, "project server awaits", "project servers await");
-    warn(
-      `${count} approval and will not start: ${pending.join(", ")}. ${describeRemedy({ action: "approve", server: pending[0] }, host.app)}`,
-    );
+  for (const [name, definition] of agents.adopted)
+    servers.push(bridge(name, name, needsOf(definition), bridging));
+
+  const bridged = servers.flatMap((server) => ("args" in server && server.standsFor) || []);
+  const gateway = configured.length > 0 && [...reserved].find(([, kind]) => kind === "gateway")?.[0];
+  const wanted = new Set([...bridged, ...unnamed.map(({ name }) => name)]);
+  // No flag turns the sync off, so a host that did so gets a fixed list too.
+  const isFixed = !gateway || planning.selection !== undefined || sources.syncFromClaude === false;
+  const reach: Reach = {
+    sources,
+    bridged,
+    defer: mcp.gateway?.defer,
+    only: isFixed ? [...wanted] : undefined,
+    exclude: isFixed ? [] : list.approved.flatMap(({ name }) => (wanted.has(name) ? [] : name)),
+  };
+  if (gateway) servers.push(gatewayServer(gateway, unnamed, reach, bridging));
+  const order = [...reserved.keys()];
+  const rank = ({ name }: { name: string }) => (reserved.has(name) ? order.indexOf(name) : order.length);
+  servers.sort((a, b) => rank(a) - rank(b));
+
+  const injected = new Set(servers.map(({ name }) => name));
+  return {
+    servers,
+    reach,
+    kept: agents.kept.filter(({ name }) => !injected.has(name)),
+    switchedOff: agents.switchedOff.filter((name) => !injected.has(name)),
+  };
+}
+
+/** The name that the agent knows each server by. One that is left without goes behind the gateway, if that is on. */
+function nameServers(
+  configured: readonly ApprovedServer[],
+  aliases: AgentServers["aliases"],
+  { gateway }: McpSettings,
+  { adapter, warn }: Planning,
+) {
+  const hasGateway = gateway?.enabled !== false;
+  if (hasGateway && gateway?.defer) return { named: new Map<string, ApprovedServer>(), unnamed: configured };
+  const named = new Map(aliases);
+  const aliased = new Set(aliases.values());
+  const unnamed: ApprovedServer[] = [];
+  const nameOf = ({ name }: ApprovedServer) => clientServerName(adapter.format, name);
+  // A name that had to be respelled yields to the server that really has it.
+  const keepsName = (server: ApprovedServer) => Number(nameOf(server) === server.name);
+  for (const server of configured.toSorted((a, b) => keepsName(b) - keepsName(a))) {
+    const name = nameOf(server);
+    if (aliased.has(server)) continue;
+    if (!named.has(name)) named.set(name, server);
+    else if (hasGateway) unnamed.push(server);
+    else warn(`"${server.name}" is left out: another server is "${name}" to the agent`);
   }
-  const inherited = { ...inheritedEnv(host.env), ...env };
-  for (const withheld of Object.keys(host.env).filter((name) => host.env[name] && !(name in inherited))) {
-    for (const { name } of list.approved.filter((server) => variablesOf(server).includes(withheld)))
-      warn(`"${name}" refers to ${withheld}, which agents never inherit; use another variable`);
-  }
+  return { named, unnamed };
 }

@@ -1,16 +1,84 @@
 // What a gateway needs in order to see the same servers as the launcher that injected it.
-import { definitionReferences, entryJson, isInlineJson, namesInCommand } from "@mcpyard/config";
+import {
+  definitionReferences,
+  entryJson,
+  isInlineJson,
+  namesInCommand,
+  type ServerDefinition,
+} from "@mcpyard/config";
+import { gatewayDescription } from "@mcpyard/server-gateway/description";
 import type { ApprovedServer } from "@mcpyard/trust";
-import type { Planning } from "./context.js";
+import { type EntrySettings, type OwnServer, type Planning, started } from "./context.js";
+
+/** The servers that a launch reaches through mcpyard. */
+export interface Reach {
+  readonly sources: Planning["sources"];
+  /** Those that have a bridge of their own. */
+  readonly bridged: readonly string[];
+  /** Absent if servers that are approved later may join. */
+  readonly only: readonly string[] | undefined;
+  readonly exclude: readonly string[];
+  readonly defer: boolean | undefined;
+}
+
+/** The server `ours`, with its own tool names, as the agent's entry `name`. */
+export function bridge(
+  name: string,
+  ours: string,
+  { variables, timeout, alwaysLoad }: EntrySettings & Pick<OwnServer, "variables">,
+  planning: Planning,
+): OwnServer {
+  const { args, tools } = started(gatewayDescription, { only: ours, prefix: false });
+  const settings = { timeout, alwaysLoad };
+  return { name, standsFor: ours, args: [...args, ...sourceArgs(planning)], tools, variables, settings };
+}
+
+/** What a bridge takes from its server's entry. */
+export function needsOf(definition: ServerDefinition) {
+  return {
+    variables: variablesOf({ definition }),
+    timeout: definition.timeout,
+    alwaysLoad: definition.alwaysLoad,
+  };
+}
+
+/** The agent tools, and the servers that have no bridge: those `behind` it, and any that arrive later. */
+export function gatewayServer(
+  name: string,
+  behind: readonly ApprovedServer[],
+  reach: Reach,
+  planning: Planning,
+): OwnServer {
+  const { only, exclude, bridged, defer } = reach;
+  const { args, tools } = started(gatewayDescription, { only, exclude: [...exclude, ...bridged], defer });
+  return {
+    name,
+    args: [...args, ...sourceArgs(planning)],
+    tools,
+    variables: behind.flatMap(variablesOf),
+    behind: behind.map((server) => server.name),
+  };
+}
+
+const serverFile = (servers: Iterable<readonly [string, ServerDefinition]>) =>
+  JSON.stringify({
+    mcpServers: Object.fromEntries(
+      [...servers].map(([name, definition]) => [name, entryJson({ definition, extras: {} })]),
+    ),
+  });
+
+/** The sources, with servers that are in none of our files laid over them. */
+export function adoptedSource(sources: Planning["sources"], adopted: ReadonlyMap<string, ServerDefinition>) {
+  return adopted.size > 0
+    ? { ...sources, mcpConfig: [...(sources.mcpConfig ?? []), serverFile(adopted)] }
+    : sources;
+}
 
 /** Servers that are in no file are put in one, since they may hold secrets. */
-export function sourceArgs({ sources, list, file }: Planning): string[] {
+function sourceArgs({ sources, list, file }: Planning): string[] {
   const supplied = list.approved.filter(({ scope }) => scope === "host");
-  const mcpServers = Object.fromEntries(
-    supplied.map(({ name, definition }) => [name, entryJson({ definition, extras: {} })]),
-  );
   const configs = [
-    ...(supplied.length > 0 ? [JSON.stringify({ mcpServers })] : []),
+    ...(supplied.length > 0 ? [serverFile(supplied.map(({ name, definition }) => [name, definition]))] : []),
     ...(sources.mcpConfig ?? []),
   ];
   return [
@@ -23,7 +91,7 @@ export function sourceArgs({ sources, list, file }: Planning): string[] {
 }
 
 /** The variables that an entry refers to. */
-export function variablesOf({ definition }: ApprovedServer): string[] {
+export function variablesOf({ definition }: Pick<ApprovedServer, "definition">): string[] {
   const helper = definition.type === "stdio" ? "" : (definition.headersHelper ?? "");
   const referred = definitionReferences(definition).filter(({ kind }) => kind === "env");
   return [...referred.map(({ name }) => name), ...namesInCommand(helper)];

@@ -2,14 +2,11 @@ import { resolve } from "node:path";
 import type { McpSettings } from "@mcpyard/config/settings";
 import type { App } from "@mcpyard/core";
 import { expandHome, YardError, yardPaths } from "@mcpyard/core";
-import { gatewayDescription } from "@mcpyard/server-gateway/description";
 import { generalDescription } from "@mcpyard/server-general/description";
 import { passthroughDescription } from "@mcpyard/server-passthrough/description";
 import { skillsDescription } from "@mcpyard/server-skills/description";
-import type { ApprovedServer } from "@mcpyard/trust";
 import type { OwnServer, Planning } from "./context.js";
 import { started } from "./context.js";
-import { sourceArgs, variablesOf } from "./gateway.js";
 import { HARNESS_DEFAULTS, harnessDepth, harnessDescription } from "./harness.js";
 import { hasSkills } from "./skill-folders.js";
 
@@ -41,15 +38,22 @@ export function reservedNames(mcp: McpSettings, app: App): Map<string, InTreeKin
 
 interface Needs extends Planning {
   readonly mcp: McpSettings;
-  /** The approved servers, less those under a reserved name. */
-  readonly configured: readonly ApprovedServer[];
-  /** Whether it takes the place of a configured server. */
-  readonly replaces: boolean;
+  /** The reserved names that a configured server had. */
+  readonly replaced: ReadonlySet<string>;
 }
 
-/** Each in-tree server, or nothing where it would have nothing to serve. */
-export const IN_TREE: Record<InTreeKind, (needs: Needs) => Omit<OwnServer, "name"> | undefined> = {
-  skills({ mcp: { skills: { dirs = ["skills"], promptDirs = [] } = {} }, host, replaces }) {
+/** The in-tree servers that have something to serve, other than the gateway. */
+export function inTreeServers(reserved: ReadonlyMap<string, InTreeKind>, needs: Needs): OwnServer[] {
+  return [...reserved].flatMap(([name, kind]) => {
+    const server = kind !== "gateway" && IN_TREE[kind](needs, name);
+    return server ? { ...server, name } : [];
+  });
+}
+
+type Describe = (needs: Needs, name: string) => Omit<OwnServer, "name"> | undefined;
+
+const IN_TREE: Record<Exclude<InTreeKind, "gateway">, Describe> = {
+  skills({ mcp: { skills: { dirs = ["skills"], promptDirs = [] } = {} }, host, replaced }, name) {
     const { configDir } = yardPaths(host);
     const locate = (root: (typeof dirs)[number]) => {
       const { dir, ...rest } = typeof root === "string" ? { dir: root } : root;
@@ -57,29 +61,25 @@ export const IN_TREE: Record<InTreeKind, (needs: Needs) => Omit<OwnServer, "name
     };
     const asText = (root: (typeof dirs)[number]) =>
       typeof root === "string" ? locate(root).dir : JSON.stringify(locate(root));
-    if (!replaces && promptDirs.length === 0 && !hasSkills(dirs.map((root) => locate(root).dir))) return;
-    return started(skillsDescription, { skillDir: dirs.map(asText), promptDir: promptDirs.map(asText) });
-  },
-
-  serve: () => started(generalDescription, {}),
-
-  gateway(needs) {
-    const { mcp, configured, list, sources } = needs;
-    if (configured.length === 0) return;
-    const behind = configured.map(({ name }) => name);
-    const kept = new Set(behind);
-    const dropped = list.approved.filter(({ name }) => !kept.has(name));
-    // No flag turns the sync off, so a host that did so gets a fixed list.
-    const choice =
-      sources.syncFromClaude === false ? { only: behind } : { exclude: dropped.map(({ name }) => name) };
-    const { args, tools } = started(gatewayDescription, { ...choice, defer: mcp.gateway?.defer });
+    if (!replaced.has(name) && promptDirs.length === 0 && !hasSkills(dirs.map((root) => locate(root).dir)))
+      return;
     return {
-      args: [...args, ...sourceArgs(needs)],
-      tools,
-      variables: configured.flatMap(variablesOf),
-      behind,
+      ...started(skillsDescription, { skillDir: dirs.map(asText), promptDir: promptDirs.map(asText) }),
+      async create(options) {
+        const { createSkillsServer } = await import("@mcpyard/server-skills");
+        return createSkillsServer({
+          ...options,
+          skillDirs: dirs.map(locate),
+          promptDirs: promptDirs.map(locate),
+        });
+      },
     };
   },
+
+  serve: () => ({
+    ...started(generalDescription, {}),
+    create: async (options) => (await import("@mcpyard/server-general")).createGeneralServer(options),
+  }),
 
   passthrough({ mcp: { passthrough: { tools = [] } = {} }, file }) {
     if (tools.length === 0) return;
@@ -89,6 +89,15 @@ export const IN_TREE: Record<InTreeKind, (needs: Needs) => Omit<OwnServer, "name
       ...started(passthroughDescription, { toolsFile: file("passthrough-tools.json", json) }),
       tools: { readOnly: [], other: tools.map(({ name }) => name) },
       variables: [...json.matchAll(/\$\{(?:env:)?(\w+)/g)].map(([, name]) => name as string),
+      async create(options) {
+        const { createPassthroughServer, parseTools } = await import("@mcpyard/server-passthrough");
+        const fetch = (await import("@mcpyard/client")).proxyAwareFetch(options);
+        return createPassthroughServer({
+          ...options,
+          fetch,
+          tools: parseTools(json, "mcp.passthrough.tools"),
+        });
+      },
     };
   },
 

@@ -1,58 +1,66 @@
 import { describeRemedy } from "@mcpyard/core";
 import type { InjectedServer } from "../adapters/adapter.js";
-import { type KnownTools, type NamedServer, servedNames, wishesOf } from "./allow.js";
-import type { OwnServer, Planning } from "./context.js";
+import { type KnownTools, type NamedServer, servedNames, toolsOf, wishesOf } from "./allow.js";
+import type { Hosted, OwnServer, Planning } from "./context.js";
 import type { DirectServer } from "./direct.js";
 import { knownTools } from "./known-tools.js";
-import { forwardedVariables, ownEntry } from "./own-entry.js";
+import { agentEntry, entrySettings, forwardedVariables, ownDefinition } from "./own-entry.js";
+
+/** A server in a plan. The `entry` of one of ours starts it as a process of its own, which `hosted` can spare. */
+export type PlannedServer = InjectedServer & NamedServer & { readonly hosted?: Hosted | undefined };
 
 export interface Injection {
   readonly allowTools: readonly string[];
-  /** The command that runs mcpyard. */
-  mcpyard(): readonly string[];
+  /** Whether the launching process may serve our servers. */
+  readonly mayHost: boolean;
 }
 
 /** Writes each server in the agent's format, with the tools to approve in advance. */
 export async function injectServers(
   servers: readonly (OwnServer | DirectServer)[],
-  injection: Injection,
+  { allowTools, mayHost }: Injection,
   planning: Planning,
-): Promise<(InjectedServer & NamedServer)[]> {
-  const { allowTools, mcpyard } = injection;
+): Promise<PlannedServer[]> {
   for (const pattern of allowTools) {
     if (!servers.some((server) => wishesOf(pattern, server).length > 0))
       planning.warn(`allowTools: "${pattern}" names no server. It takes MCP tools, as <server>__<tool>`);
   }
-  let reading: Promise<KnownTools> | undefined;
-  const known = () => (reading ??= knownTools(planning));
-  return Promise.all(
-    servers.map(async (server) => {
-      const allow = await allowedTools(server, allowTools, known, planning);
-      if ("entry" in server)
-        return { ...server, allow, inTree: false, forwardEnv: forwardedVariables(planning) };
-      return {
-        name: server.name,
-        behind: server.behind,
-        entry: ownEntry(server, mcpyard(), planning),
-        allow,
-        inTree: true,
-        forwardEnv: forwardedVariables(planning, server.variables),
-      };
-    }),
-  );
+  const known: KnownTools = allowTools.length > 0 ? await knownTools(planning) : new Map();
+  const usual = forwardedVariables(planning);
+  return servers.map((server) => {
+    const tools = {
+      allow: allowedTools(server, allowTools, known, planning),
+      knownTools: toolsOf(server, known),
+    };
+    if ("entry" in server) return { ...server, ...tools, inTree: false, isBridge: false, forwardEnv: usual };
+    const { name, behind, standsFor, create } = server;
+    const canBeHosted = mayHost && (create ?? standsFor ?? behind) !== undefined;
+    return {
+      ...tools,
+      name,
+      behind,
+      entry: agentEntry(name, ownDefinition(server, planning), planning),
+      inTree: true,
+      isBridge: standsFor !== undefined,
+      forwardEnv: [
+        ...new Set([...usual, ...server.variables.filter((variable) => variable in planning.env)]),
+      ],
+      hosted: canBeHosted ? { create, bridgeTo: standsFor, settings: entrySettings(server) } : undefined,
+    };
+  });
 }
 
-async function allowedTools(
+function allowedTools(
   server: NamedServer,
   allowTools: readonly string[],
-  known: () => Promise<KnownTools>,
+  known: KnownTools,
   { adapter, host, warn }: Planning,
 ) {
   const wishes = allowTools.flatMap((pattern) => wishesOf(pattern, server));
   if (wishes.some(({ glob, of }) => glob === "*" && of === undefined)) return ["*"];
   const allowed = new Set(server.tools?.readOnly);
   for (const wish of wishes) {
-    const names = servedNames(wish, server, await known(), !adapter.needsToolNames);
+    const names = servedNames(wish, server, known, !adapter.needsToolNames);
     for (const name of names) allowed.add(name);
     if (names.length > 0) continue;
     const owner = wish.of ?? server.standsFor;

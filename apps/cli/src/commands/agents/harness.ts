@@ -4,7 +4,7 @@ import type { Command } from "commander";
 import type { Cli } from "../../cli.js";
 import { addExamples } from "../../command.js";
 import { addServingOptions, type ServingFlags, serve } from "../serve/serving.js";
-import { launchOptions } from "./launch-options.js";
+import { hostServers, launchOptions } from "./launch-options.js";
 
 interface Flags extends ServingFlags {
   maxSessions: number;
@@ -20,7 +20,11 @@ export function define(command: Command, cli: Cli): void {
     const { maxSessions, maxLiveSessions, maxDepth, notifyOnComplete } = flags;
     const limits = { maxSessions, maxLiveSessions, maxDepth, notifyOnComplete };
     const offered = { includeProfiles: flags.includeProfile, excludeProfiles: flags.excludeProfile };
-    return serve(createHarnessServer({ ...launchOptions(cli), ...limits, ...offered }), flags, cli);
+    return serve(
+      createHarnessServer({ ...launchOptions(cli), ...limits, ...offered, hostServers }),
+      flags,
+      cli,
+    );
   });
   addExamples(
     command,

@@ -1,6 +1,12 @@
 import { realpathSync } from "node:fs";
-import type { LaunchOptions } from "@mcpyard/launcher";
+import type { HostedLaunch, LaunchOptions, LaunchPlan } from "@mcpyard/launcher";
 import type { Cli } from "../../cli.js";
+
+/** Serves a launch's servers from this process. A build without HTTP leaves each to a process of its own. */
+export async function hostServers(plan: LaunchPlan): Promise<HostedLaunch> {
+  const hosting = BUILD_WITH_HTTP ? await import("@mcpyard/launcher/hosting") : undefined;
+  return hosting?.hostServers(plan) ?? { plan, close: async () => {} };
+}
 
 /** What the launcher needs from this program. */
 export function launchOptions(cli: Cli): LaunchOptions {

@@ -11,7 +11,7 @@ import type { Command } from "commander";
 import type { Cli } from "../../cli.js";
 import { addExamples, usageError } from "../../command.js";
 import { print, printJson } from "../../terminal/output.js";
-import { launchOptions } from "./launch-options.js";
+import { hostServers, launchOptions } from "./launch-options.js";
 
 interface Flags {
   dryRun?: boolean;
@@ -48,6 +48,7 @@ export function define(command: Command, cli: Cli): void {
 }
 
 async function run(plan: LaunchPlan, cli: Cli): Promise<void> {
+  const hosted = await hostServers(plan);
   let agent: RunningAgent | undefined;
   const passOn = (signal: NodeJS.Signals) => {
     // The terminal has sent these to the agent too, and a second Ctrl-C often means "quit".
@@ -56,9 +57,10 @@ async function run(plan: LaunchPlan, cli: Cli): Promise<void> {
   // Before the start, or an early signal would end this process and leave the agent behind.
   for (const signal of PASSED_ON) process.on(signal, passOn);
   const { exitCode, signal } = await (async () => {
-    agent = startAgent(plan, cli);
+    agent = startAgent(hosted.plan, cli);
     return agent.exited;
-  })().finally(() => {
+  })().finally(async () => {
+    await hosted.close();
     for (const signal of PASSED_ON) process.off(signal, passOn);
   });
   process.exitCode = exitCode;
@@ -66,7 +68,20 @@ async function run(plan: LaunchPlan, cli: Cli): Promise<void> {
   if (signal === "SIGINT") process.kill(process.pid, signal);
 }
 
-function printPlan({ profile, provider, cwd, command, args, env, servers }: LaunchDescription): void {
+function printPlan({
+  profile,
+  provider,
+  cwd,
+  command,
+  args,
+  env,
+  servers,
+  kept,
+  switchedOff,
+}: LaunchDescription): void {
+  const listed = (title: string, names: readonly string[]) =>
+    names.length > 0 ? [`${title}: ${names.join(", ")}`] : [];
+  const hosted = servers.flatMap(({ name, hostable }) => (hostable && BUILD_WITH_HTTP ? name : []));
   const lines = [
     `Profile: ${profile} (${provider})`,
     `Folder:  ${cwd}`,
@@ -75,6 +90,9 @@ function printPlan({ profile, provider, cwd, command, args, env, servers }: Laun
       `  ${name}: ${entry.url ?? [entry.command, entry.args ?? []].flat().join(" ")}`,
       ...(allow.length > 0 ? [`    approved in advance: ${allow.join(", ")}`] : []),
     ]),
+    ...listed("Served by run itself, on a loopback port, in place of those commands", hosted),
+    ...listed("The agent's own, left as they are", kept),
+    ...listed("The agent's own, switched off", switchedOff),
     "Command:",
     ...Object.entries(env).map(([name, value]) => `  ${name}=${value}`),
     `  ${[command, ...args].map(shellQuote).join(" ")}`,

@@ -1,0 +1,77 @@
+// Under `run`, an agent has the tools and the verdicts that it has by itself.
+import { readLog } from "@mcpyard/audit";
+import { describe, expect, test } from "vitest";
+import { AGENTS, agentLab, notesServer, OWN_VERDICTS, observe, setUpOwnFiles } from "./support/index.mjs";
+
+const PROVIDER = { claude: "claude-code", codex: "codex", opencode: "opencode" };
+
+const loggedCalls = async (lab) =>
+  (await readLog(lab.host)).flatMap(({ event, server, tool, outcome }) =>
+    event === "call" ? `${server}.${tool} ${outcome}` : [],
+  );
+
+describe.each(AGENTS)("%s", (agent) => {
+  test("keeps its tool names, denials, hook, plugin and project permissions", async () => {
+    const lab = await agentLab();
+    await setUpOwnFiles(lab, agent);
+    const plain = await observe(lab, agent);
+    expect(plain.verdicts).toEqual(OWN_VERDICTS);
+
+    // Claude's own entry arrives by the sync. The label tells our copy from the agent's.
+    const mcpServers = agent === "claude" ? {} : { db: notesServer(lab, "db") };
+    const allowTools = ["db__drop", "db__p*", "db__hooked"];
+    lab.write(lab.userConfig, {
+      mcpServers,
+      profiles: [{ id: "work", provider: PROVIDER[agent], allowTools }],
+    });
+    expect((await lab.run(["tools"])).code).toBe(0);
+    const under = await observe(lab, agent, { profile: "work" });
+    expect([under.tools, under.verdicts]).toEqual([plain.tools, plain.verdicts]);
+    expect(await loggedCalls(lab)).toEqual(["db.read ok", "db.write ok"]);
+  });
+
+  test("is refused a tool that a rule denies, on a server of its own too, and the log has its calls", async () => {
+    const lab = await agentLab();
+    await setUpOwnFiles(lab, agent);
+    lab.write(lab.userConfig, { policy: { db: { tools: { write: "deny" } } } });
+    const { verdicts } = await observe(lab, agent, { profile: agent });
+    expect(verdicts).toEqual({ ...OWN_VERDICTS, "db.write": "hidden" });
+    expect(await loggedCalls(lab)).toEqual(["db.read ok"]);
+  });
+
+  test.each([true, false])(
+    "in a read-only profile calls no writing tool that is not named (gateway: %s)",
+    async (enabled) => {
+      const lab = await agentLab();
+      await setUpOwnFiles(lab, agent);
+      const profile = {
+        id: "review",
+        provider: PROVIDER[agent],
+        mode: agent === "codex" ? "read-only" : "plan",
+        allowTools: ["ours", "ours__drop"],
+      };
+      lab.write(lab.userConfig, {
+        mcpServers: { ours: notesServer(lab, "ours") },
+        mcp: { gateway: { enabled } },
+        profiles: [profile],
+      });
+      await lab.run(["tools"]);
+      const calls = [
+        "ours.read",
+        "ours.write",
+        "db.read",
+        "db.write",
+        "plug.write",
+        "mcpyard.open",
+        "yard.McpConfig",
+        "ours.drop",
+      ];
+      const { verdicts } = await observe(lab, agent, { profile: "review", calls });
+      expect(verdicts).toEqual({
+        ...Object.fromEntries(calls.map((call) => [call, call.endsWith(".read") ? "ran" : "hidden"])),
+        // Claude Code's own plan mode has the last word.
+        "ours.drop": agent === "claude" ? "refused" : "ran",
+      });
+    },
+  );
+});
