@@ -121,6 +121,8 @@ describe("server-everything behaves as it does for a direct client", () => {
         argument: { name: "resourceId", value: "1" },
       }),
     ];
+    // A client that asks for no task is refused directly, and here it is served.
+    delete seen["simulate-research-query"];
     const ofTheConnection = (key, value) =>
       ["ttlMs", "cacheScope", "execution"].includes(key) || value?.["io.modelcontextprotocol/serverInfo"]
         ? undefined

@@ -6,6 +6,7 @@ import type {
   CompleteRequest,
   CompleteResult,
   GetPromptResult,
+  Notification,
   ReadResourceResult,
   Tool,
 } from "@modelcontextprotocol/client";
@@ -22,6 +23,8 @@ export interface ConnectionEvents {
   /** A resource that was given to `watchResource` has changed. */
   resourceUpdated: [uri: string];
   log: [message: LogMessage];
+  /** One that no other event stands for, such as an extension's. */
+  notification: [notification: Notification];
 }
 
 /** One approved server. It starts on first use, and again on the next use after a failure. */
@@ -66,6 +69,14 @@ export interface Connection extends EventEmitter<ConnectionEvents> {
   readResource(uri: string, options?: CallOptions): Promise<ReadResourceResult>;
   /** Suggests values for an argument of a prompt or of a resource template. */
   complete(params: CompleteRequest["params"], options?: CallOptions): Promise<CompleteResult>;
+  /** Any other request, such as an extension's. One about tools is refused, since it would pass no step. */
+  request(
+    method: string,
+    params?: Record<string, unknown>,
+    options?: CallOptions,
+  ): Promise<Record<string, unknown>>;
+  /** Sends a notification, if it is running. */
+  notify(notification: Notification): void;
   /** Starts it, and emits `resourceUpdated` for the URI, across reconnects, until the result is called. */
   watchResource(uri: string): () => void;
 }

@@ -7,11 +7,20 @@ export type { Connection, ConnectionEvents } from "./connection.js";
 export type { ListOptions } from "./discovery.js";
 export { ServerError } from "./errors.js";
 export type { ConnectionState } from "./lifecycle.js";
-export type { CallOptions, ConnectionOptions, Elicit, Fetch, LogMessage, Question } from "./options.js";
+export type {
+  CallOptions,
+  ConnectionOptions,
+  CreatedTask,
+  Elicit,
+  Fetch,
+  LogMessage,
+  Question,
+} from "./options.js";
 export type { Overseer } from "./oversight/overseer.js";
 export type { Oversight } from "./oversight/oversight.js";
 export { proxyAwareFetch } from "./proxy.js";
 export { requestReconnect } from "./reconnects.js";
+export { type InputRequest, OWN_CAPABILITIES, type RelayedClient } from "./relayed-client.js";
 export { createConnection } from "./server-connection.js";
 
 export type { ConnectionDetails } from "./session/session.js";

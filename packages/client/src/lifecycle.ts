@@ -169,6 +169,7 @@ export class Lifecycle {
         onListChanged: ifCurrent(hooks.onListChanged),
         onResourceUpdated: ifCurrent(hooks.onResourceUpdated),
         onLog: hooks.onLog,
+        onNotification: ifCurrent(hooks.onNotification),
         onProbeFatal: hooks.onProbeFatal,
         onLost: ifCurrent((error) => this.#onLost(error)),
         onExpired: ifCurrent(() => this.#renew(run)),

@@ -9,6 +9,7 @@ import type {
 import type { Ask, AskOptions } from "./calls/ask.js";
 import type { Caller, Step } from "./calls/call.js";
 import type { OversightOptions } from "./oversight/options.js";
+import type { RelayedClient } from "./relayed-client.js";
 
 export type LogMessage = LoggingMessageNotification["params"];
 
@@ -42,6 +43,8 @@ export interface ConnectionOptions extends HostOptions, AskOptions, OversightOpt
   keepTrying?: boolean;
   /** Stops a server that was not used for this long. Its state is lost. Default: never. */
   idleTimeoutMs?: number;
+  /** For a relay: the client whose capabilities a server is offered, and who answers it between calls. */
+  clientOf?(server: string): RelayedClient | undefined;
   /** Sees how each server introduces itself, and may throw to refuse it. */
   checkServer?(info: Implementation | undefined): void;
 }
@@ -66,6 +69,19 @@ export interface CallOptions {
    * An older server's question names no call, so it is declined while the server may be at work for several.
    */
   caller?: string | Caller;
+  /** For a relay: the client behind this call. It gets the server's requests that it can answer. */
+  client?: RelayedClient;
+  /** For a relay: the request's other parameters, such as `task`. */
+  params?: Record<string, unknown> | undefined;
+  /** For a relay: the server has made the task that its client asked for. The call still resolves to the result. */
+  onTask?(task: CreatedTask): void;
+}
+
+export interface CreatedTask {
+  readonly server: string;
+  readonly taskId: string;
+  /** What the server answered the call with. */
+  readonly answer: Record<string, unknown>;
 }
 
 export const CALL_TIMEOUT_MS = 600_000;

@@ -1,22 +1,33 @@
-import { type Env, type Host, isLoopback, YardError } from "@mcpyard/core";
+import type { ResolvedServer } from "@mcpyard/config";
+import {
+  type Env,
+  type Host,
+  type HostOptions,
+  isLoopback,
+  resolveHost,
+  sha256,
+  YardError,
+} from "@mcpyard/core";
 import type { Fetch } from "./options.js";
+import { type Certificates, certificatesOf } from "./tls.js";
 
 const DIRECT = { httpProxy: "", httpsProxy: "", noProxy: "" };
 
-/** One pool of sockets for each set of proxy settings. Idle sockets close by themselves. */
+/** One pool of sockets for each set of proxy settings and certificates. Idle sockets close by themselves. */
 const agents = new Map<string, Promise<unknown>>();
 
 /**
  * A `fetch` that follows `http_proxy`, `https_proxy`, `all_proxy` and `no_proxy` from the host's
  * environment, in either letter case. Loopback addresses always go direct.
  */
-export function proxyAwareFetch(host: Pick<Host, "env">): Fetch {
+export function proxyAwareFetch(host: Pick<Host, "env">, certificates?: Certificates): Fetch {
+  const identity = certificates ? sha256(JSON.stringify(certificates)) : "";
   return async (input, init) => {
     const { hostname } = new URL(input instanceof Request ? input.url : input);
     // A proxy would take a name under .localhost for one of its own.
     const route = isLoopback(hostname) || hostname.endsWith(".localhost") ? DIRECT : proxySettings(host.env);
-    const key = JSON.stringify(route);
-    if (!agents.has(key)) agents.set(key, createAgent(route));
+    const key = JSON.stringify(route) + identity;
+    if (!agents.has(key)) agents.set(key, createAgent(route, certificates));
     const agent = await agents.get(key);
     // A caller that must see a response as it was sent wraps the dispatcher.
     const { intercept } = (init ?? {}) as { intercept?(dispatcher: unknown): unknown };
@@ -24,13 +35,28 @@ export function proxyAwareFetch(host: Pick<Host, "env">): Fetch {
   };
 }
 
-async function createAgent(route: typeof DIRECT): Promise<unknown> {
+/** The `fetch` for a server and for its sign-in: the host's own, or one with the entry's certificates. */
+export function fetchFor(
+  resolved: ResolvedServer,
+  options: HostOptions & { fetch?: Fetch | undefined },
+): Fetch {
+  if (options.fetch) return options.fetch;
+  const host = resolveHost(options);
+  let fetch: Fetch | undefined;
+  return async (input, init) => {
+    fetch ??= proxyAwareFetch(host, certificatesOf(resolved, host));
+    return fetch(input, init);
+  };
+}
+
+async function createAgent(route: typeof DIRECT, certificates: Certificates | undefined): Promise<unknown> {
   const { default: Agent } = await import("undici/lib/dispatcher/env-http-proxy-agent.js");
   // The package's entry would add this method, with which an agent opens a tunnel for https.
   const { default: Dispatcher } = await import("undici/lib/dispatcher/dispatcher.js");
   Dispatcher.prototype.connect ??= (await import("undici/lib/api/api-connect.js")).default;
+  const tls = certificates && { connect: certificates, requestTls: certificates };
   // Node's own `fetch` gives up after five quiet minutes, which is less than a call may take.
-  return new Agent({ ...route, proxyTunnel: false, headersTimeout: 0, bodyTimeout: 0 });
+  return new Agent({ ...route, ...tls, proxyTunnel: false, headersTimeout: 0, bodyTimeout: 0 });
 }
 
 function proxySettings(env: Env): typeof DIRECT {

@@ -26,5 +26,5 @@ export async function postRequest(request: ReconnectRequest, host: Host): Promis
 /** Asks every watching yard of this project, such as a running gateway, to reconnect a server. */
 export function requestReconnect(name: string, options: HostOptions = {}): Promise<void> {
   const host = resolveHost(options);
-  return postRequest({ id: crypto.randomUUID(), project: findProject(host.cwd).key, name }, host);
+  return postRequest({ id: crypto.randomUUID(), project: findProject(host.cwd, host.home).key, name }, host);
 }

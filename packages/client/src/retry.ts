@@ -22,7 +22,7 @@ const NEED_A_PERSON = new Set<unknown>([
 /** Whether time alone may cure it. A call tries again in any case. */
 export const mayPass = (error: unknown): boolean => !NEED_A_PERSON.has(errorCode(error));
 
-/** The pauses between the tries of one step. Its timers never keep a process alive. */
+/** The pauses between the tries of one step. */
 export class Backoff {
   #failures = 0;
   #failingSince = 0;
@@ -42,9 +42,9 @@ export class Backoff {
     }, this.#nextPause()).unref();
   }
 
-  /** The step has failed. Resolves after the next pause. */
-  pause(signal?: AbortSignal): Promise<void> {
-    return sleep(this.#nextPause(), undefined, { signal, ref: false });
+  /** The step has failed. Resolves after the next pause. `isAwaited` keeps the process alive meanwhile. */
+  pause(signal?: AbortSignal, isAwaited = false): Promise<void> {
+    return sleep(this.#nextPause(), undefined, { signal, ref: isAwaited });
   }
 
   cancel(): void {

@@ -22,6 +22,8 @@ export class Roster {
   readonly #options: RosterOptions;
   readonly #hooks: RosterHooks;
   readonly #closing = new Map<string, Promise<unknown>>();
+  /** Each config file's last text that could be read, which stays in use while the file is broken. */
+  readonly #lastGood = new Map<string, string>();
   readonly #retry = new Backoff();
   #seenRequests: Set<string> | undefined;
   #stamps!: FileStamps;
@@ -39,7 +41,7 @@ export class Roster {
   reload(): void {
     if (this.#isClosed) return;
     const readAt = Date.now();
-    this.servers = loadServers(this.#options);
+    this.servers = loadServers({ ...this.#options, lastGood: this.#lastGood });
     const requests = this.#newRequests();
     const { files, stateFiles, approved } = this.servers;
     const paths = [...files.map((file) => file.path), ...stateFiles, reconnectStore(this.#options).path];

@@ -7,6 +7,7 @@ import type {
   CompleteRequest,
   CompleteResult,
   GetPromptResult,
+  Notification,
   ReadResourceResult,
   Tool,
 } from "@modelcontextprotocol/client";
@@ -28,7 +29,8 @@ import { type ConnectionState, Lifecycle } from "./lifecycle.js";
 import { LostState } from "./lost-state.js";
 import { type CallOptions, type ConnectionOptions, resolveSettings, type Settings } from "./options.js";
 import type { Overseer } from "./oversight/overseer.js";
-import type { ConnectionDetails, Session, SessionRequest } from "./session/session.js";
+import type { SessionRequest } from "./session/requests.js";
+import type { ConnectionDetails, Session } from "./session/session.js";
 import { atMost } from "./wait.js";
 import { WatchedResources } from "./watched-resources.js";
 
@@ -108,6 +110,7 @@ export class ServerConnection extends EventEmitter<ConnectionEvents> implements 
       onListChanged: (kinds) => this.#live.refreshSoon(kinds),
       onResourceUpdated: (uri) => this.emit("resourceUpdated", uri),
       onLog: (message) => this.emit("log", message),
+      onNotification: (notification) => this.emit("notification", notification),
     });
     this.#overseer = chain.oversight.oversee(this, {
       listed: () => this.#live.current,
@@ -164,7 +167,7 @@ export class ServerConnection extends EventEmitter<ConnectionEvents> implements 
         .resolve()
         .then((resolved) => this.#selectCache(resolved))
         .catch(() => {});
-    if (this.#restored && (await this.#store.accountHasChanged())) {
+    if (this.#restored && (this.#store.offerHasChanged() || (await this.#store.accountHasChanged()))) {
       this.#life.stopIfUnused();
       if (this.state === "idle") this.#restored = select();
     }
@@ -288,6 +291,20 @@ export class ServerConnection extends EventEmitter<ConnectionEvents> implements 
 
   complete(params: CompleteRequest["params"], options?: CallOptions): Promise<CompleteResult> {
     return this.#request({ method: "completion/complete", params }, options);
+  }
+
+  async request(
+    method: string,
+    params: Record<string, unknown> = {},
+    options?: CallOptions,
+  ): Promise<Record<string, unknown>> {
+    if (/^\W*tools\//i.test(method))
+      throw new YardError("OPTION_INVALID", "Tools are listed and called by their own methods");
+    return this.#request({ method, params }, options);
+  }
+
+  notify(notification: Notification): void {
+    this.#life.session?.notify(notification);
   }
 
   watchResource(uri: string): () => void {

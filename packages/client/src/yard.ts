@@ -9,7 +9,7 @@ import {
   requireApproved,
   type ServerList,
 } from "@mcpyard/trust";
-import type { CallToolResult, GetPromptResult, Tool } from "@modelcontextprotocol/client";
+import type { CallToolResult, GetPromptResult, Notification, Tool } from "@modelcontextprotocol/client";
 import type { Step } from "./calls/call.js";
 import { Chain } from "./calls/chain.js";
 import { LIST_KINDS, type ListKind, type ToolNote } from "./catalogue/catalogue.js";
@@ -47,6 +47,7 @@ export interface YardEvents {
   config: [change: { added: readonly Connection[]; removed: readonly Connection[] }];
   resourceUpdated: [connection: Connection, uri: string];
   log: [connection: Connection, message: LogMessage];
+  notification: [connection: Connection, notification: Notification];
 }
 
 /** Every approved server, and their tools as one catalogue. */
@@ -287,6 +288,7 @@ export class Yard extends EventEmitter<YardEvents> {
       .on("state", () => this.emit("state", connection))
       .on("catalogue", (kind) => this.#onCatalogue(connection, kind))
       .on("resourceUpdated", (uri) => this.emit("resourceUpdated", connection, uri))
+      .on("notification", (notification) => this.emit("notification", connection, notification))
       .on("log", (message) => this.emit("log", connection, message));
   }
 

@@ -1,4 +1,4 @@
-import { errorMessage, type Logger, printableLines, YardError } from "@mcpyard/core";
+import { errorMessage, type Logger, printableLines, stringifyExact, YardError } from "@mcpyard/core";
 import { CLI_APP } from "../app.js";
 import { paint, type Style } from "./style.js";
 
@@ -9,7 +9,7 @@ export function print(text: string): void {
 
 /** A result as JSON, with the characters that a terminal would obey written as escapes. */
 export function printJson(value: unknown): void {
-  print(printableLines(JSON.stringify(value, null, 2)));
+  print(printableLines(stringifyExact(value, 2)));
 }
 
 /** Anything that is not a result, on stderr. The text is escaped here. */

@@ -45,11 +45,25 @@ export class CatalogueFile {
   readonly #host: Host;
   #stored: string | undefined;
 
-  /** `account` is whoever is signed in to the server. */
-  constructor(server: ApprovedServer, resolved: ResolvedServer, account: string | undefined, host: Host) {
+  /** `account` is whoever is signed in to the server, and `offer` the capabilities that it is offered. */
+  constructor(
+    server: ApprovedServer,
+    resolved: ResolvedServer,
+    { account, offer }: { account: string | undefined; offer: string },
+    host: Host,
+  ) {
     const { definition, cwd, env } = resolved;
     const inherited = definition.type === "stdio" ? Object.entries(env).filter(isCredential).sort() : [];
-    const key = [server.name, server.digest(), server.projectRoot, cwd, definition, inherited, account];
+    const key = [
+      server.name,
+      server.digest(),
+      server.projectRoot,
+      cwd,
+      definition,
+      inherited,
+      account,
+      offer,
+    ];
     this.path = join(yardPaths(host).cacheDir, "catalogues", `${sha256(JSON.stringify(key))}.json`);
     this.#host = host;
   }

@@ -2,6 +2,7 @@ import type { ResolvedServer } from "@mcpyard/config";
 import type { Host } from "@mcpyard/core";
 import type { ApprovedServer } from "@mcpyard/trust";
 import type { Settings } from "../options.js";
+import { OWN_CAPABILITIES, offerKey, ownListsWillDo } from "../relayed-client.js";
 import { CatalogueFile } from "./cache.js";
 import type { Catalogue } from "./catalogue.js";
 
@@ -19,6 +20,7 @@ export class CatalogueStore {
   readonly #server: ApprovedServer;
   readonly #settings: Settings;
   #identity: Identity | undefined;
+  #offered: string | undefined;
   #file: CatalogueFile | undefined;
   #unsaved: { write(): Promise<unknown>; timer: NodeJS.Timeout } | undefined;
   #saving: Promise<unknown> = Promise.resolve();
@@ -34,22 +36,35 @@ export class CatalogueStore {
    */
   async select(known: ResolvedServer): Promise<Catalogue | undefined> {
     const { cache = true, host } = this.#settings;
-    const account = await accountOf(known, host);
+    const account = await accountOf(this.#server, known, host);
     this.#identity = { resolved: known, account };
+    const client = this.#settings.clientOf?.(this.#server.name);
+    const offer = this.#offer();
+    this.#offered = offer;
     // Only running a helper would tell whom it signs in, and its tokens differ each time.
     if (!cache || (known.definition.type !== "stdio" && known.definition.headersHelper)) return undefined;
-    const file = new CatalogueFile(this.#server, known, account, host);
+    const file = new CatalogueFile(this.#server, known, { account, offer }, host);
     if (file.path === this.#file?.path) return undefined;
     void this.flush();
     this.#file = file;
-    const cached = file.read();
+    const ownLists = () =>
+      new CatalogueFile(this.#server, known, { account, offer: offerKey(OWN_CAPABILITIES) }, host).read();
+    const cached = file.read() ?? (client && ownListsWillDo(client) ? ownLists() : undefined);
     this.skipProbe = cached?.skipProbe ?? false;
     return cached?.catalogue ?? { notes: [] };
   }
 
   /** Whether someone has signed in or out since `select`. */
   async accountHasChanged(since = this.#identity): Promise<boolean> {
-    return since !== undefined && (await accountOf(since.resolved, this.#settings.host)) !== since.account;
+    return (
+      since !== undefined &&
+      (await accountOf(this.#server, since.resolved, this.#settings.host)) !== since.account
+    );
+  }
+
+  /** Whether a relay's client has come since `select`, with other capabilities. */
+  offerHasChanged(): boolean {
+    return this.#offered !== undefined && this.#offered !== this.#offer();
   }
 
   saveSoon(catalogue: Catalogue): void {
@@ -67,9 +82,17 @@ export class CatalogueStore {
     this.#unsaved = undefined;
     return this.#saving;
   }
+
+  #offer(): string {
+    return offerKey(this.#settings.clientOf?.(this.#server.name)?.capabilities ?? OWN_CAPABILITIES);
+  }
 }
 
-async function accountOf(resolved: ResolvedServer, host: Host): Promise<string | undefined> {
+async function accountOf(
+  server: ApprovedServer,
+  resolved: ResolvedServer,
+  host: Host,
+): Promise<string | undefined> {
   if (resolved.definition.type === "stdio") return undefined;
-  return (await import("../auth/connecting.js")).signedInIdentity(resolved, host);
+  return (await import("../auth/connecting.js")).signedInIdentity(resolved, host, server);
 }

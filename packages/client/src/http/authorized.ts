@@ -3,8 +3,11 @@ import { errorCode, errorMessage, YardError } from "@mcpyard/core";
 import { authenticatingFetch } from "../auth/connecting.js";
 import { causesOf, quoted } from "../errors.js";
 import type { Fetch } from "../options.js";
-import { proxyAwareFetch } from "../proxy.js";
+import { fetchFor } from "../proxy.js";
 import type { Target } from "../session/target.js";
+import { tlsHint } from "../tls.js";
+import { returningCookies } from "./cookies.js";
+import { forgottenAs404 } from "./forgotten.js";
 import { runHeadersHelper } from "./helper.js";
 
 /** The server's URL, and a `fetch` that adds its credentials: configured, from its helper, or by sign-in. */
@@ -22,7 +25,8 @@ export function authorizedEndpoint(target: Target): { url: URL; fetch: Fetch } {
     url.username = url.password = "";
   }
 
-  const plain = explainingFailures(settings.fetch ?? proxyAwareFetch(settings.host), target);
+  const network = explainingFailures(fetchFor(resolved, { ...settings.host, fetch: settings.fetch }), target);
+  const plain = forgottenAs404(returningCookies(network, url));
   const signedIn = authenticatingFetch(server, resolved, plain, { ...settings.host, fetch: settings.fetch });
   const { headersHelper } = definition;
   let fromHelper: Promise<Headers> | undefined;
@@ -67,7 +71,7 @@ function explainingFailures(fetch: Fetch, { server, resolved }: Target): Fetch {
       const root = causesOf(error).at(-1);
       const reason = resolved.redactor.redact(errorMessage(root) || `${errorCode(root)}`);
       throw new YardError("SERVER_UNREACHABLE", `${quoted(server.name)} cannot be reached: ${reason}`, {
-        hint: "Check its URL, that it is running, and the proxy variables.",
+        hint: tlsHint(root) ?? "Check its URL, that it is running, and the proxy variables.",
       });
     });
 }

@@ -1,5 +1,6 @@
 import { once } from "node:events";
-import { untilAborted, YardError } from "@mcpyard/core";
+import { describeWithheld } from "@mcpyard/config";
+import { joinLines, untilAborted, YardError } from "@mcpyard/core";
 import { spawnGroup } from "@mcpyard/core/process";
 import * as z from "zod/mini";
 import { quoted } from "../errors.js";
@@ -22,7 +23,10 @@ export async function runHeadersHelper(
   const output = new ProcessOutput(resolved.redactor);
   const fail = (reason: string) =>
     new YardError("HELPER_FAILED", `The headersHelper of ${quoted(server.name)} ${reason}`, {
-      hint: output.summary() ?? 'It must print a JSON object, such as {"Authorization": "Bearer …"}.',
+      hint: joinLines(
+        output.summary() ?? 'It must print a JSON object, such as {"Authorization": "Bearer …"}.',
+        describeWithheld(resolved),
+      ),
     });
   signal.throwIfAborted();
   const env = { ...resolved.env, MCPYARD_SERVER_NAME: server.name, MCPYARD_SERVER_URL: url };

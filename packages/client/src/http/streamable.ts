@@ -1,4 +1,3 @@
-import { setTimeout as sleep } from "node:timers/promises";
 import { YardError } from "@mcpyard/core";
 import {
   type JSONRPCMessage,
@@ -7,18 +6,22 @@ import {
 } from "@modelcontextprotocol/client";
 import { quoted } from "../errors.js";
 import type { Fetch } from "../options.js";
+import { Backoff, despiteStalls, mayPass } from "../retry.js";
+import type { Target } from "../session/target.js";
 import { failedAnswer, type WireHooks } from "../session/wire.js";
 
 type SendOptions = Parameters<StreamableHTTPClientTransport["send"]>[1];
 
+/** The SDK only notices that a stream has ended. When it is opened again is decided here. */
 const reconnectionOptions = {
-  initialReconnectionDelay: 250,
+  initialReconnectionDelay: 50,
   reconnectionDelayGrowFactor: 2,
   maxReconnectionDelay: 30_000,
   maxRetries: Number.POSITIVE_INFINITY,
 };
 
-const BRIEF_STREAM_MS = 5_000;
+/** With these a server says "not now". With any other status below 500 it says that it has no stream. */
+const NOT_NOW = [408, 409, 425, 429];
 
 /** A request that has no answer yet. */
 interface Unanswered {
@@ -37,12 +40,13 @@ export class StreamableTransport extends StreamableHTTPClientTransport {
   readonly #server: string;
   readonly #hooks: WireHooks;
   readonly #waiting = new Map<RequestId, Unanswered>();
-  #streamOpenedAt: number | undefined;
-  #reopenDelay = 0;
+  readonly #backoff = new Backoff();
+  #streamTries = 0;
+  #hasHadStream = false;
 
-  constructor(server: string, url: URL, fetch: Fetch, hooks: WireHooks) {
+  constructor({ server }: Target, url: URL, fetch: Fetch, hooks: WireHooks) {
     super(url, { reconnectionOptions, fetch: (input, init) => this.#fetch(fetch, input, init) });
-    this.#server = server;
+    this.#server = server.name;
     this.#hooks = hooks;
     this.onmessage = (message) => {
       if ("method" in message || message.id === undefined) return;
@@ -90,40 +94,52 @@ export class StreamableTransport extends StreamableHTTPClientTransport {
 
   async #fetch(fetch: Fetch, input: Parameters<Fetch>[0], init?: RequestInit): Promise<Response> {
     const headers = new Headers(init?.headers);
-    if (init?.method === "GET") return this.#openStream(headers, () => fetch(input, init));
+    if (init?.method === "GET")
+      return this.#openStream(headers, init.signal ?? undefined, (signal) =>
+        fetch(input, { ...init, signal }),
+      );
     const response = await fetch(input, init);
     if (response.status !== 404 || !headers.has("mcp-session-id")) return response;
     await response.body?.cancel();
     throw new YardError("SESSION_EXPIRED", `${quoted(this.#server)} has forgotten the session (HTTP 404)`);
   }
 
-  async #openStream(headers: Headers, open: () => Promise<Response>): Promise<Response> {
+  async #openStream(
+    headers: Headers,
+    signal: AbortSignal | undefined,
+    open: (signal?: AbortSignal) => Promise<Response>,
+  ): Promise<Response> {
     const resumesFrom = headers.get("last-event-id");
     // A call does not wait for its server to come back, as the stream of notifications does.
     if ([...this.#waiting.values()].some(({ lastEvent }) => lastEvent === resumesFrom)) {
-      const response = await open().catch(noStream);
-      return response.status < 400 ? response : this.#giveUp(response);
+      const response = await open(signal).catch(noStream);
+      return response.status < 400 ? response : this.#giveUp(response, true);
     }
-    const lastOpenedAt = this.#streamOpenedAt;
-    if (lastOpenedAt !== undefined) {
-      // The SDK backs off only after failures, and some servers end each stream at once.
-      const wasBrief = Date.now() - lastOpenedAt < BRIEF_STREAM_MS;
-      await sleep(wasBrief ? this.#reopenDelay : 0, undefined, { ref: false });
-      this.#reopenDelay = wasBrief
-        ? Math.min(this.#reopenDelay * 2 + 250, reconnectionOptions.maxReconnectionDelay)
-        : 0;
+    const attempt = async (lost: AbortSignal) => {
+      this.#streamTries++;
+      const response = await open(AbortSignal.any([lost, signal ?? []].flat()));
+      if (response.status < 500 && !NOT_NOW.includes(response.status)) return response;
+      await response.body?.cancel();
+      throw new Error(`HTTP ${response.status}`);
+    };
+    for (;;) {
+      if (this.#streamTries > 0) await this.#backoff.pause(signal);
+      const response = await despiteStalls(attempt).catch((error) =>
+        mayPass(error) ? undefined : noStream(),
+      );
+      if (!response) continue;
+      // Some servers have no route for a GET, and that 404 says nothing of the session.
+      if (response.status >= 400) return this.#giveUp(response, this.#hasHadStream);
+      this.#backoff.succeeded();
+      this.#hasHadStream = true;
+      if (this.#streamTries > 1) this.#hooks.onGap();
+      return response;
     }
-    const response = await open();
-    if (response.ok) this.#streamOpenedAt = Date.now();
-    if (lastOpenedAt === undefined) return response;
-    if (response.ok) this.#hooks.onGap();
-    const isFinal = response.status >= 400 && response.status < 500 && ![409, 429].includes(response.status);
-    return isFinal ? this.#giveUp(response) : response;
   }
 
-  async #giveUp(response: Response): Promise<Response> {
+  async #giveUp(response: Response, mayBeExpired: boolean): Promise<Response> {
     await response.body?.cancel();
-    if (response.status === 404 && this.sessionId !== undefined) this.#hooks.onExpired();
+    if (mayBeExpired && response.status === 404 && this.sessionId !== undefined) this.#hooks.onExpired();
     return noStream();
   }
 }

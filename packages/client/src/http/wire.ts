@@ -1,13 +1,13 @@
 import type { RemoteDefinition } from "@mcpyard/config";
 import { YardError } from "@mcpyard/core";
 import { SdkHttpError, SSEClientTransport, SseError, type Transport } from "@modelcontextprotocol/client";
-import { quoted, tooLargeError } from "../errors.js";
+import { quoted } from "../errors.js";
 import type { Fetch } from "../options.js";
 import type { Target } from "../session/target.js";
-import { deliver, failedAnswer, type Wire, type WireHooks } from "../session/wire.js";
+import type { Wire, WireHooks } from "../session/wire.js";
 import { atMost } from "../wait.js";
 import { authorizedEndpoint } from "./authorized.js";
-import { limitMessages } from "./limit.js";
+import { OwnJson } from "./own-json.js";
 import { StreamableTransport } from "./streamable.js";
 
 /** How long a server gets to hear that its session is over. */
@@ -24,25 +24,21 @@ export class HttpWire implements Wire {
   #failure: YardError | undefined;
 
   constructor(target: Target, hooks: WireHooks) {
-    const { server, resolved, settings } = target;
     const { url, fetch } = authorizedEndpoint(target);
-    const error = () => tooLargeError(server.name, settings.maxMessageBytes);
-    const onDropped = (id: number | undefined) => {
-      if (id === undefined) settings.host.logger.debug(error().message);
-      else this.#transport?.onmessage?.(failedAnswer(id, error()));
-    };
-    const limit = { maxBytes: settings.maxMessageBytes, error, onDropped };
-    this.kind = (resolved.definition as RemoteDefinition).type;
+    this.kind = (target.resolved.definition as RemoteDefinition).type;
     this.#target = target;
     this.#hooks = hooks;
     this.#url = url;
-    this.#fetch = async (input, init) => limitMessages(await fetch(input, init), limit);
+    this.#fetch = fetch;
   }
 
   transport(): Transport {
-    const { name } = this.#target.server;
-    this.#transport =
-      this.kind === "sse" ? this.#sse() : new StreamableTransport(name, this.#url, this.#fetch, this.#hooks);
+    const json = new OwnJson(this.#target, this.#fetch);
+    this.#transport = json.attach(
+      this.kind === "sse"
+        ? this.#sse(json.fetch)
+        : new StreamableTransport(this.#target, this.#url, json.fetch, this.#hooks),
+    );
     return this.#transport;
   }
 
@@ -65,13 +61,13 @@ export class HttpWire implements Wire {
     await transport?.close();
   }
 
-  #sse(): Transport {
+  #sse(inner: Fetch): Transport {
     let isOpen = false;
     // The event source keeps only the message of what `fetch` throws.
     const fetch: Fetch = async (input, init) => {
       const isStream = init?.method !== "POST";
       try {
-        const response = await this.#fetch(input, init);
+        const response = await inner(input, init);
         isOpen ||= !isStream;
         return response;
       } catch (error) {
@@ -80,12 +76,6 @@ export class HttpWire implements Wire {
       }
     };
     const transport = new SSEClientTransport(this.#url, { fetch });
-    const start = transport.start.bind(transport);
-    transport.start = () => {
-      const { onmessage } = transport;
-      transport.onmessage = (message) => deliver(onmessage, message);
-      return start();
-    };
     transport.onerror = (error) => {
       if (!(error instanceof SseError) || !isOpen) return;
       // Left alone it would open a new stream, and so a session that has had no handshake.

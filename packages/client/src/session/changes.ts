@@ -1,6 +1,7 @@
 import { errorMessage } from "@mcpyard/core";
 import {
   type Client,
+  type Notification,
   ProtocolError,
   ProtocolErrorCode,
   type SubscriptionFilter,
@@ -15,6 +16,8 @@ export interface ChangeHooks {
   onListChanged(kinds: readonly ListKind[]): void;
   onResourceUpdated(uri: string): void;
   onLog(message: LogMessage): void;
+  /** Any other notification, such as an extension's. */
+  onNotification(notification: Notification): void;
 }
 
 export function handleAnnouncements(client: Client, hooks: ChangeHooks): void {
@@ -27,6 +30,7 @@ export function handleAnnouncements(client: Client, hooks: ChangeHooks): void {
     hooks.onResourceUpdated(params.uri),
   );
   client.setNotificationHandler("notifications/message", ({ params }) => hooks.onLog(params));
+  client.fallbackNotificationHandler = async ({ method, params }) => hooks.onNotification({ method, params });
 }
 
 /** Asks to hear of changed lists. Resolves once the server has agreed or refused. */

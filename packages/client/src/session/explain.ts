@@ -1,11 +1,11 @@
 import { errorMessage, YardError } from "@mcpyard/core";
 import { ProtocolError, SdkError, SdkErrorCode, SdkHttpError, SseError } from "@modelcontextprotocol/client";
 import { causesOf, quoted, ServerError } from "../errors.js";
+import { WrappedData } from "./messages.js";
 import type { Target } from "./target.js";
 import type { Wire } from "./wire.js";
 
 const HTTP_HINTS: Record<number, string> = {
-  400: "If the server was restarted, reconnect it.",
   401: "Check the credentials in its headers, or what its headersHelper prints.",
   403: "Check that its credentials allow this.",
   404: 'Check its URL and its "type": most HTTP servers answer at /mcp, and SSE servers at /sse.',
@@ -21,7 +21,11 @@ export function explain(error: unknown, { server, resolved, signal, output }: Ta
     const { code, message, data } = error;
     return data instanceof YardError
       ? data
-      : new ServerError(server.name, { code, message: mask(message), data });
+      : new ServerError(server.name, {
+          code,
+          message: mask(message),
+          data: data instanceof WrappedData ? data.data : data,
+        });
   }
   const failure = signal.aborted ? (signal.reason as YardError) : wire.failure();
   if (failure) return failure;

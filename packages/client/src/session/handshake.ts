@@ -1,5 +1,12 @@
-import { type App, YardError } from "@mcpyard/core";
-import { Client, ProtocolError, SdkError, SdkErrorCode, SdkHttpError } from "@modelcontextprotocol/client";
+import { type App, errorCode, YardError } from "@mcpyard/core";
+import {
+  Client,
+  type ClientCapabilities,
+  ProtocolError,
+  SdkError,
+  SdkErrorCode,
+  SdkHttpError,
+} from "@modelcontextprotocol/client";
 import { causesOf } from "../errors.js";
 import { MAX_DELAY_MS } from "../options.js";
 import type { Wire } from "./wire.js";
@@ -7,13 +14,11 @@ import type { Wire } from "./wire.js";
 /** How long a server may stay silent when asked for its revisions, before it is taken for an older one. */
 const PROBE_MS = { stdio: 3_000, http: 15_000, sse: 0 };
 
-/** The same for every server and every command, so that they can all share one cached catalogue. */
-const CAPABILITIES = { elicitation: { form: {}, url: {} }, roots: {} };
-
 type Opening = "probe" | "initialize" | "modern";
 
 export interface HandshakeOptions {
   app: App;
+  capabilities: ClientCapabilities;
   skipProbe: boolean;
   signal: AbortSignal;
   /** Adds the handlers to a client that is about to connect. */
@@ -26,7 +31,7 @@ export async function handshake(wire: Wire, options: HandshakeOptions): Promise<
   let opening: Opening = options.skipProbe || wire.kind === "sse" ? "initialize" : "probe";
   let firstError: unknown;
   for (;;) {
-    const client = createClient(opening, wire, options.app);
+    const client = createClient(opening, wire, options);
     options.prepare(client);
     try {
       await client.connect(wire.transport(), { timeout: MAX_DELAY_MS });
@@ -38,6 +43,7 @@ export async function handshake(wire: Wire, options: HandshakeOptions): Promise<
       firstError = error;
       tried.add(opening);
       if (wire.fallBack?.(error)) opening = "initialize";
+      else if (opening === "probe" && isDenial(error)) opening = "initialize";
       else if (wire.failure() || causesOf(error).some((cause) => cause instanceof YardError)) throw error;
       else if (!tried.has("initialize") && isProbeFailure(error)) opening = "initialize";
       // It may speak only the newest revision, and have been too slow for the probe.
@@ -47,7 +53,11 @@ export async function handshake(wire: Wire, options: HandshakeOptions): Promise<
   }
 }
 
-function createClient(opening: Opening, wire: Wire, { name, version }: App): Client {
+function createClient(
+  opening: Opening,
+  wire: Wire,
+  { app: { name, version }, capabilities }: HandshakeOptions,
+): Client {
   const versionNegotiation = {
     probe: { mode: "auto", probe: { timeoutMs: PROBE_MS[wire.kind] } },
     initialize: { mode: "legacy" },
@@ -55,7 +65,7 @@ function createClient(opening: Opening, wire: Wire, { name, version }: App): Cli
   } as const;
   return new Client(
     { name, version },
-    { capabilities: CAPABILITIES, versionNegotiation: versionNegotiation[opening], logger: {} },
+    { capabilities, versionNegotiation: versionNegotiation[opening], logger: {} },
   );
 }
 
@@ -63,4 +73,10 @@ function createClient(opening: Opening, wire: Wire, { name, version }: App): Cli
 function isProbeFailure(error: unknown): boolean {
   if (!(error instanceof SdkError) || (error instanceof SdkHttpError && error.status < 500)) return false;
   return error.code === SdkErrorCode.EraNegotiationFailed || error.code === SdkErrorCode.RequestTimeout;
+}
+
+/** An API gateway may refuse a method that it does not know as it would refuse a stranger. */
+function isDenial(error: unknown): boolean {
+  if (error instanceof SdkHttpError) return error.status === 401 || error.status === 403;
+  return causesOf(error).some((cause) => errorCode(cause) === "AUTH_REQUIRED");
 }

@@ -1,16 +1,20 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { isRecord, YardError } from "@mcpyard/core";
+import { isRecord, mapValues, ownValue, withPlainNumbers, YardError } from "@mcpyard/core";
 import {
   type ElicitResult,
   type InputRequiredResult,
-  isSpecType,
+  ProtocolError,
   ProtocolErrorCode,
+  type Result,
+  specTypeSchemas,
 } from "@modelcontextprotocol/client";
 import { quoted, type ServerError } from "../errors.js";
 import type { CallOptions, Question } from "../options.js";
+import type { InputRequest, RelayedClient } from "../relayed-client.js";
 import type { Callers } from "./callers.js";
-import { rootsOf } from "./roots.js";
+import { rootsOf, rootsWithinBounds } from "./roots.js";
 import type { Target } from "./target.js";
+import { faultIn } from "./validate.js";
 
 const DECLINED: ElicitResult = { action: "decline" };
 
@@ -32,20 +36,25 @@ export class Input {
     this.#callers = callers;
   }
 
-  /** Answers a question from before protocol 2026-07-28, which does not say what call it is for. */
-  async answerLoose(question: Question, signal: AbortSignal): Promise<ElicitResult> {
-    const calls = this.#callers.running();
-    if (calls) {
-      const call = calls.findLast(({ onElicit }) => onElicit) ?? {};
-      this.#noteVisit(question, call);
-      return this.#ask(question, call, signal);
-    }
+  /** Answers a request from before protocol 2026-07-28, which does not say what call it is for. */
+  async answerLoose({ method, params }: InputRequest, signal: AbortSignal): Promise<Result> {
     const { server, settings } = this.#target;
-    settings.host.logger.warn(
-      `Declined a question of ${quoted(server.name)}: it could be for several clients. ` +
-        "A cancelled call counts until the server answers it or is reconnected.",
-    );
-    return DECLINED;
+    const request = { method, params };
+    const calls = this.#callers.running();
+    if (!calls && method !== "roots/list") {
+      settings.host.logger.warn(
+        `Declined a question of ${quoted(server.name)}: it could be for several clients. ` +
+          "A cancelled call counts until the server answers it or is reconnected.",
+      );
+      if (method === "elicitation/create") return DECLINED;
+      throw new ProtocolError(ProtocolErrorCode.InvalidRequest, "The request could be for several clients");
+    }
+    const call = calls?.findLast(({ client, onElicit }) => client || onElicit) ?? {};
+    const client = [call.client, settings.clientOf?.(server.name)].find((one) => one?.canAnswer(request));
+    this.#noteVisit(params, call);
+    if (!client) return this.#answer(request, call, signal, true);
+    const asked = this.#relay({ answer: request }, client, signal).then(({ answer }) => answer as Result);
+    return method === "roots/list" ? asked.catch(() => this.#answer(request, call, signal)) : asked;
   }
 
   /** An older server may also ask for URLs to be visited by refusing the call. */
@@ -72,20 +81,42 @@ export class Input {
     call: CallOptions,
   ): Promise<object> {
     const signal = call.signal ?? this.#target.signal;
+    const { client } = call;
+    const all = Object.entries(inputRequests as Record<string, InputRequest>);
+    const theirs = all.filter(([, request]) => isRecord(request) && client?.canAnswer(request));
     const answers: [string, unknown][] = [];
-    for (const [key, request] of Object.entries(inputRequests)) {
-      answers.push([key, await this.#answer(request, call, signal)]);
+    for (const entry of all) {
+      if (!theirs.includes(entry)) answers.push([entry[0], await this.#answer(entry[1], call, signal)]);
     }
-    if (answers.length === 0) await sleep(PAUSE_MS, undefined, { signal });
+    if (client && theirs.length > 0)
+      answers.push(...Object.entries(await this.#relay(Object.fromEntries(theirs), client, signal)));
+    if (all.length === 0) await sleep(PAUSE_MS, undefined, { signal });
     return { ...(answers.length > 0 && { inputResponses: Object.fromEntries(answers) }), requestState };
   }
 
-  #answer(request: { method?: string; params?: object }, call: CallOptions, signal: AbortSignal) {
+  async #relay(requests: Record<string, InputRequest>, client: RelayedClient, signal: AbortSignal) {
+    return mapValues(await client.answer(requests, signal), (answer, key) =>
+      ownValue(requests, key)?.method === "roots/list"
+        ? rootsWithinBounds(answer, this.#target, client)
+        : answer,
+    );
+  }
+
+  /** What is answered here. `isLoose` means that a failure goes to the server, and not to the caller. */
+  async #answer(
+    request: InputRequest,
+    call: CallOptions,
+    signal: AbortSignal,
+    isLoose = false,
+  ): Promise<Result> {
     if (request?.method === "roots/list") return { roots: rootsOf(this.#target) };
+    const isQuestion = request?.method === "elicitation/create";
     // The SDK's shared schema wants the id that only older revisions give to a URL request.
     const params = { elicitationId: "", ...request?.params };
-    if (isSpecType.ElicitRequest({ ...request, params }))
-      return this.#ask(request.params as Question, call, signal);
+    const fault = isQuestion && faultIn({ ...request, params }, specTypeSchemas.ElicitRequest);
+    if (isQuestion && !fault) return this.#ask(withPlainNumbers(request.params) as Question, call, signal);
+    if (isLoose && fault) throw new ProtocolError(ProtocolErrorCode.InvalidParams, fault);
+    if (isLoose) throw new ProtocolError(ProtocolErrorCode.MethodNotFound, "Method not found");
     const { name } = this.#target.server;
     const wanted = quoted(`${request?.method}`);
     throw new YardError("INPUT_UNSUPPORTED", `${quoted(name)} needs input that cannot be given (${wanted})`);
@@ -95,7 +126,7 @@ export class Input {
     const { server, settings } = this.#target;
     const elicit = call.onElicit ?? settings.onElicit;
     if (!elicit) return DECLINED;
-    const answer = await elicit(question, { server: server.name, signal });
+    const answer = await elicit({ mode: "form", ...question } as Question, { server: server.name, signal });
     if (answer.action !== "accept" || question.mode === "url") return answer;
     const defaults = Object.entries(question.requestedSchema.properties).flatMap(([name, field]) =>
       field.default === undefined ? [] : [[name, field.default]],

@@ -1,28 +1,35 @@
 import { counted, isRecord, YardError } from "@mcpyard/core";
 import {
   type Client,
-  isSpecType,
   ProtocolError,
   ProtocolErrorCode,
+  specTypeSchemas,
   type Tool,
 } from "@modelcontextprotocol/client";
 import * as z from "zod/mini";
 import type { Listing, ListKind } from "../catalogue/catalogue.js";
 import { quoted, tooLargeError } from "../errors.js";
+import { withoutNulls } from "./nulls.js";
 import type { Target } from "./target.js";
+import { faultIn } from "./validate.js";
 import { isTooDeep, vetTools } from "./vet.js";
 
 const MAX_PAGES = 1_000;
 
 const KINDS = {
-  tools: { method: "tools/list", capability: "tools", key: "name", isValid: isSpecType.Tool },
-  prompts: { method: "prompts/list", capability: "prompts", key: "name", isValid: isSpecType.Prompt },
-  resources: { method: "resources/list", capability: "resources", key: "uri", isValid: isSpecType.Resource },
+  tools: { method: "tools/list", capability: "tools", key: "name", schema: specTypeSchemas.Tool },
+  prompts: { method: "prompts/list", capability: "prompts", key: "name", schema: specTypeSchemas.Prompt },
+  resources: {
+    method: "resources/list",
+    capability: "resources",
+    key: "uri",
+    schema: specTypeSchemas.Resource,
+  },
   resourceTemplates: {
     method: "resources/templates/list",
     capability: "resources",
     key: "uriTemplate",
-    isValid: isSpecType.ResourceTemplate,
+    schema: specTypeSchemas.ResourceTemplate,
   },
 } as const;
 
@@ -41,15 +48,18 @@ export async function listAll(
   known: readonly Tool[],
   signal: AbortSignal,
 ): Promise<Listing> {
-  const { capability, key, isValid } = KINDS[kind];
+  const { capability, key, schema } = KINDS[kind];
   const isOffered = client.getServerCapabilities()?.[capability];
   const { raw, ttlMs }: Pages = isOffered ? await readPages(kind, client, target, signal) : { raw: [] };
   const unique = new Map<unknown, Record<string, unknown>>();
-  for (const item of raw.filter(isRecord))
-    if (!unique.has(item[key])) unique.set(item[key], withoutNulls(item));
+  for (const item of raw.filter(isRecord)) {
+    if (unique.has(item[key])) continue;
+    const tidied = withoutNulls(item);
+    unique.set(item[key], tidied === item || faultIn(item, schema) ? tidied : item);
+  }
   if (kind === "tools")
     return { ...vetTools([...unique.values()], client, target.server.definition, known), ttlMs };
-  const items = [...unique.values()].filter((item) => !isTooDeep(item) && isValid(item));
+  const items = [...unique.values()].filter((item) => !isTooDeep(item) && !faultIn(item, schema));
   if (items.length < unique.size) {
     const invalid = counted(unique.size - items.length, "invalid item");
     target.settings.host.logger.warn(`${quoted(target.server.name)}: left ${invalid} out of its ${kind}`);
@@ -99,9 +109,4 @@ async function readPages(
   }
   const message = `${quoted(server.name)} answers ${method} with more than the limit of ${MAX_PAGES} pages`;
   throw new YardError("LIMIT_EXCEEDED", message);
-}
-
-/** Some languages write a field that is absent as null, which the protocol does not allow. */
-function withoutNulls(item: Record<string, unknown>): Record<string, unknown> {
-  return Object.fromEntries(Object.entries(item).filter(([, value]) => value !== null));
 }

@@ -1,8 +1,9 @@
 import { basename, extname, resolve } from "node:path";
-import { pathToFileURL } from "node:url";
-import { expandHome } from "@mcpyard/core";
+import { fileURLToPath, pathToFileURL } from "node:url";
+import { expandHome, isInside, isRecord, quietly, realTarget } from "@mcpyard/core";
 import type { Root } from "@modelcontextprotocol/client";
 import { statOf } from "../file-stamps.js";
+import type { RelayedClient } from "../relayed-client.js";
 import type { Target } from "./target.js";
 
 /** The options by which uv, npm and their like are told where the server's own code is. */
@@ -18,6 +19,20 @@ export function rootsOf(target: Target): Root[] {
   const named = foldersInArguments(target);
   const folders = named.length > 0 ? named : [target.server.projectRoot];
   return folders.map((folder) => ({ uri: pathToFileURL(folder).href, name: basename(folder) }));
+}
+
+/** A relayed client's own roots, without those that would give the server more than its user chose to. */
+export function rootsWithinBounds(answer: unknown, target: Target, { isShared }: RelayedClient): unknown {
+  const named = foldersInArguments(target);
+  // A program on this machine shares its owner's files, which another caller has no say over.
+  const isGuest = isShared && target.resolved.definition.type === "stdio";
+  const bounds = named.length === 0 && isGuest ? [target.server.projectRoot] : named;
+  if (bounds.length === 0) return answer;
+  const isWithin = ({ uri }: Root) =>
+    bounds.some((folder) => isInside(realTarget(folder), realTarget(fileURLToPath(uri))));
+  const given = isRecord(answer) && Array.isArray(answer.roots) ? answer.roots : [];
+  const roots = given.filter((root) => quietly(() => isWithin(root)));
+  return { roots: roots.length > 0 ? roots : rootsOf(target) };
 }
 
 function foldersInArguments({ resolved: { definition, cwd }, settings }: Target): string[] {

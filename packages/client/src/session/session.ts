@@ -1,19 +1,16 @@
+import { describeWithheld } from "@mcpyard/config";
 import { untilAborted, YardError } from "@mcpyard/core";
-import {
-  type CallToolRequest,
-  type Client,
-  type Implementation,
-  isInputRequiredResult,
-  LOG_LEVEL_META_KEY,
-  type RequestOptions,
-  SERVER_INFO_META_KEY,
-  type ServerCapabilities,
-  specTypeSchemas,
-  type Tool,
+import type {
+  Client,
+  Implementation,
+  Notification,
+  ServerCapabilities,
+  Tool,
 } from "@modelcontextprotocol/client";
 import { LIST_KINDS, type Listing, type ListKind } from "../catalogue/catalogue.js";
-import { cancelledError, quoted, ServerError } from "../errors.js";
-import { CALL_TIMEOUT_MS, type CallOptions, MAX_DELAY_MS } from "../options.js";
+import { ServerError } from "../errors.js";
+import type { CallOptions } from "../options.js";
+import { OWN_CAPABILITIES } from "../relayed-client.js";
 import type { ServerProcess } from "../stdio/process.js";
 import { StdioWire } from "../stdio/wire.js";
 import { atMost } from "../wait.js";
@@ -24,31 +21,12 @@ import { handshake } from "./handshake.js";
 import { Input } from "./input.js";
 import { acceptRawListings, listAll } from "./list.js";
 import { logRouter } from "./logs.js";
-import { rootsOf } from "./roots.js";
+import { Requests, type SessionRequest } from "./requests.js";
 import type { Target } from "./target.js";
 import type { Wire, WireHooks } from "./wire.js";
 
-const MAX_INPUT_ROUNDS = 32;
 const LISTEN_WAIT_MS = 1_000;
 const HEADER_MISMATCH = -32020;
-
-/** After these, the server has had the request and has not answered it, as far as we know. */
-const UNANSWERED = new Set(["CANCELLED", "TIMEOUT", "CONNECTION_LOST", "SERVER_UNREACHABLE", "HTTP_ERROR"]);
-
-// Naming the schema also spares each request a failed parse, by which the SDK would look for one.
-const RESULTS = {
-  "tools/call": specTypeSchemas.CallToolResult,
-  "prompts/get": specTypeSchemas.GetPromptResult,
-  "resources/read": specTypeSchemas.ReadResourceResult,
-  "completion/complete": specTypeSchemas.CompleteResult,
-};
-
-export interface SessionRequest {
-  method: keyof typeof RESULTS;
-  params: Record<string, unknown>;
-  /** The tool that is called. */
-  tool?: Tool;
-}
 
 export interface SessionHooks extends ChangeHooks, Omit<WireHooks, "onGap" | "onCancelledAnswered"> {}
 
@@ -71,12 +49,9 @@ export class Session {
   readonly #client: Client;
   readonly #wire: Wire;
   readonly #target: Target;
-  readonly #callers: Callers;
-  readonly #input: Input;
+  readonly #requests: Requests;
   readonly #hooks: SessionHooks;
   readonly #listening: Promise<void>;
-  readonly #mirrorsArguments = new WeakMap<Tool, boolean>();
-  #mayHaveWritten = false;
 
   private constructor(
     client: Client,
@@ -89,8 +64,7 @@ export class Session {
     this.#client = client;
     this.#wire = wire;
     this.#target = target;
-    this.#callers = callers;
-    this.#input = input;
+    this.#requests = new Requests(client, wire, target, callers, input);
     this.#hooks = hooks;
     this.#listening = atMost(LISTEN_WAIT_MS, listenToLists(client, target, hooks));
   }
@@ -114,20 +88,19 @@ export class Session {
       : new (await import("../http/wire.js")).HttpWire(target, wireHooks);
     const input = new Input(target, callers);
     function prepare(client: Client): void {
-      client.setRequestHandler("roots/list", () => ({ roots: rootsOf(target) }));
-      client.setRequestHandler("elicitation/create", ({ params }, { mcpReq }) =>
-        input.answerLoose(params, mcpReq.signal),
-      );
+      // A named handler would be given only the fields that the SDK knows.
+      client.fallbackRequestHandler = (request, { mcpReq }) => input.answerLoose(request, mcpReq.signal);
       client.setNotificationHandler("notifications/elicitation/complete", ({ params }) =>
         input.onVisited(params.elicitationId),
       );
       handleAnnouncements(client, { ...hooks, onLog: logRouter(target, callers, hooks.onLog) });
       acceptRawListings(client);
     }
+    const capabilities = target.settings.clientOf?.(target.server.name)?.capabilities ?? OWN_CAPABILITIES;
     try {
       signal.throwIfAborted();
       const client = await untilAborted(
-        handshake(wire, { app: target.settings.host.app, skipProbe, signal, prepare }),
+        handshake(wire, { app: target.settings.host.app, capabilities, skipProbe, signal, prepare }),
         signal,
       );
       target.settings.checkServer?.(client.getServerVersion());
@@ -135,7 +108,9 @@ export class Session {
     } catch (error) {
       const failure = explain(error, target, wire);
       await wire.close();
-      throw failure;
+      // One that refuses the handshake may be missing a variable, as one that exits may.
+      const withheld = process && failure instanceof ServerError && describeWithheld(target.resolved);
+      throw withheld ? new YardError(failure.code, failure.message, { hint: withheld }) : failure;
     }
   }
 
@@ -175,38 +150,13 @@ export class Session {
     });
   }
 
-  /** Sends a request, and again for each round of input that the server asks for. */
-  async request(request: SessionRequest, call: CallOptions): Promise<object> {
-    const { server } = this.#target;
-    const timeout = Math.min(call.timeoutMs ?? server.definition.timeout ?? CALL_TIMEOUT_MS, MAX_DELAY_MS);
-    const options = { signal: call.signal, onprogress: call.onProgress, timeout, allowInputRequired: true };
-    if (call.signal?.aborted) throw cancelledError();
-    const untrack = this.#callers.track(call);
-    try {
-      // The newest revision logs only when it is asked to.
-      const meta = call.onLog && this.isModern ? { [LOG_LEVEL_META_KEY]: "debug", ...call.meta } : call.meta;
-      const params = meta ? { ...request.params, _meta: meta } : request.params;
-      let result = await this.#send(request, params, options);
-      for (let round = 1; isInputRequiredResult(result); round++) {
-        if (round > MAX_INPUT_ROUNDS) {
-          const message = `${quoted(server.name)} asked for input more than ${MAX_INPUT_ROUNDS} times in one call`;
-          throw new YardError("LIMIT_EXCEEDED", message);
-        }
-        const input = await untilAborted(this.#input.fulfil(result, call), call.signal);
-        result = await this.#send(request, { ...params, ...input }, options);
-      }
-      untrack();
-      return withoutServerInfo(result);
-    } catch (thrown) {
-      const error = call.signal?.aborted ? cancelledError() : explain(thrown, this.#target, this.#wire);
-      // A server may ignore a cancellation, and ask for input for this call at any later time.
-      untrack(UNANSWERED.has(error.code));
-      if (error instanceof ServerError) this.#input.noteRefusal(error, call);
-      if (error.code !== "TIMEOUT") throw error;
-      throw new YardError("TIMEOUT", `${quoted(server.name)} did not answer within ${timeout / 1000} s`, {
-        hint: 'The call was cancelled. To allow more time, set "timeout" in the entry, in milliseconds.',
-      });
-    }
+  request(request: SessionRequest, call: CallOptions): Promise<object> {
+    return this.#requests.make(request, call);
+  }
+
+  /** One that the server's revision or our offer has no place for is dropped. */
+  notify(notification: Notification): void {
+    this.#client.notification(notification).catch(() => {});
   }
 
   /** Whether a request was refused because its `Mcp-Param` headers are not those that the tool now wants. */
@@ -222,35 +172,8 @@ export class Session {
   async close(): Promise<void> {
     // Running calls fail at once, while a process still has its time to exit.
     await Promise.all([
-      this.#wire.close(this.#mayHaveWritten),
+      this.#wire.close(this.#requests.mayHaveWritten),
       this.#wire.kind === "stdio" && this.#client.close(),
     ]);
   }
-
-  #send({ method, tool }: SessionRequest, params: object, options: RequestOptions): Promise<object> {
-    if (tool && tool.annotations?.readOnlyHint !== true) this.#mayHaveWritten = true;
-    if (!tool || !this.#mirrors(tool))
-      return this.#client.request({ method, params: params as never }, RESULTS[method], options);
-    // With no output schema, so that a result is passed on as the server gave it.
-    const toolDefinition = { name: tool.name, inputSchema: tool.inputSchema };
-    return this.#client.callTool(params as CallToolRequest["params"], { ...options, toolDefinition });
-  }
-
-  /** Whether some of a tool's arguments must be repeated in HTTP headers. */
-  #mirrors(tool: Tool): boolean {
-    if (this.#wire.kind !== "http") return false;
-    const mirrors =
-      this.#mirrorsArguments.get(tool) ?? JSON.stringify(tool.inputSchema).includes('"x-mcp-header"');
-    this.#mirrorsArguments.set(tool, mirrors);
-    return mirrors;
-  }
-}
-
-/** The newest revision signs every result. That is about the connection, and would mislead if relayed. */
-function withoutServerInfo(result: object): object {
-  const { _meta: meta } = result as { _meta?: Record<string, unknown> };
-  if (!meta || !(SERVER_INFO_META_KEY in meta)) return result;
-  const { _meta: _, ...rest } = result as { _meta: unknown };
-  const { [SERVER_INFO_META_KEY]: __, ...otherMeta } = meta;
-  return Object.keys(otherMeta).length > 0 ? { ...rest, _meta: otherMeta } : rest;
 }

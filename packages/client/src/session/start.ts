@@ -1,4 +1,5 @@
 import { setMaxListeners } from "node:events";
+import { describeWithheld } from "@mcpyard/config";
 import { joinLines, YardError } from "@mcpyard/core";
 import { quoted } from "../errors.js";
 import { despiteStalls } from "../retry.js";
@@ -18,7 +19,11 @@ export async function startSession(
   const process = isStdio ? new ServerProcess(server.name, resolved, output) : undefined;
   const timer = setTimeout(() => {
     const message = `${quoted(server.name)} did not start within ${settings.startTimeoutMs / 1000} s`;
-    const hint = joinLines(output.summary(), "A first start may be installing it.");
+    const hint = joinLines(
+      output.summary(),
+      isStdio ? describeWithheld(resolved) : undefined,
+      "A first start may be installing it.",
+    );
     giveUp(
       new YardError("START_TIMEOUT", message, {
         hint,

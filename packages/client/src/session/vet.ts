@@ -6,6 +6,7 @@ import { Ajv, AjvJsonSchemaValidator } from "@modelcontextprotocol/client/valida
 import picomatch from "picomatch";
 import type { Listing, ToolNote } from "../catalogue/catalogue.js";
 import { hasUsableHeaders } from "./sdk-internals.js";
+import { faultIn } from "./validate.js";
 
 /** As lenient as the SDK's own settings, silent, and with no effort spent on code that never runs. */
 const COMPILE_ONLY = {
@@ -49,8 +50,8 @@ export function vetTools(
       delete tool.outputSchema;
       note("repaired", `its output schema was dropped: ${fault.slice(0, 200)}`);
     }
-    const [issue] = specTypeSchemas.Tool["~standard"].validate(tool).issues ?? [];
-    if (issue) return note("excluded", `"${issue.path?.join(".")}" is invalid: ${issue.message}`);
+    const invalid = faultIn(tool, specTypeSchemas.Tool);
+    if (invalid) return note("excluded", invalid);
     return hasUsableHeaders(tool as Tool, client) || note("excluded", 'its "x-mcp-header" marks are invalid');
   });
   return { items, notes };
@@ -100,7 +101,7 @@ function outputSchemaChecker(known: readonly Tool[]): (schema: unknown) => strin
     if (faults.has(text)) return faults.get(text);
     try {
       validator ??= new AjvJsonSchemaValidator(new Ajv(COMPILE_ONLY));
-      validator.getValidator(schema);
+      validator.getValidator(JSON.parse(text));
       faults.set(text, undefined);
     } catch (error) {
       faults.set(text, errorMessage(error));

@@ -31,6 +31,8 @@ export interface Wire {
   close(mayHaveWritten?: boolean): Promise<void>;
 }
 
+export const isModernRevision = (version: string): boolean => version >= "2026-07-28";
+
 /** Ends one request with our own error, which travels as the `data` of an answer. */
 export function failedAnswer(id: RequestId, error: YardError): JSONRPCMessage {
   return { jsonrpc: "2.0", id, error: { code: -32603, message: error.message, data: error } };

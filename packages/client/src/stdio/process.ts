@@ -1,7 +1,7 @@
 import { once } from "node:events";
 import type { Readable, Writable } from "node:stream";
-import type { ResolvedServer, StdioDefinition } from "@mcpyard/config";
-import { YardError } from "@mcpyard/core";
+import { describeWithheld, type ResolvedServer, type StdioDefinition } from "@mcpyard/config";
+import { joinLines, YardError } from "@mcpyard/core";
 import { type Exit, type ProcessGroup, spawnGroup } from "@mcpyard/core/process";
 import { quoted } from "../errors.js";
 import { atMost } from "../wait.js";
@@ -42,7 +42,9 @@ export class ServerProcess {
       await atMost(DRAIN_MS, closed);
       stdout?.destroy();
       child.stderr?.destroy();
-      this.failure = exit.error ? spawnError(name, resolved, exit.error) : exitError(name, exit, output);
+      this.failure = exit.error
+        ? spawnError(name, resolved, exit.error)
+        : exitError(name, exit, output, resolved);
       return this.failure;
     });
   }
@@ -80,9 +82,17 @@ export class ServerProcess {
   }
 }
 
-function exitError(name: string, { code, signal }: Exit, output: ProcessOutput): YardError {
+function exitError(
+  name: string,
+  { code, signal }: Exit,
+  output: ProcessOutput,
+  resolved: ResolvedServer,
+): YardError {
   const how = signal ? `was ended by ${signal}` : `exited with code ${code}`;
   const error = new YardError("SERVER_EXITED", `${quoted(name)} ${how}`);
   // Masking is slow, and nobody reads the hint of a server that was stopped on purpose.
-  return Object.defineProperty(error, "hint", { enumerable: true, get: () => output.summary() });
+  return Object.defineProperty(error, "hint", {
+    enumerable: true,
+    get: () => joinLines(output.summary(), describeWithheld(resolved)),
+  });
 }

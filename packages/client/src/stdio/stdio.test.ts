@@ -203,7 +203,7 @@ describe("a server that misbehaves", () => {
     for (const line of ignored) expect(textOf(await write(line))).toBe("written");
     expect(textOf(await write("flood\n", 50_000))).toBe("written");
     expect(connection.strayLines()).toHaveLength(20);
-    for (const answer of ['"result":7', '"error":"no"', '"result":{"content":"text"}'])
+    for (const answer of ['"result":7', '"result":{"content":"text"}'])
       await expect(write(`{"jsonrpc":"2.0","id":ID,${answer}}\n`)).rejects.toMatchObject({
         code: "INVALID_ANSWER",
       });

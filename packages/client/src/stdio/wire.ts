@@ -1,16 +1,13 @@
-import { errorCode, isRecord, YardError } from "@mcpyard/core";
-import {
-  isJSONRPCErrorResponse,
-  isJSONRPCResultResponse,
-  type JSONRPCMessage,
-  type Transport,
-} from "@modelcontextprotocol/client";
+import { errorCode, isRecord, parseExact, stringifyExact, YardError } from "@mcpyard/core";
+import type { JSONRPCMessage, RequestId, Transport } from "@modelcontextprotocol/client";
 import { quoted, tooLargeError } from "../errors.js";
 import { messageLines } from "../session/lines.js";
+import { isLooseError, type RawMessage, tidyMessage } from "../session/messages.js";
 import type { Target } from "../session/target.js";
-import { deliver, failedAnswer, type Wire, type WireHooks } from "../session/wire.js";
+import { deliver, failedAnswer, isModernRevision, type Wire, type WireHooks } from "../session/wire.js";
 import { Probe } from "./probe.js";
 import { ServerProcess } from "./process.js";
+import { Unanswered } from "./unanswered.js";
 
 /** From end of input to SIGTERM. Many servers never exit by themselves, and a command waits this out. */
 const GRACE_MS = { afterWrites: 2_000, afterReads: 25 };
@@ -32,6 +29,8 @@ export class StdioWire implements Wire {
   );
   /** The cancelled requests that the server has not answered. */
   readonly #cancelled = new Set<unknown>();
+  #unanswered = new Unanswered();
+  #isModern = false;
   #restarted = false;
 
   constructor(target: Target, process: ServerProcess, hooks: WireHooks) {
@@ -64,6 +63,11 @@ export class StdioWire implements Wire {
           else if (message.method === "notifications/cancelled") this.#onCancelled(message.params?.requestId);
         }
         this.#write(message);
+      },
+      setProtocolVersion: (version: string) => {
+        this.#isModern = isModernRevision(version);
+        // A probe that it has ignored is not among what it still owes.
+        this.#unanswered = new Unanswered();
       },
       close: async () => {
         if (this.#transport !== transport) return;
@@ -108,7 +112,8 @@ export class StdioWire implements Wire {
   }
 
   #write(message: JSONRPCMessage): void {
-    this.#process.write(`${JSON.stringify(message)}\n`);
+    this.#process.write(`${stringifyExact(message)}\n`);
+    this.#unanswered.onSent(message);
   }
 
   #onCancelled(id: unknown): void {
@@ -117,7 +122,8 @@ export class StdioWire implements Wire {
   }
 
   /** Returns whether the answer is for the wire alone. */
-  #onAnswer(message: Record<string, unknown>): boolean {
+  #onAnswer(message: RawMessage): boolean {
+    this.#unanswered.onAnswer(message.id as RequestId);
     // Later, so that a question which came just before this answer is judged first.
     if (this.#cancelled.delete(message.id))
       setImmediate(() => this.#cancelled.size === 0 && this.#hooks.onCancelledAnswered());
@@ -151,27 +157,20 @@ export class StdioWire implements Wire {
       this.#target.output.addStray(line);
       return;
     }
-    for (const message of messages as Record<string, unknown>[]) {
-      if (!("method" in message) && this.#onAnswer(message)) continue;
-      deliver(this.#transport?.onmessage, this.#checked(message));
+    for (const raw of messages as RawMessage[]) {
+      if (isLooseError(raw)) raw.id = this.#unanswered.attribute();
+      if (!raw.method && this.#onAnswer(raw)) continue;
+      const message = tidyMessage(raw, this.#target.server.name, this.#isModern);
+      if (message) deliver(this.#transport?.onmessage, message);
+      else this.#target.output.addStray(line);
     }
-  }
-
-  /** The SDK ignores a malformed answer, which would leave its call waiting. */
-  #checked(message: Record<string, unknown>): JSONRPCMessage {
-    const { id, method } = message;
-    const isAnswer = method === undefined && (typeof id === "number" || typeof id === "string");
-    if (!isAnswer || isJSONRPCResultResponse(message) || isJSONRPCErrorResponse(message))
-      return message as JSONRPCMessage;
-    const reason = `${quoted(this.#target.server.name)} sent an answer that is not valid JSON-RPC`;
-    return failedAnswer(id, new YardError("INVALID_ANSWER", reason));
   }
 }
 
 function parseJson(text: string): unknown {
   try {
     // The first test spares a flood of log lines the cost of an exception each.
-    return /^\[?\s*\{/.test(text) ? JSON.parse(text) : undefined;
+    return /^\[?\s*\{/.test(text) ? parseExact(text) : undefined;
   } catch {
     return undefined;
   }
