@@ -69,7 +69,7 @@ test.each([
   });
   onTestFinished(provider.close);
   const box = sandbox();
-  const client = { clientId: "signer", privateKeyId: "k1", grant: "client_credentials" };
+  const client = { clientId: "signer", kid: "k1", grant: "client_credentials" };
   const auth = createAuth(provider.url, { ...box.host, ...client, ...settings(privateKey, box) });
   expect(await whoami(auth, v2, {}, provider.url)).toBe("signer");
   expect(await auth.signOut()).toEqual({ outcome: "revoked" });

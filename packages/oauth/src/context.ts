@@ -21,8 +21,8 @@ export interface ClientSettings {
   privateKey?: string;
   /** A file that holds that key, relative to `cwd`. */
   privateKeyFile?: string;
-  /** The `kid` that the provider knows the key by. */
-  privateKeyId?: string;
+  /** The key id that the provider knows the key by. */
+  kid?: string;
   /** The https address of a client ID metadata document, for servers that accept one. */
   clientMetadataUrl?: string;
   callbackPort?: number;
@@ -34,7 +34,7 @@ export interface ClientSettings {
   authServerMetadataUrl?: string;
   grant?: "authorization_code" | "device_code" | "client_credentials";
   /** More parameters for the request that begins a sign-in. `""` leaves one out. */
-  authorizationParams?: Readonly<Record<string, string>>;
+  authorizationParams?: Readonly<Record<string, string | number | boolean>>;
   /** The resource indicator, in place of the server's own. `false` sends none. */
   resource?: string | false;
   /** Use PKCE with S256 with a provider that does not list it. */

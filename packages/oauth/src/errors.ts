@@ -78,8 +78,7 @@ function refusalAdvice(
   if (says(/\baudience\b/i) && !says(/assertion/i) && !authorizationParams?.audience)
     return { hint: audienceHint(context) };
   if (!says(CLIENT_REFUSED) || !clientId) return {};
-  if (privateKey || privateKeyFile)
-    return { hint: "Check oauth.clientId, its private key and oauth.privateKeyId." };
+  if (privateKey || privateKeyFile) return { hint: "Check oauth.clientId, its private key and oauth.kid." };
   return secretAdvice(context, "Check oauth.clientId and its secret.");
 }
 

@@ -5,11 +5,11 @@ import {
   type RemoteDefinition,
 } from "@mcpyard/config";
 import { printable, shellQuote } from "@mcpyard/core";
-import { isSecretName } from "@mcpyard/core/secrets";
+import { isSecretName, maskDefinition } from "@mcpyard/core/secrets";
 
 /**
  * What an entry will run and send, as lines for a person to judge. They are escaped for a terminal,
- * and nothing is masked, since an `env` value can be code.
+ * and only sign-in secrets are masked, since an `env` value can be code.
  */
 export function describeEntry({ definition, extras }: EntryContent, folder: string): string[] {
   const rows: [label: string, text: string | undefined | false][] = [];
@@ -49,7 +49,7 @@ export function describeEntry({ definition, extras }: EntryContent, folder: stri
       rows.push(["Sends", `what the helper prints to ${originOf(definition)}`], ["Reads", named.join(", ")]);
     }
     rows.push(["TLS", definition.tls && JSON.stringify(definition.tls)]);
-    rows.push(["OAuth", oauth && JSON.stringify(oauth)]);
+    rows.push(["OAuth", oauth && JSON.stringify(oauth, maskByName)]);
     const secrets = [
       variables(["oauth"]),
       oauth?.clientSecretFile && `the file ${oauth.clientSecretFile}`,
@@ -71,6 +71,11 @@ export function describeEntry({ definition, extras }: EntryContent, folder: stri
   // A long run of spaces could push the rest of a value out of sight.
   const visible = (text: string) => printable(text).replace(/\s{8,}/g, (run) => `<${run.length} spaces>`);
   return rows.flatMap(([label, text]) => (text ? `${label.padEnd(10)}${visible(text)}` : []));
+}
+
+/** A reference stays as written, so that the reader sees which variable is sent. */
+function maskByName(key: string, value: unknown): unknown {
+  return typeof value === "string" && isSecretName(key) ? maskDefinition({ [key]: value })[key] : value;
 }
 
 /** The origin as a URL parser sees it, so that `https://trusted@other` cannot mislead. */

@@ -3,7 +3,7 @@ import { forgetServer } from "@mcpyard/manage";
 import { sandbox } from "@mcpyard/testing";
 import { atTheBrowser } from "@mcpyard/testing/oauth-mock";
 import { CREDENTIALS, failure, oauthMock, passTime } from "@mcpyard/testing/oauth-setup";
-import { approveServer, loadServers, requireApproved, reviewServer } from "@mcpyard/trust";
+import { approveServer, describeEntry, loadServers, requireApproved, reviewServer } from "@mcpyard/trust";
 import { describe, expect, test } from "vitest";
 import { authenticatingFetch, signedInIdentity, signIn, signInStatus, signOut } from "./index.js";
 
@@ -43,6 +43,28 @@ test("an entry that is not approved is refused at run time, before any request",
     expect((await failure(action(entry, host))).code).toBe("NOT_APPROVED");
   }
   expect(mock.calls).toEqual([]);
+});
+
+test("a review shows every sign-in setting, and no literal secret", async () => {
+  const { box, host } = await setUp();
+  const shown = {
+    kid: "k1",
+    privateKeyFile: "~/k.pem",
+    resource: false,
+    assumePkce: true,
+    dpop: true,
+    clientSecret: "${KEY}",
+  };
+  const authorizationParams = { audience: "api", max_age: 0, id_token_hint: "CANARY" };
+  const oauth = { ...shown, privateKey: "CANARY", authorizationParams };
+  box.write(".mcp.json", { mcpServers: { docs: { url: "https://x.test/mcp", oauth } } });
+  const review = describeEntry(loadServers(host).statuses[0].entry, box.cwd).join("\n");
+  expect(JSON.parse(/^OAuth +(.*)/m.exec(review)[1])).toEqual({
+    ...shown,
+    privateKey: "***",
+    authorizationParams: { ...authorizationParams, id_token_hint: "***" },
+  });
+  expect(review).toContain("KEY and proof of the key in ~/k.pem");
 });
 
 test("a helper's headers get a sign-in, its refresh and its revocation past a gateway", async () => {

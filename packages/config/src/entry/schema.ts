@@ -15,7 +15,7 @@ const oauthSchema = z.object(
     clientSecretFile: z.optional(text),
     privateKey: z.optional(text),
     privateKeyFile: z.optional(text),
-    privateKeyId: z.optional(text),
+    kid: z.optional(text),
     clientMetadataUrl: z.optional(text),
     callbackPort: z.optional(z.int({ error: port }).check(z.gte(1, port), z.lte(65535, port))),
     redirectUri: z.optional(text),
@@ -26,7 +26,11 @@ const oauthSchema = z.object(
         error: "authorization_code, device_code or client_credentials",
       }),
     ),
-    authorizationParams: z.optional(textByName),
+    authorizationParams: z.optional(
+      z.record(z.string(), z.union([text, z.number(), flag], { error: "text" }), {
+        error: 'an object, such as {"audience": "api"}',
+      }),
+    ),
     resource: z.optional(z.union([text, z.literal(false)], { error: "text, or false to send none" })),
     assumePkce: z.optional(flag),
     dpop: z.optional(flag),

@@ -33,7 +33,7 @@ export const ENTRY_DESCRIPTIONS: Readonly<Record<Key, string>> = {
   clientSecretFile: "A file that holds that client's secret.",
   privateKey: "That client's private key, in place of a secret. Refer to it as ${VAR}.",
   privateKeyFile: "A file that holds that private key, as PEM or a JWK.",
-  privateKeyId: "The kid that the provider knows the key by.",
+  kid: "The key id that the provider knows the key by.",
   clientMetadataUrl: "The address of a client metadata document, to use as the client id.",
   callbackPort: "A fixed loopback port for the redirect.",
   redirectUri: "The redirect address that the client is registered with.",

@@ -29,7 +29,7 @@ export async function planSignIn(
   const exact = authorizationParams?.scope;
   return {
     ...discovery,
-    scopes: exact === undefined ? [...scopes] : splitScopes(exact),
+    scopes: exact === undefined ? [...scopes] : splitScopes(`${exact}`),
     dpopKey: dpop ? await newDpopKey() : undefined,
     earlier,
     signal,

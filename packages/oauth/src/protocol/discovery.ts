@@ -1,4 +1,4 @@
-import type { YardError } from "@mcpyard/core";
+import { mapValues, type YardError } from "@mcpyard/core";
 import * as z from "zod/mini";
 import { type Context, splitScopes } from "../context.js";
 import { setting } from "../errors.js";
@@ -99,7 +99,7 @@ export async function discover(
 
   if (options.authServerMetadataUrl) {
     const server = await search.first([options.authServerMetadataUrl], serverSchema, () => false);
-    if (server) return { ...found, server };
+    if (server) return { ...found, server: withFullAddresses(server) };
     throw search.failure(challenge);
   }
   // Before 2025-06-18 a server was its own issuer. One that is merely down must not be taken for such.
@@ -114,7 +114,7 @@ export async function discover(
       search.advice ??= `If you trust that document, which sends sign-ins to ${showUrl(named.token_endpoint)}, set ${setting("authServerMetadataUrl", where)}.`;
       return `it names another issuer, ${showUrl(named.issuer)}`;
     });
-    if (server) return { ...found, server };
+    if (server) return { ...found, server: withFullAddresses(server) };
   }
   if (challenge && !challenge.metadataUrl && search.foundNothing) {
     const server = defaultEndpoints(url.origin);
@@ -124,6 +124,14 @@ export async function discover(
     }
   }
   throw search.failure(challenge);
+}
+
+/** Some write an endpoint as a path on the issuer's origin. */
+function withFullAddresses(server: AuthorizationServer): AuthorizationServer {
+  const full = (value: unknown, key: string) =>
+    (key.endsWith("_endpoint") && `${value}`.startsWith("/") && URL.parse(`${value}`, server.issuer)?.href) ||
+    value;
+  return mapValues(server as Record<string, unknown>, full) as AuthorizationServer;
 }
 
 /** Whether metadata for `resource` may be used. A server must not be able to ask for another's tokens. */
@@ -148,6 +156,8 @@ function metadataLocations(issuer: string): string[] {
     `${origin}/.well-known/openid-configuration${path}`,
     `${origin}${path}/.well-known/openid-configuration`,
     `${origin}${path}/.well-known/oauth-authorization-server`,
+    // Where it is put by a server that gives no thought to the issuer's path.
+    `${origin}/.well-known/oauth-authorization-server`,
   ];
 }
 

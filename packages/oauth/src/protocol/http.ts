@@ -3,7 +3,7 @@ import * as oauth from "oauth4webapi";
 import type { Context } from "../context.js";
 import { CLIENT_REFUSED, quote, Refusal } from "../errors.js";
 import { parseJson } from "../store/records.js";
-import { secureUrl, showUrl } from "../urls.js";
+import { plainUrl, secureUrl, showUrl } from "../urls.js";
 
 const TIMEOUT_SECONDS = 30;
 const MAX_BYTES = 1024 * 1024;
@@ -103,7 +103,7 @@ export async function exchange<T>(
       // `send` has the stricter rule.
       [oauth.allowInsecureRequests]: true,
       async [oauth.customFetch](url, init) {
-        const { status, headers, json = {} } = await send(context, url, { ...init, signal }, readAnswer);
+        const { status, headers, json = {} } = await post(context, url, { ...init, signal });
         const nonce = headers.get("dpop-nonce");
         const kept = nonce ? { "dpop-nonce": nonce } : undefined;
         // oauth4webapi remembers the nonce from this answer, for the next try.
@@ -126,6 +126,14 @@ export async function exchange<T>(
     // Not kept as the cause: oauth4webapi attaches the whole answer, tokens included.
     throw failed(`something unusable (${errorMessage(error)})`);
   }
+}
+
+/** Credentials follow no redirect but a web framework's, which adds or drops the final slash. */
+async function post(context: Context, url: string, init: RequestInit): Promise<Answer> {
+  const answer = await send(context, url, init, readAnswer);
+  const moved = [307, 308].includes(answer.status) && URL.parse(answer.headers.get("location") ?? "", url);
+  const isSame = moved && plainUrl(moved) === plainUrl(new URL(url));
+  return isSame ? send(context, moved, init, readAnswer) : answer;
 }
 
 /** An OAuth error, or its like as Okta, AWS and web frameworks write it. */

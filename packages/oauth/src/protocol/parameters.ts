@@ -1,4 +1,4 @@
-import { printable, YardError } from "@mcpyard/core";
+import { mapValues, printable, YardError } from "@mcpyard/core";
 import type { Context } from "../context.js";
 
 type Parameters = Record<string, string>;
@@ -14,7 +14,9 @@ export function scopeParameter(scopes: string[]): Parameters {
 /** The entry's setting counts even for a stored sign-in, since a provider may object only to the refresh. */
 export function resourceParameter({ options }: Context, discovered: string): Parameters {
   const resource = options.resource ?? discovered;
-  return resource && options.authorizationParams?.resource !== "" ? { resource } : {};
+  // A variable can only give it as text.
+  const isLeftOut = !resource || resource === "false" || options.authorizationParams?.resource === "";
+  return isLeftOut ? {} : { resource };
 }
 
 /** The parameters of the request that begins a sign-in: the usual ones, with the entry's own over them. */
@@ -23,7 +25,7 @@ export function openingParameters(
   scopes: string[],
   usual: Parameters = {},
 ): Parameters {
-  const own = options.authorizationParams ?? {};
+  const own = mapValues(options.authorizationParams ?? {}, String);
   const reserved = Object.keys(own).find((name) => RESERVED.test(name));
   if (reserved) {
     throw new YardError("OPTION_INVALID", `oauth.authorizationParams may not set "${printable(reserved)}"`, {

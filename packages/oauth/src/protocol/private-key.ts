@@ -7,7 +7,7 @@ import { parseJson } from "../store/records.js";
 
 /** Signs `private_key_jwt` assertions with the configured key, for an audience or else for the issuer. */
 export async function assertionSigner(context: Context): Promise<(audience?: string) => oauth.ClientAuth> {
-  const { privateKey, privateKeyFile = "", privateKeyId } = context.options;
+  const { privateKey, privateKeyFile = "", kid } = context.options;
   context.learn(privateKey);
   const { path, text } = privateKey
     ? { path: "oauth.privateKey", text: privateKey }
@@ -21,7 +21,7 @@ export async function assertionSigner(context: Context): Promise<(audience?: str
   return (audience) =>
     oauth.PrivateKeyJwt(key, {
       [oauth.modifyAssertion](usual, claims) {
-        Object.assign(usual, header, privateKeyId && { kid: privateKeyId });
+        Object.assign(usual, header, kid && { kid });
         if (audience) claims.aud = audience;
       },
     });

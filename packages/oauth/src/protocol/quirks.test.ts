@@ -34,6 +34,18 @@ test.each([
     "metadata's address for the issuer",
     (mock) => ({ resourceMetadata: { authorization_servers: [mock.origin + mock.serverMetadataAt] } }),
   ],
+  [
+    "endpoints that are paths",
+    () => ({ serverMetadata: { token_endpoint: "/token", authorization_endpoint: "/authorize" } }),
+  ],
+  ["metadata at the root for an issuer with a path", ({ origin }) => ({ issuer: `${origin}/v1` })],
+  [
+    "a redirect that drops a final slash",
+    ({ origin }) => ({
+      serverMetadata: { token_endpoint: `${origin}/token/`, registration_endpoint: `${origin}/register/` },
+      intercept: ({ path }) => path.endsWith("/") && Response.redirect(origin + path.slice(0, -1), 307),
+    }),
+  ],
   ["no resource", () => ({ resourceMetadata: { resource: undefined } })],
   ["its own resource second", ({ url }) => ({ resourceMetadata: { resource: ["https://other.test", url] } })],
   [
@@ -95,6 +107,7 @@ test.each([
 
 test.each([
   [false, undefined],
+  ["false", undefined],
   ["api://app", "api://app"],
 ])("resource: %j counts in every request", async (resource, sent) => {
   const settings = { needsResource: false, resourceMetadata: { resource: "api://app" } };

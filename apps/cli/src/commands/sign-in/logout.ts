@@ -15,7 +15,7 @@ export function define(command: Command, cli: Cli): void {
       ),
     );
     if (result.outcome === "forgotten") {
-      cli.logger.warn(`The tokens are deleted here, but were not revoked. ${result.reason}.`);
+      cli.logger.warn(`The tokens were not revoked. ${result.reason}.`);
     }
   });
   addExamples(command, "logout notion");
