@@ -17,7 +17,7 @@ const ALLOWED = {
   exchange: ["manage", "config", "trust", "policy"],
   "agent-tools": ["manage", "client", "config", "trust", "server-kit"],
   panel: ["manage", "client", "trust"],
-  doctor: ["client", "config", "trust"],
+  doctor: ["policy", "client", "config", "trust"],
   mcpb: ["manage", "config"],
   launcher: [
     "http",

@@ -21,7 +21,7 @@ export {
 } from "./entry/definition.js";
 export { type InvalidEntry, SCOPES, type Scope, type ServerEntry, type ValidEntry } from "./entry/entry.js";
 export { parseEntryText } from "./entry/from-text.js";
-export { runsGateway } from "./entry/gateway.js";
+export { gatewayServes, runsGateway } from "./entry/gateway.js";
 export type {
   InheritEnv,
   OAuthSettings,
@@ -39,6 +39,7 @@ export type { Config, ConfigFile, ConfigOptions, Gap, HostSource } from "./optio
 export { formatProblem, type Problem, problemFrom } from "./problem.js";
 export { findProject, findRepository, type Project, projectFile } from "./project.js";
 export { isClaudeDesktop, isClaudeLocal } from "./sources/claude.js";
+export { claudeRules } from "./sources/claude-denials.js";
 export { valueAt } from "./sources/server-map.js";
 export { projectKeys, readUserConfig } from "./sources/user-config.js";
 export { describeWithheld } from "./variables/environment.js";

@@ -1,13 +1,17 @@
-import { openYard, type Yard, type YardOptions } from "@mcpyard/client";
-import type { Problem } from "@mcpyard/config";
-import { errorCode, resolveHost } from "@mcpyard/core";
+import { type Connection, openYard, type Yard, type YardOptions } from "@mcpyard/client";
+import { type Problem, projectFile } from "@mcpyard/config";
+import { errorCode, MCPYARD, resolveHost } from "@mcpyard/core";
+import { readRestrictions } from "@mcpyard/policy";
 import { loadServers, type ServerStatus, summarizeServer } from "@mcpyard/trust";
+import { readClients } from "./checks/client-files.js";
 import { checkEntry } from "./checks/entries.js";
 import { checkFiles } from "./checks/files.js";
 import { checkMissing } from "./checks/missing.js";
 import { checkModes } from "./checks/modes.js";
+import { checkRoutes } from "./checks/routes.js";
 import { type Examination, examine, type Thresholds } from "./checks/running.js";
-import type { Report } from "./report.js";
+import { staleRuleFinder } from "./checks/stale-rules.js";
+import type { Finding, Report } from "./report.js";
 
 export interface DoctorOptions extends Omit<YardOptions, "only" | "watch">, Partial<Thresholds> {
   /** Examines only the entries of these names, and explains those that do not exist. Default: all. */
@@ -29,7 +33,21 @@ export async function diagnose(options: DoctorOptions = {}): Promise<Report> {
     if (errorCode(error) !== "CONFIG_INVALID") throw error;
   });
   const list = yard ? yard.servers : loadServers(options);
-  const examinations = yard ? await examineAll(yard, options).finally(() => yard.close()) : undefined;
+  const clients =
+    options.strictMcpConfig || host.app.name !== MCPYARD.name ? undefined : readClients(host, list.project);
+  const examinations = yard
+    ? await examineAll(yard, options, staleRuleFinder(yard, list.project, clients)).finally(() =>
+        yard.close(),
+      )
+    : undefined;
+  const restrictionsOf = readRestrictions({ ...options, ...host });
+  const routes = checkRoutes({
+    ours: list.approved,
+    clients: clients ?? new Map(),
+    isRestricted: (server) => restrictionsOf(server).length > 0,
+    projectFile: projectFile(list.project),
+    app: host.app,
+  });
 
   const statuses = list.statuses.filter(({ entry }) => names?.includes(entry.name) ?? true);
   const examinationOf = ({ state, entry }: ServerStatus) =>
@@ -38,6 +56,7 @@ export async function diagnose(options: DoctorOptions = {}): Promise<Report> {
     ...checkFiles(list, options.settingProblems ?? []),
     ...checkModes(list, host),
     ...checkMissing(list, names, { ...options, ...host }),
+    ...routes.filter(({ server }) => !names || statuses.some(({ entry }) => entry.name === server)),
     ...statuses.flatMap((status) => {
       const { name, source } = status.entry;
       const found = [...checkEntry(status, host.app), ...(examinationOf(status)?.findings ?? [])];
@@ -60,7 +79,11 @@ export async function diagnose(options: DoctorOptions = {}): Promise<Report> {
   };
 }
 
-async function examineAll(yard: Yard, options: DoctorOptions): Promise<Map<string, Examination>> {
+async function examineAll(
+  yard: Yard,
+  options: DoctorOptions,
+  staleRules: (connection: Connection) => Finding[],
+): Promise<Map<string, Examination>> {
   const connections = yard.connections();
   const examinations = new Map<string, Examination>();
   const report = () =>
@@ -68,7 +91,9 @@ async function examineAll(yard: Yard, options: DoctorOptions): Promise<Map<strin
   report();
   await Promise.all(
     connections.map(async (connection) => {
-      examinations.set(connection.name, await examine(yard, connection, options));
+      const examination = await examine(yard, connection, options);
+      if (examination.checkup.tools !== undefined) examination.findings.push(...staleRules(connection));
+      examinations.set(connection.name, examination);
       report();
       // Hundreds of servers should not all be running by the end.
       void connection.disconnect();

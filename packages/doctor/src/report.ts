@@ -35,6 +35,9 @@ export type FindingKind =
   | "tools-excluded"
   | "tools-repaired"
   | "tools-renamed"
+  | "offered-twice"
+  | "goes-around"
+  | "stale-rule"
   | "token-cost";
 
 /** One thing that is wrong or worth knowing. It holds no secret, but escape it for a terminal. */

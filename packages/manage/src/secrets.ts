@@ -56,12 +56,23 @@ export async function readSecret(name: string, options: HostOptions = {}): Promi
 
 /** Throws `SECRET_UNKNOWN`. */
 export async function removeSecret(name: string, options: HostOptions = {}): Promise<void> {
-  const names = listSecrets(options).map((secret) => secret.name);
-  if (!names.includes(name))
-    throw new YardError("SECRET_UNKNOWN", `No secret named "${printable(name)}"`, {
-      hint: didYouMean(name, names),
-    });
-  await (await credentialsOf(options)).delete(secretKey(name));
+  const secrets = listSecrets(options);
+  const listed = secrets.find((secret) => secret.name === name);
+  const credentials = await credentialsOf(options);
+  // A bundle's secrets have a slash in their names, and go with the bundle.
+  const isHeld = !name.includes("/") && (await credentials.get(secretKey(name))) !== undefined;
+  if (!listed && !isHeld) {
+    const hint = didYouMean(
+      name,
+      secrets.map((secret) => secret.name),
+    );
+    throw new YardError("SECRET_UNKNOWN", `No secret named "${printable(name)}"`, { hint });
+  }
+  if (!isHeld && listed?.command === undefined)
+    options.logger?.warn(
+      `No server gets ${name} now, but its value was out of reach. Remove it again where the keychain is open.`,
+    );
+  await credentials.delete(secretKey(name));
   await secretIndex(resolveHost(options)).update((state) => {
     state.secrets = state.secrets.filter((secret) => secret.name !== name);
   });

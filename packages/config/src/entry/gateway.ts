@@ -20,3 +20,11 @@ export function runsGateway(definition: ServerDefinition): boolean {
 export function isBridge(definition: ServerDefinition): boolean {
   return definition.type === "stdio" && definition.args.includes("--no-prefix") && runsGateway(definition);
 }
+
+/** Whether the options of an entry that runs the gateway let it serve a server. */
+export function gatewayServes(definition: ServerDefinition, server: string): boolean {
+  const words = definition.type === "stdio" ? definition.args.flatMap((arg) => arg.split(/=(.*)/s, 2)) : [];
+  const valuesOf = (flag: string) => words.filter((_, index) => words[index - 1] === flag);
+  const only = valuesOf("--only");
+  return (only.length === 0 || only.includes(server)) && !valuesOf("--exclude").includes(server);
+}

@@ -3,8 +3,6 @@ import { EntryFault } from "./fault.js";
 import { withStandardFilters } from "./filters.js";
 import type { Transport } from "./schema.js";
 
-export { EntryFault };
-
 type Fields = Record<string, unknown>;
 
 const KEY_ALIASES: Record<string, string> = {

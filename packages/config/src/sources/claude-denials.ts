@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import { type Host, xdgFolder } from "@mcpyard/core";
+import { type Host, readTextFile, xdgFolder } from "@mcpyard/core";
 import { legalName } from "@mcpyard/core/names";
 import { entryDigest } from "../entry/definition.js";
 import type { ServerEntry } from "../entry/entry.js";
@@ -34,6 +34,25 @@ export function denialsIn(text: string): string[] {
   } catch {
     return text.match(/mcp__[\w*.-]+/g) ?? [];
   }
+}
+
+/** Every permission rule of Claude Code's settings files that can be read. */
+export function claudeRules(
+  host: Host,
+  project: Project,
+): { rule: string; verdict: string; source: string }[] {
+  return claudeSettingsFiles(host, project).flatMap((source) => {
+    try {
+      const { value } = parseDocument(readTextFile(source) ?? "", source);
+      return ["deny", "ask", "allow"].flatMap((verdict) =>
+        [valueAt(value, ["permissions", verdict])]
+          .flat()
+          .flatMap((rule) => (typeof rule === "string" ? { rule, verdict, source } : [])),
+      );
+    } catch {
+      return [];
+    }
+  });
 }
 
 /** What rules deny of one server, as globs for `excludeTools`. */

@@ -1,4 +1,5 @@
 import { inheritedEnv, printable } from "@mcpyard/core";
+import { matchesPattern } from "@mcpyard/core/names";
 import { isSecretVariable } from "@mcpyard/core/secrets";
 import type { Scope } from "../entry/entry.js";
 import type { InheritEnv, ServerDefinition } from "../entry/schema.js";
@@ -34,7 +35,9 @@ export function inheritanceOf(
   const globs = [...(definition.inheritEnv || []), ...(more || [])];
   if (isOwn) globs.push(`${name.replace(/[^A-Za-z\d]+/g, "_")}_*`);
   const withheld = secrets.filter(
-    (variable) => !asked.has(variable) && !globs.some((glob) => matches(glob, variable)),
+    (variable) =>
+      !asked.has(variable) &&
+      !globs.some((glob) => matchesPattern(glob.toUpperCase(), variable.toUpperCase())),
   );
   for (const variable of withheld) delete inherited[variable];
   return { inherited, withheld: withheld.sort() };
@@ -45,19 +48,6 @@ function variablesNamedBy(definition: ServerDefinition): Set<string> {
   if (definition.type !== "stdio") return namesInCommand(definition.headersHelper ?? "");
   const referred = definitionReferences(definition).flatMap(({ kind, name }) => (kind === "env" ? name : []));
   return new Set([...referred, ...namesInCommand(definition.args.join(" "))]);
-}
-
-/** Case does not count. It never backtracks past the last `*`, since a repository may have written the glob. */
-function matches(glob: string, variable: string): boolean {
-  const [pattern, text] = [glob.toUpperCase(), variable.toUpperCase()];
-  let [at, star, resume] = [0, -1, 0];
-  for (let index = 0; index < text.length; ) {
-    if (pattern[at] === "*") [star, resume] = [at++, index];
-    else if (pattern[at] === "?" || pattern[at] === text[index]) [at, index] = [at + 1, index + 1];
-    else if (star === -1) return false;
-    else [at, index] = [star + 1, ++resume];
-  }
-  return !/[^*]/.test(pattern.slice(at));
 }
 
 /** For a failure's hint: which variables the server did not get, and how to pass one. */

@@ -43,6 +43,8 @@ export interface ResolveOptions extends HostOptions {
 export interface ResolvedServer {
   /** Headers that came out empty are left out. */
   readonly definition: ServerDefinition;
+  /** With the variables filled in, but before the changes that keep a folder's code out. Judge a command line by this. */
+  readonly asked: ServerDefinition;
   readonly cwd: string;
   /** The whole environment of the server's process, or of its `headersHelper`. */
   readonly env: Record<string, string>;
@@ -68,7 +70,9 @@ export async function resolveServer(
   const stored = new Map<string, string>();
   for (const secret of storedSecretsOf(server, host)) {
     const value = await secretValue(secret, host);
-    if (value !== undefined) stored.set(secret.name, value);
+    // Or a default would silently stand in for it.
+    if (value === undefined) throw unreadableError(server.name, secret.name);
+    stored.set(secret.name, value);
   }
   const claudeVariables = { CLAUDE_PROJECT_DIR: server.projectRoot };
   const named: Record<string, string> = {};
@@ -98,7 +102,7 @@ export async function resolveServer(
     const redactor = createRedactor(definition, { ...inherited, ...named });
     redactor.add(...stored.values());
     const withheld = inheritance.withheld.filter((name) => !Object.hasOwn(env, name));
-    return { definition: final, cwd, env, withheld, redactor };
+    return { definition: final, asked: definition, cwd, env, withheld, redactor };
   };
   // Where the user's own relative paths start, unless the entry has chosen a folder itself.
   const home = resolve(realOrAsIs(host.home), definition.cwd ?? ".");
@@ -152,6 +156,13 @@ export async function resolveServer(
 /** Or on Windows, the `node` in a shim such as `npx.cmd` would be a repository's `node.cmd`. */
 function searchRules(): Record<string, string> {
   return process.platform === "win32" ? { NoDefaultCurrentDirectoryInExePath: "1" } : {};
+}
+
+function unreadableError(server: string, secret: string): YardError {
+  const remedy = secret.startsWith("mcpb/") ? "install the bundle again" : "store it";
+  return new YardError("VARIABLE_UNSET", `"${server}" needs \${secret:${secret}}, which is not set`, {
+    hint: `If the keychain holds it, that is locked or out of reach, as over SSH. Unlock it, or ${remedy}.`,
+  });
 }
 
 function unsetError(server: string, unset: Reference[]): YardError {

@@ -1,4 +1,5 @@
 import type { Connection, Yard } from "@mcpyard/client";
+import { describeWithheld } from "@mcpyard/config";
 import type { YardError } from "@mcpyard/core";
 import { type App, describeRemedy, type ErrorCode, spellOption } from "@mcpyard/core";
 import type { Checkup, Finding, FindingKind } from "../report.js";
@@ -52,6 +53,7 @@ export async function examine(
 
   const findings = [...signIn.findings, ...(tools?.findings ?? [])];
   if (error && state !== "needs-auth") findings.push(failure(connection, error, app));
+  await nameWithheld(findings, yard, connection);
   if (details && details.startMs > slowStartMs) {
     findings.push({
       kind: "slow-start",
@@ -82,6 +84,22 @@ export async function examine(
     },
     findings,
   };
+}
+
+/** A server that lacks its key may exit, hang, or just offer nothing. */
+async function nameWithheld(findings: Finding[], yard: Yard, connection: Connection): Promise<void> {
+  const index = findings.findIndex(({ kind }) =>
+    ["start-failed", "listing-failed", "no-tools"].includes(kind),
+  );
+  const finding = findings[index];
+  const resolved =
+    finding &&
+    (await yard.oversight
+      .of(connection)
+      ?.resolve()
+      .catch(() => undefined));
+  const note = resolved && describeWithheld(resolved);
+  if (note && !finding.fix.includes(note)) findings[index] = { ...finding, fix: `${finding.fix} ${note}` };
 }
 
 function failure(connection: Connection, error: YardError, app: App): Finding {

@@ -6,6 +6,7 @@ import { type Line, shortened, span, wrap } from "../terminal/text.js";
 import { backCommand, type Command, type PanelControl, type View } from "../view.js";
 import { type Fact, factRows, section } from "../widgets/facts.js";
 import { Pager } from "../widgets/pager.js";
+import { accountFact } from "./account.js";
 import { connectionOf, currentStatus } from "./server.js";
 import { changeCommands } from "./server-commands.js";
 import { detailsOf, identityFacts, serverSummary, troubleFacts } from "./server-text.js";
@@ -43,6 +44,7 @@ export class DetailsView implements View {
     const facts = [
       ...troubleFacts(this.#status, connection, this.#panel.yard.options.app),
       ...identityFacts(this.#status, connection, this.#panel.yard.options.home),
+      accountFact(this.#panel, this.#status),
       ...warnings.map((warning): Fact => ["Warning", warning, "yellow"]),
     ];
     const rows = [

@@ -8,6 +8,7 @@ import type { Command, PanelControl, View } from "../view.js";
 import { factRows } from "../widgets/facts.js";
 import { Picker } from "../widgets/picker.js";
 import { listWithPreview } from "../widgets/split.js";
+import { accountFact } from "./account.js";
 import { DetailsView } from "./details.js";
 import { connectionOf, idOf, start } from "./server.js";
 import { changeCommands } from "./server-commands.js";
@@ -67,7 +68,14 @@ export class ServersView implements View {
     const preview = (status: ServerStatus) => {
       const connection = connectionOf(yard, status);
       const trouble = [...troubleFacts(status, connection, yard.options.app), lastOutput(connection)];
-      return factRows([...trouble, ...identityFacts(status, connection, yard.options.home)], width);
+      return factRows(
+        [
+          ...trouble,
+          ...identityFacts(status, connection, yard.options.home),
+          accountFact(this.#panel, status),
+        ],
+        width,
+      );
     };
     return [
       ...problems,

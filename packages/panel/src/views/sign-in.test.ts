@@ -1,5 +1,6 @@
 import { sandbox } from "@mcpyard/testing";
 import { redirectFrom } from "@mcpyard/testing/oauth-mock";
+import { jwt } from "@mcpyard/testing/oauth-providers";
 import { oauthMock } from "@mcpyard/testing/oauth-setup";
 import { fillInForms, startOidcServer } from "@mcpyard/testing/oidc-server";
 import { KEY, pasted, showPanel } from "@mcpyard/testing/panel-terminal";
@@ -39,6 +40,15 @@ test("a pasted redirect signs in, after a wrong one too", async () => {
   await panel.press(`nonsense${KEY.enter}`, /> █\n+.+\n(.+\n)*Enter:/);
   await panel.press(pasted(await redirectFrom(address)) + KEY.enter, /^MCP servers.*Signed in to "corp"/s);
   expect(panel.terminal.written).not.toContain("CANARY-access");
+});
+
+test("the account shows from the sign-in to the sign-out", async () => {
+  const mock = await oauthMock({ tokenAnswer: { id_token: jwt({ email: "user@x.test" }) } });
+  const { panel, address } = await startSigningIn(mock.url);
+  await fetch(address);
+  await panel.shows(/connected.*Account +user@x\.test/s);
+  await panel.press("o", "Signed out");
+  await expect.poll(() => panel.screen()).not.toContain("user@x.test");
 });
 
 test("Esc cancels a sign-in and stops listening for the browser", async () => {

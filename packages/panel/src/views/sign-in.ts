@@ -7,6 +7,7 @@ import { type Line, span, wrap } from "../terminal/text.js";
 import type { Command, PanelControl, View } from "../view.js";
 import { Field } from "../widgets/field.js";
 import { Pager } from "../widgets/pager.js";
+import { forgetAccounts } from "./account.js";
 import { connectionOf } from "./server.js";
 import { reconnect } from "./server-commands.js";
 import { whyNotRunning } from "./server-text.js";
@@ -22,6 +23,7 @@ export function signInCommands(panel: PanelControl, status: ServerStatus): Comma
     const { signOut } = await import("@mcpyard/client/auth");
     const { server, name } = connection;
     const result = await signOut(server, panel.yard.options);
+    forgetAccounts(panel);
     if (result.outcome === "not-signed-in") return panel.notify(`You are not signed in to "${name}"`);
     if (result.outcome === "forgotten")
       panel.notify(`Signed out of "${name}", but its tokens were not revoked. ${result.reason}`, "yellow");
@@ -59,6 +61,7 @@ class SignInView implements View {
         panel.redraw();
       };
       const { outcome, signedInAs } = await signIn(server, { ...panel.yard.options, signal, onPrompt });
+      forgetAccounts(panel);
       const isNew = outcome === "signed-in";
       const where = `"${name}"${signedInAs ? ` as ${signedInAs}` : ""}`;
       panel.notify(isNew ? `Signed in to ${where}` : `You are signed in to ${where} already`, "green");

@@ -7,6 +7,7 @@ import type { Cli } from "../../cli.js";
 import { addExamples } from "../../command.js";
 import { note, print, printJson } from "../../terminal/output.js";
 import { paint } from "../../terminal/style.js";
+import { accountsOf } from "./accounts.js";
 import { scopeOption } from "./scope-option.js";
 
 export function define(command: Command, cli: Cli): void {
@@ -14,10 +15,11 @@ export function define(command: Command, cli: Cli): void {
     .argument("<server>")
     .addOption(scopeOption("which entry, when several have the name", SCOPES))
     .option("--json", "print JSON")
-    .action((name: string, flags: { scope?: Scope; json?: boolean }) => {
+    .action(async (name: string, flags: { scope?: Scope; json?: boolean }) => {
       const list = loadServers(cli);
       const status = findServer(list, name, flags.scope);
-      const details = detailServer(status);
+      const account = (await accountsOf({ ...list, statuses: [status] }, cli)).get(status.entry);
+      const details = { ...detailServer(status), account };
       if (flags.json) printJson(details);
       else printDetails(details);
       if (status.state !== "enabled" && !flags.json) note(`\n${unavailableError(status).hintFor(cli.app)}`);
@@ -29,7 +31,7 @@ export function define(command: Command, cli: Cli): void {
   addExamples(command, "get github", "get github -s project --json");
 }
 
-function printDetails(details: ServerDetails): void {
+function printDetails(details: ServerDetails & { account: string | undefined }): void {
   const { type, command, args, url, ...settings } = details.config ?? {};
   const fields: [string, unknown][] = [
     ["state", details.state],
@@ -37,6 +39,7 @@ function printDetails(details: ServerDetails): void {
     ["source", details.line ? `${details.source}:${details.line}` : details.source],
     ["type", type],
     [command ? "command" : "url", details.target],
+    ["account", details.account],
     ...Object.entries(settings),
     ["ignored", details.ignoredKeys?.join(", ") || undefined],
     ["digest", details.digest],

@@ -8,6 +8,7 @@ import { addExamples } from "../../command.js";
 import { note, printJson, reportError } from "../../terminal/output.js";
 import { type Cell, printTable } from "../../terminal/table.js";
 import { NO_SERVERS } from "../wording.js";
+import { accountsOf } from "./accounts.js";
 import type { Health } from "./check.js";
 import { STATE_STYLES } from "./state-style.js";
 
@@ -16,6 +17,7 @@ const MAX_WARNINGS = 3;
 interface Listed {
   status: ServerStatus;
   health: Health | undefined;
+  account: string | undefined;
 }
 
 export function define(command: Command, cli: Cli): void {
@@ -25,8 +27,10 @@ export function define(command: Command, cli: Cli): void {
     .action(async (flags: { check?: boolean; json?: boolean }) => {
       const list = loadServers(cli);
       const checked = flags.check ? await (await import("./check.js")).checkServers(cli) : undefined;
+      const accounts = await accountsOf(list, cli);
       const servers = list.statuses.map((status) => ({
         status,
+        account: accounts.get(status.entry),
         health: status.state === "enabled" ? checked?.get(status.entry.name) : undefined,
       }));
       if (flags.json) printJson(servers.map(summary));
@@ -46,14 +50,16 @@ export function define(command: Command, cli: Cli): void {
   addExamples(command, "list", "list --check --json");
 }
 
-function summary({ status, health }: Listed) {
-  return { ...summarizeServer(status), ...health, error: health?.error?.message };
+function summary({ status, health, account }: Listed) {
+  return { ...summarizeServer(status), account, ...health, error: health?.error?.message };
 }
 
-function row({ status: { state, entry }, health }: Listed): Cell[] {
+function row({ status: { state, entry }, health, account }: Listed): Cell[] {
   const { name, scope, definition, problem } = entry;
   const stateCell = { text: state === "pending" ? "pending approval" : state, style: STATE_STYLES[state] };
-  const target = problem ? problem.message : describeTarget(definition);
+  const target = problem
+    ? problem.message
+    : `${describeTarget(definition)}${account ? ` (as ${account})` : ""}`;
   return [name, scope, definition?.type ?? "-", health ? healthCell(health) : stateCell, target];
 }
 
