@@ -1,5 +1,13 @@
-import { expect, test } from "vitest";
-import { AGENTS, agentLab, OWN_VERDICTS, observe, setUpOwnFiles } from "./support/index.mjs";
+import { expect, test, vi } from "vitest";
+import {
+  AGENTS,
+  agentLab,
+  HEADLESS,
+  OWN_VERDICTS,
+  observe,
+  prompts,
+  setUpOwnFiles,
+} from "./support/index.mjs";
 
 const USER_FILES = {
   claude: "~/.claude.json",
@@ -28,3 +36,63 @@ test.each(AGENTS)(
     expect(ownPart(lab.read(USER_FILES[agent]))).toBe(ownPart(before));
   },
 );
+
+test("a remote server with a literal token is shared by all three, and survives their own edits", async () => {
+  const lab = await agentLab();
+  const [url, token] = ["http://127.0.0.1:7312/mcp", "0123456789abcdef0123456789abcdef"];
+  lab.write("skills/greet/SKILL.md", "---\nname: greet\ndescription: Greets\n---\nHello");
+  const tokenFile = lab.write("~/token", token, { mode: 0o600 });
+  const web = lab.start([
+    ..."skills --skill-dir skills --transport http --listen 127.0.0.1:7312 --token-file".split(" "),
+    tokenFile,
+  ]);
+  await vi.waitUntil(() => web.output.stderr.includes("7312"), 20_000);
+  const headers = { Authorization: `Bearer ${token}` };
+  const add = (agent, ...words) => lab.runAgent(agent, ["mcp", "add", ...words]);
+  await add(
+    "claude",
+    "-s",
+    "user",
+    "-t",
+    "http",
+    "web",
+    url,
+    "-H",
+    `Authorization: ${headers.Authorization}`,
+  );
+  lab.write(
+    USER_FILES.codex,
+    `${lab.read(USER_FILES.codex)}
+[mcp_servers.web]
+url = "${url}"
+required = true
+default_tools_approval_mode = "approve"
+
+[mcp_servers.web.http_headers]
+Authorization = "${headers.Authorization}"
+`,
+  );
+  lab.write(USER_FILES.opencode, {
+    ...JSON.parse(lab.read(USER_FILES.opencode)),
+    mcp: { web: { type: "remote", url, headers } },
+  });
+
+  const [migration] = await Promise.all([
+    lab.run(["migrate", "--yes"]),
+    add("claude", "-s", "user", "late", "--", "sh", "-c", "exit"),
+  ]);
+  expect(migration.stdout.match(/equal "web"/g), migration.stdout).toHaveLength(2);
+  await add("codex", "late", "--", "sh", "-c", "exit");
+  for (const agent of AGENTS) {
+    expect(lab.read(USER_FILES[agent])).not.toContain(token);
+    const args = [...HEADLESS[agent], ...(agent === "claude" ? ["--allowedTools", "mcp__web"] : [])];
+    const env = { CLAUDE_CODE_MCP_STARTUP_WAIT_MS: "60000" };
+    const turn = await lab.runAgent(agent, args, { input: prompts.call(["list_skills"]), env });
+    expect(turn.stdout, turn.stderr).toContain('"slug":"greet"');
+  }
+
+  expect(await lab.run(["migrate", "--undo"])).toMatchObject({ code: 0 });
+  for (const agent of AGENTS) expect(lab.read(USER_FILES[agent])).toContain(token);
+  for (const agent of ["claude", "codex"])
+    expect((await lab.runAgent(agent, ["mcp", "get", "late"])).code).toBe(0);
+});

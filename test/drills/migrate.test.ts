@@ -22,8 +22,9 @@ test.each(["--yes", "--undo"])(
       expect((await resolveServer(approved[0], box.host)).env.API_KEY).toBe("marker-1");
     }
 
+    // One write takes more than three steps, so every state of the files is met.
     let step = 1;
-    for (; ; step++) {
+    for (; ; step += 3) {
       rmSync(box.root, { recursive: true });
       cpSync(backup, box.root, { recursive: true });
       const env = {

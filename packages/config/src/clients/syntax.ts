@@ -15,6 +15,8 @@ export interface Syntax {
   readonly env?: (name: string) => string;
   /** Whether it knows `${NAME:-default}`. */
   readonly defaults?: boolean;
+  /** Whether it leaves a variable that is unset as the text that was written. */
+  readonly leavesUnset?: boolean;
   /** The builtins, such as `workspaceFolder`, that it writes as we do. */
   readonly builtins?: readonly string[];
 }

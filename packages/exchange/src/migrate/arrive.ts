@@ -9,7 +9,7 @@ import {
   leaveToClient,
   withDenials,
 } from "@mcpyard/config/clients";
-import { escapeTemplate, type Host, ownValue, parseTemplate } from "@mcpyard/core";
+import { BUILTINS, escapeTemplate, type Host, ownValue, parseTemplate } from "@mcpyard/core";
 import { literalSecrets } from "@mcpyard/core/secrets";
 import { keepFolder } from "../incoming.js";
 
@@ -43,13 +43,29 @@ export function arrive(client: ClientName, server: FoundServer, host: Host) {
     notes.push({ path: "", reason: `some of its rules have exceptions, so only ${title} applies them` });
 
   const filtered = withDenials(keepFolder(client, read, host), denials?.certain ?? denials);
-  const definition = inOwnFolder(withDefaults(filtered, filledByClient, host), server.folder, host);
+  const plain = clientFormat(client).syntax.leavesUnset ? withPlainDollars(filtered, raw, host) : filtered;
+  const definition = inOwnFolder(withDefaults(plain, filledByClient, host), server.folder, host);
   return {
     definition: isSwitchedOff ? { ...definition, disabled: true } : definition,
     filledByClient,
     notes,
   };
 }
+
+/** A script's `${file}`, or the end of `pa$word`, reached the server as text, since no such variable is set. */
+function withPlainDollars(definition: ServerDefinition, raw: unknown, host: Host): ServerDefinition {
+  const source = JSON.stringify(raw);
+  return mapTemplates(definition, (text, [key]) =>
+    key === "env" || key === "headers"
+      ? text
+      : text.replace(/(?<!\$)\$\{([a-z]\w*|[A-Z]\w*[a-z]\w*)\}/g, (written, name) => {
+          if (host.env[name] !== undefined || isBuiltin(name)) return written;
+          return source.includes(written) ? escapeTemplate(written) : `$${name}`;
+        }),
+  );
+}
+
+const isBuiltin = (name: string) => (BUILTINS as readonly string[]).includes(name);
 
 /** Clients start a server whose variables are unset, where we would refuse. And only a bridge is told the workspace. */
 function withDefaults(definition: ServerDefinition, filledByClient: Record<string, string>, host: Host) {

@@ -228,6 +228,13 @@ describe("what the client did for its server", () => {
     expect(definition).toMatchObject({ args: ["/open"], env: { KEY: "typed" } });
   });
 
+  test.each(["claude", "gemini"])("a dollar that %s passed on as text stays text", async (client) => {
+    const args = ["postgres://u:pa$word@h/db", "${file}"];
+    const box = setUp({ [client]: servers({ db: { command: "db", args } }) });
+    await box.migrate();
+    expect((await box.resolved("db")).definition.args).toEqual(args);
+  });
+
   test("a relative path of Claude Desktop's does not come to mean a project's file", async () => {
     const box = setUp({ "claude-desktop": servers({ db: { command: "node", args: ["./server.js"] } }) });
     await box.migrate();

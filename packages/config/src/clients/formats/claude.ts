@@ -22,6 +22,7 @@ export const claude: Format = {
     pattern: /\$\{(?<env>[A-Za-z_]\w*)(?::-(?<fallback>[^{}]*))?\}/g,
     env: (name) => `\${${name}}`,
     defaults: true,
+    leavesUnset: true,
   },
   fields: [
     ...same("type", "command", "args", "env", "url", "headers", "headersHelper", "timeout", "alwaysLoad"),

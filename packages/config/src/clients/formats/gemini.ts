@@ -20,6 +20,7 @@ export const gemini: Format = {
     pattern: /\$(?:(?<bare>[A-Za-z_]\w*)|\{(?<env>[A-Za-z_]\w*)(?::-(?<fallback>[^{}]*))?\})/g,
     env: (name) => `\${${name}}`,
     defaults: true,
+    leavesUnset: true,
   },
   fields: [
     ...same("type", "command", "args", "env", "cwd", "url", "httpUrl", "headers", "timeout"),
