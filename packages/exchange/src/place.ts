@@ -1,15 +1,10 @@
 // What a client gets for each server: the entry itself, or a bridge where that would be less safe.
-import { definitionReferences, type Project, projectFile, type Scope } from "@mcpyard/config";
-import {
-  type ClientName,
-  type ClientPlace,
-  clientFormat,
-  clientTitle,
-  toClientEntry,
-} from "@mcpyard/config/clients";
+import type { Project, Scope } from "@mcpyard/config";
+import { type ClientName, type ClientPlace, clientFormat, clientTitle } from "@mcpyard/config/clients";
 import type { Host } from "@mcpyard/core";
 import type { ApprovedServer } from "@mcpyard/trust";
 import { bridgeDefinition, GATEWAY_NAME, gatewayDefinition, type Launch } from "./bridge.js";
+import { bridgeNeeds } from "./bridge-needs.js";
 import { forDesktop, lastingPath } from "./desktop.js";
 import { keepFolder } from "./incoming.js";
 import { tieToProject } from "./relocate.js";
@@ -58,7 +53,7 @@ export function placeServer(
   const { name, scope, source, projectRoot } = server;
   const belongs = scope === "project" ? scope : isProjects(server) ? "local" : "user";
   const usual = setting.placeFor(belongs);
-  const need = [...restrictions, ...onlyWeCanApply(server, usual, setting)].join(" and ");
+  const need = [...restrictions, ...bridgeNeeds(server, client, usual, host)].join(" and ");
   // Where the client reads our own file, its local scope can lie over the entry.
   const place = need && usual.file === source && belongs === "project" ? setting.placeFor("local") : usual;
   const isTied = belongs !== "user" && place.scope === "user";
@@ -95,33 +90,6 @@ export function placeServer(
   const translated = translate(name, bridge, destination);
   const losses = [...translated.losses, { path: "", reason: `${cannot}, so it gets a bridge` }];
   return { ...translated, ...about, losses };
-}
-
-/** What the client would drop of an entry, though the server must not run without it. */
-function onlyWeCanApply(
-  { definition, source }: ApprovedServer,
-  { file }: ClientPlace,
-  { client, host, project }: Setting,
-): string[] {
-  const needs = [];
-  if (definitionReferences(definition).some(({ kind }) => kind === "secret")) needs.push("stored secret");
-  const { includeTools, excludeTools } = definition;
-  // The filters of a synced entry are its client's own denials.
-  const isItsOwn = source === file && source !== projectFile(project);
-  if ((includeTools || excludeTools?.length) && !isItsOwn) {
-    const filtered = {
-      type: "stdio" as const,
-      command: "any",
-      args: [],
-      env: {},
-      includeTools,
-      excludeTools,
-    };
-    const { losses } = toClientEntry(client, filtered, { ...host, projectRoot: project.root });
-    if (losses.length > 0 || clientFormat(client).ignoresFilters?.(file)) needs.push("tool filter");
-  }
-  if ("tls" in definition && definition.tls) needs.push("certificates");
-  return needs;
 }
 
 function launchAt(

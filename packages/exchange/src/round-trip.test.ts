@@ -67,7 +67,13 @@ async function roundTrip(box, client, mcpServers) {
   box.write(box.userConfig, { mcpSyncFromClaude: false, mcpServers });
   const exported = await exportToFiles(client, loadServers(host).approved, host);
   box.write(box.userConfig, { mcpSyncFromClaude: false });
-  const imported = await importServers(client, host);
+  const { servers } = await importServers(client, host);
+  // A bridge leads to our entry, so it does not come back.
+  const isBridged = (name) =>
+    exported.some(
+      (one) => clientServerName(client, one.name) === name && /gets a bridge/.test(one.losses.at(-1)?.reason),
+    );
+  const imported = { servers: servers.filter(({ name }) => !isBridged(name)) };
   expect(imported.servers.flatMap(({ losses }) => losses)).toEqual([]);
   const back = new Map(loadConfig(host).entries.map(({ name, definition }) => [name, definition]));
   /** What would run, as values by path. */
@@ -87,7 +93,7 @@ async function roundTrip(box, client, mcpServers) {
   return Promise.all(
     exported.map(async ({ name, result, losses }) => {
       const returned = back.get(clientServerName(client, name));
-      expect(returned === undefined).toBe(result === "skipped");
+      expect(returned === undefined).toBe(result === "skipped" || isBridged(clientServerName(client, name)));
       return {
         losses,
         before: await meaning(parseEntry(mcpServers[name]).definition),
@@ -135,7 +141,7 @@ test.each(CLIENTS)("%s: any server comes back the same, but for what the export 
         compared++;
       }
     }),
-    { numRuns: 25 },
+    { numRuns: 40 },
   );
   expect(compared).toBeGreaterThan(15);
 });

@@ -45,6 +45,16 @@ describe("export writes a bridge", () => {
     ["for a list of the only tools", db({ includeTools: [] }), allBut("codex", "gemini")],
     ["for a pattern", db({ excludeTools: ["dr*"] }), CLIENTS],
     ["for a rule", { ...db(), policy: { "*": { tools: { "@destructive": "ask" } } } }, CLIENTS],
+    ["for an envFile", db({ envFile: "/a.env" }), allBut("cursor", "vscode")],
+    ["for a default", db({ env: { A: "${A:-x}" } }), allBut("claude", "claude-desktop", "gemini")],
+    [
+      "for each project's folder",
+      db({ args: ["${workspaceFolder}"] }),
+      ["claude", "codex", "gemini", "opencode"],
+    ],
+    ["for a script that a clone could supply", db({ command: "node", args: ["server.js"] }), CLIENTS],
+    ["for a module that a clone could supply", db({ command: "python3", args: ["-m", "db"] }), CLIENTS],
+    ["for no script with a full path", db({ command: "node", args: ["${userHome}/server.js"] }), []],
     ["for a stored secret", db({ env: { KEY: "${secret:key}" } }), CLIENTS],
   ])("%s, where the format cannot say it", (_, config, clients) => {
     expect(bridged(config)).toEqual(clients);

@@ -4,6 +4,7 @@ export { withDenials } from "./denials.js";
 export { clientConfig, clientConfigText, clientFormat, clientServerName, clientTitle } from "./document.js";
 export { entryTexts } from "./entry-text.js";
 export { type ClientFile, type FoundServer, parseClientFile } from "./files.js";
+export { codeFromFolder } from "./folder-code.js";
 export type { Format, Loss } from "./format.js";
 export { CLIENTS, type ClientName } from "./formats/index.js";
 export { fromClientEntry, type OurEntry } from "./from-client.js";

@@ -3,6 +3,7 @@ import {
   type ClientName,
   clientFormat,
   clientTitle,
+  codeFromFolder,
   type FoundServer,
   fromClientEntry,
   type Loss,
@@ -45,6 +46,8 @@ export function arrive(client: ClientName, server: FoundServer, host: Host) {
   const filtered = withDenials(keepFolder(client, read, host), denials?.certain ?? denials);
   const plain = clientFormat(client).syntax.leavesUnset ? withPlainDollars(filtered, raw, host) : filtered;
   const definition = inOwnFolder(withDefaults(plain, filledByClient, host), server.folder, host);
+  if (!server.folder && codeFromFolder(definition, host.home) === "project's")
+    throw new Unmovable("", "it runs code from whichever folder it is started in; give it a full path first");
   return {
     definition: isSwitchedOff ? { ...definition, disabled: true } : definition,
     filledByClient,

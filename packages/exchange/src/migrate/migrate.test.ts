@@ -280,6 +280,7 @@ describe("what the client did for its server", () => {
   });
 
   test.each([
+    ["each project's own script", { cursor: servers({ db: { command: "node", args: ["server.js"] } }) }],
     ["an invalid entry", { cursor: servers({ db: { args: [] } }) }],
     ["VS Code's sandbox", { vscode: { servers: { db: { command: "x", sandboxEnabled: true } } } }],
     [
