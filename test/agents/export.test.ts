@@ -71,3 +71,18 @@ test.each(AGENTS)("%s calls exported stdio and HTTP servers, and the exported ga
   expect(stdout).toMatch(/a \\+"quoted\\+" \\+ value/);
   expect(stdout.match(/"slug":"greet"/g), stdout).toHaveLength(2);
 });
+
+test("Codex and opencode take the exported OAuth settings", async () => {
+  const app = {
+    type: "http",
+    url: "http://127.0.0.1:1/mcp",
+    oauth: { clientId: "my-app", callbackPort: 8123 },
+  };
+  for (const agent of ["codex", "opencode"])
+    await lab.run(["export", agent, "app", "--write", "--mcp-config", JSON.stringify({ app })]);
+  const opencode = await lab.runAgent("opencode", ["debug", "config", "--pure"]);
+  expect(JSON.parse(opencode.stdout).mcp.app.oauth).toEqual(app.oauth);
+  // Codex writes every entry anew from what it has understood.
+  expect(await lab.runAgent("codex", ["mcp", "add", "other", "--", "sh"])).toMatchObject({ code: 0 });
+  expect(lab.read("~/.codex/config.toml")).toMatch(/client_id = "my-app"[^[]*callback_port = 8123/);
+});

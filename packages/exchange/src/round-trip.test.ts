@@ -25,7 +25,7 @@ const FILTERS = {
 function entries(text, extras) {
   const map = (...keys) => fc.dictionary(fc.constantFrom(...keys), text, { noNullPrototype: true });
   const stdio = {
-    command: fc.constantFrom("node", "/opt/my app/x"),
+    command: fc.constantFrom("runner", "/opt/my app/x"),
     args: fc.array(text, { maxLength: 3 }),
     env: map("A", "MODE", "a.b"),
   };

@@ -38,6 +38,7 @@ export const codex: Format = {
     { ours: "excludeTools", theirs: "disabled_tools" },
     scopeList("scopes"),
     { ours: "oauth.clientId", theirs: "oauth.client_id" },
+    { ours: "oauth.callbackPort", theirs: "oauth.callback_port" },
     { ours: "oauth.resource", theirs: "oauth_resource" },
     enabledField,
   ],
