@@ -7,6 +7,7 @@ import { repoRoot, sandbox } from "@mcpyard/testing";
 import { jwt } from "@mcpyard/testing/oauth-providers";
 import { CREDENTIALS, oauthMock, passTime } from "@mcpyard/testing/oauth-setup";
 import { loadServers, requireApproved } from "@mcpyard/trust";
+import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { authenticatingFetch, signedInAccounts, signIn, signOut } from "./index.js";
 
@@ -133,6 +134,36 @@ test("a rename in one project leaves the other signed in, and the two names neve
   expect([await who("x"), await other.who("a")]).toEqual([[1], [1]]);
   edit({ here: "x a", there: "a" });
   expect(await who("x a")).toEqual([1, OUT]);
+});
+
+test("whatever is added, renamed, removed and signed in to, each entry keeps exactly its own account", async () => {
+  const name = fc.constantFrom("a", "b", "c", "d");
+  const step = fc.tuple(
+    fc.constantFrom("add", "login", "login", "logout", "remove", "rename", "rename"),
+    name,
+    name,
+  );
+  const steps = fc.array(step, { minLength: 15, maxLength: 15 });
+  const holds = async (script) => {
+    const all = await setUp();
+    const model = new Map([
+      ["a", OUT],
+      ["b", OUT],
+    ]);
+    const names = () => [...model.keys()].join(" ");
+    let accounts = 0;
+    all.edit({ here: names() });
+    for (const [action, first, second] of script) {
+      if (model.has(first) === (action === "add") || (action === "rename" && model.has(second))) continue;
+      await all[action]?.(first);
+      if (action === "rename") model.set(second, model.get(first));
+      if (action === "rename" || action === "remove") model.delete(first);
+      else model.set(first, action === "login" ? ++accounts : OUT);
+      all.edit({ here: names() });
+      if (model.size > 0) expect(await all.who(names())).toEqual([...model.values()]);
+    }
+  };
+  await fc.assert(fc.asyncProperty(steps, holds), { seed: 15, numRuns: 8 });
 });
 
 test("a program's sign-in goes to one entry, and the program keeps it", async () => {

@@ -1,10 +1,14 @@
+import { execFileSync } from "node:child_process";
+import { once } from "node:events";
+import { createServer } from "node:https";
+import { getRequestListener } from "@hono/node-server";
 import { addServer, resolveServer } from "@mcpyard/config";
 import { forgetServer } from "@mcpyard/manage";
 import { sandbox } from "@mcpyard/testing";
 import { atTheBrowser } from "@mcpyard/testing/oauth-mock";
 import { CREDENTIALS, failure, oauthMock, passTime } from "@mcpyard/testing/oauth-setup";
 import { approveServer, describeEntry, loadServers, requireApproved, reviewServer } from "@mcpyard/trust";
-import { describe, expect, test } from "vitest";
+import { describe, expect, onTestFinished, test } from "vitest";
 import { authenticatingFetch, signedInIdentity, signIn, signInStatus, signOut } from "./index.js";
 
 async function setUp(settings) {
@@ -84,6 +88,37 @@ test("a helper's headers get a sign-in, its refresh and its revocation past a ga
   expect((await failure(login("docs"))).code).toBe("SIGN_IN_UNUSED");
 });
 
+test("a sign-in and its revocation use the entry's private authority and client certificate", async () => {
+  const front = createServer().listen(0, "127.0.0.1");
+  onTestFinished(() => void front.close().closeAllConnections());
+  await once(front, "listening");
+  const { add, login, mock, box, server, host } = await setUp({
+    origin: `https://127.0.0.1:${front.address().port}`,
+  });
+  const request = "req -x509 -newkey ed25519 -nodes -subj /CN=test -addext subjectAltName=IP:127.0.0.1";
+  execFileSync("openssl", `${request} -keyout key.pem -out cert.pem`.split(" "), {
+    cwd: box.cwd,
+    stdio: "pipe",
+  });
+  const cert = box.read("cert.pem");
+  front.setSecureContext({ key: box.read("key.pem"), cert, ca: cert });
+  Object.assign(front, { requestCert: true, rejectUnauthorized: true });
+  const pass = async (sent) =>
+    mock.fetch(sent.url, {
+      method: sent.method,
+      headers: sent.headers,
+      body: (await sent.text()) || undefined,
+    });
+  front.on("request", getRequestListener(pass, { overrideGlobalObjects: false }));
+  const browser = { onPrompt: async ({ url }) => void (await mock.fetch(url)) };
+
+  await add("docs", "local", { tls: { caFile: "cert.pem" } });
+  expect((await failure(login("docs", browser))).code).toBe("AUTH_UNREACHABLE");
+  await add("docs", "local", { tls: { caFile: "cert.pem", certFile: "cert.pem", keyFile: "key.pem" } });
+  expect((await login("docs", browser)).outcome).toBe("signed-in");
+  expect(await signOut(server("docs"), host)).toEqual({ outcome: "revoked" });
+});
+
 test("a sign-in does not follow its name to another URL", async () => {
   const { add, login, request } = await setUp();
   await add("docs", "user");
@@ -95,16 +130,16 @@ test("a sign-in does not follow its name to another URL", async () => {
 });
 
 test("the redactor learns a refreshed token, and the identity outlasts it", async () => {
-  const { add, login, request, mock, host } = await setUp();
+  const { add, login, request, mock, host, server } = await setUp();
   await add("docs", "user");
   await login("docs");
-  const identity = await signedInIdentity((await request("docs")).resolved, host);
+  const identity = await signedInIdentity((await request("docs")).resolved, host, server("docs"));
   passTime(3601);
   const { resolved } = await request("docs");
   expect(resolved.redactor.redact([...mock.access.keys()].join(" "))).toBe("*** ***");
-  expect(await signedInIdentity(resolved, host)).toBe(identity);
+  expect(await signedInIdentity(resolved, host, server("docs"))).toBe(identity);
   await login("docs", { force: true });
-  expect([identity, undefined]).not.toContain(await signedInIdentity(resolved, host));
+  expect([identity, undefined]).not.toContain(await signedInIdentity(resolved, host, server("docs")));
 });
 
 test("the transport's fetch never carries a request to the authorization server", async () => {

@@ -28,11 +28,11 @@ export function authenticatingFetch(
 export async function signedInIdentity(
   resolved: ResolvedServer,
   host: HostOptions,
-  server?: ApprovedServer,
+  server: ApprovedServer,
 ): Promise<string | undefined> {
   if (withoutSignIn(resolved)) return undefined;
   try {
-    return authOf(resolved, host, server && identifying(server, host)).identity();
+    return authOf(resolved, host, identifying(server, host)).identity();
   } catch {
     // With a damaged store no token is sent either. A server that wants one gets the damage reported.
     return undefined;

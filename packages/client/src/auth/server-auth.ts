@@ -4,12 +4,12 @@ import { type Auth, type AuthOptions, createAuth } from "@mcpyard/oauth";
 import type { ApprovedServer } from "@mcpyard/trust";
 import { quoted } from "../errors.js";
 import type { Fetch } from "../options.js";
-import { proxyAwareFetch } from "../proxy.js";
+import { fetchFor } from "../proxy.js";
 import { neighboursOf, ownerOf } from "./claims.js";
 import { signInHeaders } from "./headers.js";
 
 export interface AuthHost extends HostOptions {
-  /** Default: a `fetch` that follows the proxy variables in `env`. */
+  /** Default: a `fetch` that follows the proxy variables in `env`, and the entry's `tls`. */
   fetch?: Fetch;
 }
 
@@ -43,7 +43,7 @@ export function actingFor(server: ApprovedServer, resolved: ResolvedServer, host
     headers: signInHeaders(server, resolved),
     label: quoted(name),
     server: name,
-    fetch: host.fetch ?? proxyAwareFetch({ env: host.env ?? process.env }),
+    fetch: fetchFor(resolved, host),
     ...identifying(server, host),
   } satisfies AuthOptions;
 }
