@@ -30,6 +30,21 @@ describe.each(AGENTS)("%s", (agent) => {
     expect(await loggedCalls(lab)).toEqual(["db.read ok", "db.write ok"]);
   });
 
+  test("does so after migrate too, where a rule denies a tool with or without run, and the log has the calls", async () => {
+    const lab = await agentLab();
+    await setUpOwnFiles(lab, agent);
+    // Another server has the name here, so the agent's gets a new one.
+    lab.write(lab.userConfig, { mcpServers: { db: notesServer(lab, "other") } });
+    expect((await lab.run(["migrate", agent, "--yes"])).code).toBe(0);
+    const moved = Object.keys(JSON.parse(lab.read(lab.userConfig)).mcpServers).find((name) => name !== "db");
+    expect((await lab.run(["deny", moved, "write"])).code).toBe(0);
+    for (const profile of [undefined, agent]) {
+      const { verdicts } = await observe(lab, agent, { profile });
+      expect(verdicts).toEqual({ ...OWN_VERDICTS, "db.write": "hidden" });
+    }
+    expect(await loggedCalls(lab)).toEqual([`${moved}.read ok`, `${moved}.read ok`]);
+  });
+
   test("is refused a tool that a rule denies, on a server of its own too, and the log has its calls", async () => {
     const lab = await agentLab();
     await setUpOwnFiles(lab, agent);

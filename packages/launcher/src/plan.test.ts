@@ -1,44 +1,14 @@
 import { symlinkSync } from "node:fs";
 import { sandbox } from "@mcpyard/testing";
+import { codexConfig, launch } from "@mcpyard/testing/launch";
 import { skillText } from "@mcpyard/testing/serving";
-import { parse as parseToml } from "smol-toml";
 import { describe, expect, test } from "vitest";
-import { mergeTables } from "./adapters/fields.js";
 import { describeLaunch, planLaunch } from "./index.js";
-import { invocationOf } from "./invocation.js";
-
-/** Plans the profile `p`. `files` and `env` set the scene, and `options` and `choices` go to `planLaunch`. */
-async function launch({
-  provider = "claude-code",
-  profile,
-  files = {},
-  env,
-  options,
-  choices,
-  ...config
-} = {}) {
-  const box = sandbox();
-  box.write(box.userConfig, { profiles: [{ id: "p", provider, ...profile }], ...config });
-  for (const [name, content] of Object.entries(files)) box.write(name, content);
-  const host = { ...box.host, env: { ...box.env, ...env } };
-  const plan = await planLaunch("p", { ...host, mcpyardCommand: ["mcpyard"], ...options }, choices);
-  const invocation = invocationOf(plan);
-  return {
-    ...invocation,
-    box,
-    plan,
-    names: plan.servers.map(({ name }) => name),
-    server: (name) => plan.servers.find((each) => each.name === name),
-    warned: invocation.warnings.join("\n"),
-  };
-}
 
 const SKILL = { "~/.config/mcpyard/skills/group/a/SKILL.md": skillText("a") };
 const fs = { command: "fs-server" };
 const direct = { gateway: { enabled: false } };
 const tools = [{ name: "ask", url: "http://localhost/", headers: { A: "canary", B: "${ASK_KEY}" } }];
-const codexConfig = ({ args }) =>
-  mergeTables(...args.filter((_, index) => args[index - 1] === "-c").map((arg) => parseToml(arg)));
 const codexServers = (launched) => codexConfig(launched).mcp_servers;
 
 describe("which servers are injected", () => {

@@ -40,6 +40,9 @@ stream_max_retries = 0
     ANTHROPIC_BASE_URL: url,
     ANTHROPIC_API_KEY: FAKE_KEY,
     CLAUDE_CODE_MAX_RETRIES: "0",
+    // On a busy machine, Claude Code would begin its turn without its own servers.
+    CLAUDE_CODE_MCP_STARTUP_WAIT_MS: "60000",
+    MCP_CONNECT_TIMEOUT_MS: "60000",
     // The mock model cannot search for tools.
     ENABLE_TOOL_SEARCH: "false",
     MOCK_API_KEY: FAKE_KEY,

@@ -25,6 +25,8 @@ export interface AgentServer {
   readonly entry: Readonly<Record<string, unknown>>;
   /** The user has switched it off in the agent. */
   readonly isOff?: boolean;
+  /** The agent's settings refuse it by its command or address, which they would not see in a bridge. */
+  readonly isDenied?: boolean;
   /** A project's file has an entry of this name, which the agent would merge into it. */
   readonly isContested?: boolean;
   /** The agent hides it for as long as one of its other servers has the same target. */

@@ -38,9 +38,13 @@ function pluginSource(place: AgentPlace): string | undefined {
   );
 }
 
+/** All that comes before the first line of dashes that could close it. */
+const frontMatterOf = (text: string) => text.trimStart().split(/\n---\r?\n/, 1)[0] ?? "";
+
 function agentWithServers(place: AgentPlace): string | undefined {
   const folders = projectFiles(place, [".claude/agents"]).map(({ path }) => path);
-  const mayNameServers = (path: string) => parseFile(path, (text) => MAY_NAME_SERVERS.test(text)) ?? true;
+  const mayNameServers = (path: string) =>
+    parseFile(path, (text) => MAY_NAME_SERVERS.test(frontMatterOf(text))) ?? true;
   return findBelow(folders, (path, name) => /\.md$/i.test(name) && mayNameServers(path));
 }
 

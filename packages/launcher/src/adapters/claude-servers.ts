@@ -1,7 +1,9 @@
 // The servers that Claude Code has by itself: the user's entries, and those of the user's plugins.
 import { join, resolve } from "node:path";
+import { isDeepStrictEqual } from "node:util";
 import { findProject } from "@mcpyard/config";
 import { isRecord, mapValues } from "@mcpyard/core";
+import { matchesPattern } from "@mcpyard/policy";
 import type { AgentPlace, AgentServer } from "./adapter.js";
 import { optionUses, type Table, tableAt, textAt } from "./fields.js";
 import { namesIn } from "./folder-search.js";
@@ -30,7 +32,23 @@ export function claudeServers(place: AgentPlace): AgentServer[] {
     .flatMap((plugin) => serversOf(plugin, place))
     .map((server) => ({ ...server, isHidden: targets.has(targetOf(server.entry)) }));
   const off = new Set(projects.flatMap(({ disabledMcpServers }) => disabledMcpServers ?? []));
-  return [...configured, ...plugins].map((server) => ({ ...server, isOff: off.has(server.name) }));
+  const settings = [
+    join(claudeFolder(place), "settings.json"),
+    ...projectFiles(place, PROJECT_SETTINGS).map(({ path }) => path),
+  ];
+  const denials = settings
+    .flatMap((path) => jsonIn(path).deniedMcpServers ?? [])
+    .map((denial) => tableAt(denial));
+  return [...configured, ...plugins].map((server) => ({
+    ...server,
+    isOff: off.has(server.name),
+    isDenied: denials.some((denial) => denies(denial, server.entry)),
+  }));
+}
+
+function denies({ serverCommand, serverUrl }: Table, { command, args = [], url }: Table): boolean {
+  if (typeof url === "string") return typeof serverUrl === "string" && matchesPattern(serverUrl, url);
+  return isDeepStrictEqual(serverCommand, [command, args].flat());
 }
 
 const targetOf = ({ url, command, args = [] }: Table) => JSON.stringify(url ?? [command, args]);

@@ -16,6 +16,8 @@ export interface AgentServers {
   readonly adopted: Map<string, ServerDefinition>;
   /** The servers that its entries are bridges to already, by the names of those entries. */
   readonly aliases: Map<string, ApprovedServer>;
+  /** The names that none of ours may take, because the agent refuses them or means another server by them. */
+  readonly barred: Set<string>;
 }
 
 interface Ours {
@@ -40,31 +42,43 @@ export function settleAgentServers({ configured, reserved, isOn }: Ours, plannin
       entry.scope === "project" || approved.has(entry.name) ? [] : entry.name,
     ),
   );
-  const settled: AgentServers = { kept: [], switchedOff: [], adopted: new Map(), aliases: new Map() };
+  const settled: AgentServers = {
+    kept: [],
+    switchedOff: [],
+    adopted: new Map(),
+    aliases: new Map(),
+    barred: new Set(),
+  };
   for (const server of own) {
     const { name } = server;
     const { definition, losses } = fromClientEntry(adapter.format, server.entry);
-    const target = byName.get(bridgeTarget(definition)?.name ?? "");
-    if (target && !reserved.has(name)) settled.aliases.set(name, target);
-    const isOurs = taken.has(name) || (definition !== undefined && runsGateway(definition));
-    const isUnwanted = withheld.has(name) || !isSelected(name) || sources.strictMcpConfig || server.isHidden;
-    const needsBridge = server.isContested || restrictions.concerns({ name, scope: "cli" });
-    if (!isOurs && !isUnwanted && !needsBridge) {
+    const leadsHere = definition !== undefined && runsGateway(definition);
+    const standsFor = leadsHere ? bridgeTarget(definition)?.name : undefined;
+    const target = byName.get(standsFor ?? "");
+    if (server.isDenied || (standsFor !== undefined && !target)) settled.barred.add(name);
+    else if (target && !reserved.has(name)) settled.aliases.set(name, target);
+
+    // Our entry for such a bridge is disabled, and only the agent's own switch turns it on.
+    const isLeftToAgent =
+      isOn && !target && definition?.type === "stdio" && leadsHere && definition.args.includes("--turn-on");
+    const isSuperseded = !isLeftToAgent && (leadsHere || taken.has(name) || withheld.has(name));
+    const isUnwanted = !isSelected(name) || sources.strictMcpConfig || server.isHidden || server.isDenied;
+    const needsBridge =
+      server.isContested || restrictions.concerns({ name: standsFor ?? name, scope: "cli" });
+    if (!isSuperseded && !isUnwanted && !needsBridge) {
       settled.kept.push(server);
       continue;
     }
     settled.switchedOff.push(name);
-    if (isOurs || isUnwanted || server.isOff) continue;
-    // It goes on getting the variables that the agent would have given it.
-    const inheritEnv =
-      definition?.type === "stdio" && clientFormat(adapter.format).serverEnv !== "named"
-        ? { inheritEnv: true }
-        : {};
-    if (isOn && definition && losses.length === 0)
-      settled.adopted.set(name, { ...definition, ...inheritEnv });
+    if (isSuperseded || isUnwanted || server.isOff) continue;
+    const obstacle = losses[0]
+      ? `${losses[0].path}: ${losses[0].reason}`
+      : leadsHere
+        ? "our entry for it is disabled"
+        : !isOn && "mcp.enabled is false";
+    if (definition && !obstacle) settled.adopted.set(name, asTheAgentRunsIt(definition, planning));
     else {
       const why = server.isContested ? "a project's file would add to it" : "it would go around your policy";
-      const obstacle = losses[0] ? `${losses[0].path}: ${losses[0].reason}` : "mcp.enabled is false";
       warn(
         `${adapter.command}'s own server "${name}" is switched off: ${why}, and it cannot be bridged (${obstacle})`,
       );
@@ -75,6 +89,12 @@ export function settleAgentServers({ configured, reserved, isOn }: Ours, plannin
     planning,
   );
   return settled;
+}
+
+/** It goes on getting the variables that the agent would have given it. */
+function asTheAgentRunsIt(definition: ServerDefinition, { adapter }: Planning): ServerDefinition {
+  const getsAll = definition.type === "stdio" && clientFormat(adapter.format).serverEnv !== "named";
+  return getsAll ? { ...definition, inheritEnv: true } : definition;
 }
 
 function reportUnmatched(names: readonly string[], { selection = [], warn }: Planning): void {

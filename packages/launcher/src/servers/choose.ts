@@ -25,7 +25,7 @@ export async function chooseServers(mcp: McpSettings, planning: Planning): Promi
     ? configuredServers(reserved, planning)
     : { configured: [], replaced: new Set<string>() };
   const agents = settleAgentServers({ configured, reserved, isOn }, planning);
-  const { named, unnamed } = nameServers(configured, agents.aliases, mcp, planning);
+  const { named, unnamed } = nameServers(configured, agents, mcp, planning);
 
   const inTree = inTreeServers(reserved, { ...planning, mcp, replaced });
   // Rules are applied on the way to a server, so ours go behind a bridge too where one concerns them.
@@ -55,7 +55,8 @@ export async function chooseServers(mcp: McpSettings, planning: Planning): Promi
     servers.push(bridge(name, name, needsOf(definition), bridging));
 
   const bridged = servers.flatMap((server) => ("args" in server && server.standsFor) || []);
-  const gateway = configured.length > 0 && [...reserved].find(([, kind]) => kind === "gateway")?.[0];
+  const gateway =
+    named.size + unnamed.length > 0 && [...reserved].find(([, kind]) => kind === "gateway")?.[0];
   const wanted = new Set([...bridged, ...unnamed.map(({ name }) => name)]);
   // No flag turns the sync off, so a host that did so gets a fixed list too.
   const isFixed = !gateway || planning.selection !== undefined || sources.syncFromClaude === false;
@@ -80,27 +81,28 @@ export async function chooseServers(mcp: McpSettings, planning: Planning): Promi
   };
 }
 
-/** The name that the agent knows each server by. One that is left without goes behind the gateway, if that is on. */
+/** The name that the agent knows each server by. With `defer`, all are unnamed, behind the gateway. */
 function nameServers(
   configured: readonly ApprovedServer[],
-  aliases: AgentServers["aliases"],
+  { aliases, barred }: AgentServers,
   { gateway }: McpSettings,
   { adapter, warn }: Planning,
 ) {
-  const hasGateway = gateway?.enabled !== false;
-  if (hasGateway && gateway?.defer) return { named: new Map<string, ApprovedServer>(), unnamed: configured };
-  const named = new Map(aliases);
-  const aliased = new Set(aliases.values());
-  const unnamed: ApprovedServer[] = [];
   const nameOf = ({ name }: ApprovedServer) => clientServerName(adapter.format, name);
+  const aliased = new Set(aliases.values());
+  const allowed = configured.filter((server) => aliased.has(server) || !barred.has(nameOf(server)));
+  if (gateway?.enabled !== false && gateway?.defer)
+    return { named: new Map<string, ApprovedServer>(), unnamed: allowed };
+  const named = new Map(aliases);
   // A name that had to be respelled yields to the server that really has it.
   const keepsName = (server: ApprovedServer) => Number(nameOf(server) === server.name);
-  for (const server of configured.toSorted((a, b) => keepsName(b) - keepsName(a))) {
+  for (const server of allowed.toSorted((a, b) => keepsName(b) - keepsName(a))) {
     const name = nameOf(server);
     if (aliased.has(server)) continue;
     if (!named.has(name)) named.set(name, server);
-    else if (hasGateway) unnamed.push(server);
-    else warn(`"${server.name}" is left out: another server is "${name}" to the agent`);
+    // Behind the gateway, the agent's rules for that name would miss it.
+    else if (!aliases.has(name))
+      warn(`"${server.name}" is left out: another server is "${name}" to the agent`);
   }
-  return { named, unnamed };
+  return { named, unnamed: [] };
 }
