@@ -1,3 +1,5 @@
+import { existsSync } from "node:fs";
+import { join } from "node:path";
 import { findProject, mapTemplates, type ServerDefinition } from "@mcpyard/config";
 import {
   type ClientName,
@@ -22,8 +24,8 @@ export class Unmovable implements Loss {
   ) {}
 }
 
-/** A client's server as an entry of ours that behaves the same behind a bridge. Throws `Unmovable`. */
-export function arrive(client: ClientName, server: FoundServer, host: Host) {
+/** A client's server as an entry of ours that behaves the same behind a bridge, in each of `projects`. Throws `Unmovable`. */
+export function arrive(client: ClientName, server: FoundServer, projects: readonly string[], host: Host) {
   const title = clientTitle(client);
   if (!server.definition) throw new Unmovable(server.losses[0]?.path ?? "", server.losses[0]?.reason ?? "");
   const key = clientFormat(client).keyOnlyItCanHonour?.(server.raw as Record<string, unknown>);
@@ -46,13 +48,25 @@ export function arrive(client: ClientName, server: FoundServer, host: Host) {
   const filtered = withDenials(keepFolder(client, read, host), denials?.certain ?? denials);
   const plain = clientFormat(client).syntax.leavesUnset ? withPlainDollars(filtered, raw, host) : filtered;
   const definition = inOwnFolder(withDefaults(plain, filledByClient, host), server.folder, host);
-  if (!server.folder && codeFromFolder(definition, host.home) === "project's")
-    throw new Unmovable("", "it runs code from whichever folder it is started in; give it a full path first");
+  if (!server.folder) notes.push(...checkScripts(definition, projects, host));
   return {
     definition: isSwitchedOff ? { ...definition, disabled: true } : definition,
     filledByClient,
     notes,
   };
+}
+
+/** We never run a project's code for a user's entry, so one that lives on it cannot move. */
+function checkScripts(definition: ServerDefinition, projects: readonly string[], { home }: Host): Loss[] {
+  const { runsProject, scripts = [] } = codeFromFolder(definition, home) ?? {};
+  const isIn = (folder: string) => (script: string) => existsSync(join(folder, script));
+  const missing = scripts.filter((script) => !isIn(home)(script));
+  if (runsProject || projects.some((folder) => missing.some(isIn(folder))))
+    throw new Unmovable("", "it runs code from whichever folder it is started in; give it a full path first");
+  return scripts.map((script) => ({
+    path: "",
+    reason: `${script} will be taken from your home folder, and never from a project`,
+  }));
 }
 
 /** A script's `${file}`, or the end of `pa$word`, reached the server as text, since no such variable is set. */

@@ -235,6 +235,13 @@ describe("what the client did for its server", () => {
     expect((await box.resolved("db")).definition.args).toEqual(args);
   });
 
+  test("a relative script that no known project has is taken from home, and the plan says so", async () => {
+    const box = setUp({ cursor: servers({ db: { command: "node", args: ["server.js"] } }) });
+    expect((await box.plan()).plans[0].servers).toMatchObject([
+      { action: "move", notes: [{ reason: expect.stringContaining("home") }] },
+    ]);
+  });
+
   test("a relative path of Claude Desktop's does not come to mean a project's file", async () => {
     const box = setUp({ "claude-desktop": servers({ db: { command: "node", args: ["./server.js"] } }) });
     await box.migrate();
@@ -280,7 +287,10 @@ describe("what the client did for its server", () => {
   });
 
   test.each([
-    ["each project's own script", { cursor: servers({ db: { command: "node", args: ["server.js"] } }) }],
+    [
+      "each project's own script",
+      { cursor: servers({ db: { command: "node", args: ["server.js"] } }), "server.js": "" },
+    ],
     ["an invalid entry", { cursor: servers({ db: { args: [] } }) }],
     ["VS Code's sandbox", { vscode: { servers: { db: { command: "x", sandboxEnabled: true } } } }],
     [

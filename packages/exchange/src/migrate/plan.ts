@@ -25,7 +25,7 @@ import { bridgeFor, repairedBridge } from "./bridge-for.js";
 import { overlaysOf } from "./overlays.js";
 import { readSettled } from "./rewrite.js";
 import { Targets } from "./targets.js";
-import { serversOfUserFile } from "./user-file.js";
+import { projectsOf, serversOfUserFile } from "./user-file.js";
 
 export interface MigrateOptions extends HostOptions {
   /** Default: all. */
@@ -109,7 +109,8 @@ async function planFile(
   }));
   if (!read || read.found.size === 0) return undefined;
   const texts = entryTexts(client, read.text, file);
-  const overlays = overlaysOf(client, file, read.text, host);
+  const projects = projectsOf(client, file, read.text, host);
+  const overlays = overlaysOf(client, file, projects, host);
   const switchedOff = clientFormat(client).projectSwitches?.(host) ?? [];
   const steps: Step[] = [];
 
@@ -122,7 +123,7 @@ async function planFile(
       return { action: entry ? "repair" : "done", ownName: bridged?.name, secrets: [], notes: [] };
     }
     if (isInRepository) throw new Unmovable("", "the file is in a repository");
-    const { definition: arriving, filledByClient, notes } = arrive(client, server, host);
+    const { definition: arriving, filledByClient, notes } = arrive(client, server, projects, host);
     if (overlays.has(name))
       throw new Unmovable(
         "",
