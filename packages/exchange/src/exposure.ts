@@ -2,7 +2,7 @@ import { statSync } from "node:fs";
 import { dirname } from "node:path";
 import type { ClientPlace } from "@mcpyard/config/clients";
 import { type App, type Host, realTarget, spellOption } from "@mcpyard/core";
-import { couldBeCommitted } from "./repository.js";
+import { couldBeCommitted } from "@mcpyard/manage";
 import type { Exposure } from "./translate.js";
 
 export function printedExposure(app: App): Exposure {

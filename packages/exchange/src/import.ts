@@ -36,11 +36,10 @@ import {
   YardError,
 } from "@mcpyard/core";
 import { literalSecrets } from "@mcpyard/core/secrets";
-import { saveServers } from "@mcpyard/manage";
+import { isIgnored, saveServers, secretMoverFor } from "@mcpyard/manage";
 import { setRules } from "@mcpyard/policy";
-import { addSwitches, keepFolder, secretMoverFor, switchesForCopy, switchesOf } from "./incoming.js";
+import { addSwitches, keepFolder, switchesForCopy, switchesOf } from "./incoming.js";
 import { NAME_TAKEN, type Outcome } from "./outcome.js";
-import { isIgnored } from "./repository.js";
 
 export interface ImportOptions extends HostOptions {
   /** Only these servers. */

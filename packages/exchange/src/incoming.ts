@@ -1,9 +1,7 @@
 import { hasRelativePath, type ServerDefinition } from "@mcpyard/config";
 import { type ClientName, clientFormat } from "@mcpyard/config/clients";
-import { canonicalJson, type Host, yardPaths } from "@mcpyard/core";
+import { canonicalJson, type Host } from "@mcpyard/core";
 import { type Switch, switchStore } from "@mcpyard/trust/choices";
-import { couldBeCommitted } from "./repository.js";
-import { SecretMover } from "./stored-secrets.js";
 
 /** Claude Desktop starts its servers outside any project, so a relative path must not come to mean a project's file. */
 export function keepFolder(client: ClientName, definition: ServerDefinition, host: Host): ServerDefinition {
@@ -48,9 +46,4 @@ export function switchesOf(client: ClientName, host: Host): Row[] {
           .switches.filter((row) => row.scope === "claude")
       : []),
   ];
-}
-
-/** Where our own config could be committed, a secret goes to the store and not into it. */
-export function secretMoverFor(host: Host): SecretMover | undefined {
-  return couldBeCommitted(yardPaths(host).configFile, host) ? new SecretMover(host) : undefined;
 }

@@ -10,7 +10,8 @@ import {
   type ValidEntry,
 } from "@mcpyard/config";
 import { errorMessage, type HostOptions, resolveHost } from "@mcpyard/core";
-import { addSwitches, keepFolder, secretMoverFor, switchesForCopy, switchesOf } from "./incoming.js";
+import { secretMoverFor } from "@mcpyard/manage";
+import { addSwitches, keepFolder, switchesForCopy, switchesOf } from "./incoming.js";
 
 export interface SyncResult {
   readonly copied: readonly { name: string; scope: "local" | "user" }[];

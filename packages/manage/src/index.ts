@@ -6,7 +6,9 @@ export {
   type Removal,
   type RemoveOptions,
 } from "./remove.js";
+export { couldBeCommitted, isIgnored } from "./repository.js";
 export { type SaveOptions, type SaveResult, saveServer, saveServers } from "./save.js";
+export { SecretMover, secretMoverFor } from "./secret-mover.js";
 export {
   assertSecretName,
   listSecrets,

@@ -1,8 +1,7 @@
 import { type ClientName, entryTexts, type FoundServer } from "@mcpyard/config/clients";
 import { canonicalJson, type Host } from "@mcpyard/core";
-import { saveServers } from "@mcpyard/manage";
+import { SecretMover, saveServers } from "@mcpyard/manage";
 import { addSwitches } from "../incoming.js";
-import { SecretMover } from "../stored-secrets.js";
 import { alone, saveOriginals } from "./journal.js";
 import { readSettled, rewrite } from "./rewrite.js";
 import { entriesOfScope, isAsPlanned, type Target } from "./targets.js";

@@ -9,10 +9,10 @@ import {
 } from "@mcpyard/config";
 import type { ClientName } from "@mcpyard/config/clients";
 import { canonicalJson, type Host } from "@mcpyard/core";
+import { SecretMover } from "@mcpyard/manage";
 import { type Switch, switchStore } from "@mcpyard/trust/choices";
 import { withoutShellValues } from "../desktop.js";
 import { switchesForCopy } from "../incoming.js";
-import { SecretMover } from "../stored-secrets.js";
 
 /** A client's server on its way in. */
 export interface Arrival {

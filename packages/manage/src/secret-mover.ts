@@ -1,7 +1,10 @@
 import { mapTemplates, type ServerDefinition } from "@mcpyard/config";
-import { escapeTemplate, type Host, parseTemplate, type Template } from "@mcpyard/core";
+import { escapeTemplate, type Host, parseTemplate, type Template, yardPaths } from "@mcpyard/core";
 import { literalSecrets, MASK, maskDefinition } from "@mcpyard/core/secrets";
-import { listSecrets, readSecret, storeSecret } from "@mcpyard/manage";
+import { couldBeCommitted } from "./repository.js";
+import { listSecrets, readSecret, storeSecret } from "./secrets.js";
+
+const ESCAPE_MARK = "\uf8f0";
 
 /** A definition that refers to stored secrets in place of its literal ones. */
 export interface Secured {
@@ -13,13 +16,19 @@ export interface Secured {
 /** Moves entries' secrets to the store under names of their own. Nothing is written until `save`. */
 export class SecretMover {
   readonly #values = new Map<string, string | undefined>();
+  #stored?: Map<string, { command?: string | undefined }>;
 
   constructor(readonly host: Host) {}
 
   async secure(server: string, source: ServerDefinition): Promise<Secured> {
     const places = new Set(literalSecrets(source));
     const masked = new Map<string, string>();
-    mapTemplates(maskDefinition(source), (text, path) => masked.set(path.join("."), text) && text);
+    // The masker would undo the escapes.
+    const shielded = mapTemplates(source, (text) => text.split("$${").join(ESCAPE_MARK));
+    mapTemplates(
+      maskDefinition(shielded),
+      (text, path) => masked.set(path.join("."), text.split(ESCAPE_MARK).join("$${")) && text,
+    );
     const cuts = new Map<string, string[]>();
     mapTemplates(source, (text, path) => {
       const place = path.join(".");
@@ -80,8 +89,6 @@ export class SecretMover {
     }
   }
 
-  #stored?: Map<string, { command?: string | undefined }>;
-
   async #listed() {
     this.#stored ??= new Map((await listSecrets(this.host)).map((secret) => [secret.name, secret]));
     return this.#stored;
@@ -94,6 +101,11 @@ export class SecretMover {
       this.#values.set(name, await readSecret(name, this.host));
     return this.#values.get(name);
   }
+}
+
+/** Where the user config could be committed, a secret goes to the store and not into it. */
+export function secretMoverFor(host: Host): SecretMover | undefined {
+  return couldBeCommitted(yardPaths(host).configFile, host) ? new SecretMover(host) : undefined;
 }
 
 // A cut is template text and secrets in turn, as in ["Bearer ", "abc", ""].
