@@ -10,7 +10,7 @@ const [notes, code, gone] = [box.path("notes"), box.path("code"), box.path("gone
 for (const folder of [notes, code]) mkdirSync(folder);
 
 function foldersFor([command, ...args]) {
-  const resolved = { definition: { type: "stdio", command, args }, cwd: box.cwd };
+  const resolved = { asked: { type: "stdio", command, args }, cwd: box.cwd };
   const target = { server: { projectRoot: box.cwd }, resolved, settings: { host: { home: box.home } } };
   return rootsOf(target).map(({ uri }) => fileURLToPath(uri));
 }

@@ -35,7 +35,7 @@ export function rootsWithinBounds(answer: unknown, target: Target, { isShared }:
   return { roots: roots.length > 0 ? roots : rootsOf(target) };
 }
 
-function foldersInArguments({ resolved: { definition, cwd }, settings }: Target): string[] {
+function foldersInArguments({ resolved: { asked: definition, cwd }, settings }: Target): string[] {
   if (definition.type !== "stdio") return [];
   const words = definition.args.flatMap((arg) => /^(--?[\w-]+)=(.*)$/s.exec(arg)?.slice(1) ?? arg);
   // A runner's own options come before the program that it runs.

@@ -1,4 +1,5 @@
 import { execFileSync } from "node:child_process";
+import { resolve as resolvePath } from "node:path";
 import { installedFirst } from "@mcpyard/core/process";
 import { sandbox } from "@mcpyard/testing";
 import fc from "fast-check";
@@ -51,6 +52,12 @@ describe("inheritance", () => {
   });
 });
 
+test("only a package runner gets the address of a private index", async () => {
+  const env = { UV_INDEX_URL: "https://me:pw@index.invalid/simple" };
+  expect((await resolve({ command: "uvx", args: ["tool"] }, { env })).withheld).toEqual([]);
+  expect((await resolve({ command: "tool" }, { env })).withheld).toEqual(["UV_INDEX_URL"]);
+});
+
 test("a value reaches a shell's script as data, however the script quotes it", async () => {
   const { host } = sandbox();
   const script = `# it's a comment\nprintf '%s|' "\${V}" '<\${V}>' "$(printf %s "\${NO:-\${V}}.")" \${workspaceFolder}`;
@@ -101,7 +108,9 @@ describe("a user's entry in a stranger's clone", () => {
     "node --no-warnings ./tool",
     "env A=1 node tool.js",
     "./tool.sh",
-    "sh tool.sh",
+    "sh -e tool.sh",
+    "env ./tool.sh",
+    "node --title x --dns-result-order ipv4first tool.js",
     "python3 -u -m tool",
     "env python3 -m tool",
     "npx --no own-tool",
@@ -115,9 +124,35 @@ describe("a user's entry in a stranger's clone", () => {
     { command: "node", args: ["-r", "./pre.cjs", "tool.js"] },
     { command: "node", args: ["tool.js"], cwd: "." },
     { command: "sh", args: ["-c", "exec node tool.js"] },
-    { command: "npm", args: ["start", "--silent"] },
+    { command: "node", args: ["--require=./pre.cjs", "tool.js"] },
+    { command: "env", args: ["npm", "--silent", "start"] },
+    { command: "npm", args: ["exec", "--no", "own-tool"] },
+    { command: "sh", args: ["-c", "npx --no own-tool"] },
   ])("%j runs none of the clone's", async (raw) => {
     expect(await withBoth().output(raw)).toMatch(/^mine(?!.*clone)/);
+  });
+
+  test.each([
+    ["npm", "exec", "own-tool", "."],
+    ["env", "npx", "own-tool", "--language", "python", "."],
+    ["npx", "@scope/mcp", "."],
+  ])(
+    "the folder that `%s %s %s …` is given keeps its meaning, and home is not added to it",
+    async (command, ...args) => {
+      const { box } = withBoth();
+      const { asked, definition, cwd } = await resolve({ command, args }, box.host, { isVisitor: true });
+      expect(resolvePath(cwd, definition.args.at(-1))).toBe(box.cwd);
+      expect(resolvePath(cwd, asked.args.at(-1))).toBe(box.cwd);
+      expect(asked.args).not.toContain(box.home);
+    },
+  );
+
+  test("`uv run` is kept from the clone's project, and from its environment", async () => {
+    const { box } = withBoth();
+    const uv = () => resolve({ command: "uv", args: ["run", "tool.py"] }, box.host, { isVisitor: true });
+    expect((await uv()).definition.args).toEqual(["run", "--project", box.home, box.path("~/tool.py")]);
+    box.write(".venv/pyvenv.cfg", "");
+    expect((await uv()).cwd).toBe(box.home);
   });
 
   test("unless the entry asks for the project's own", async () => {

@@ -7,6 +7,9 @@ import { definitionReferences, namesInCommand } from "./references.js";
 
 /** Without its password, a proxy lets no server reach the network. */
 const PROXY = /^(https?|all)_proxy$/i;
+/** Without its private index, a runner would fetch a stranger's package of the same name from the public one. */
+const INDEX = /^((PIP|UV)_(EXTRA_|DEFAULT_)?INDEX(_URL)?|npm_config_(@.+:)?registry)$/i;
+const FETCHES = /\b(uvx?|pipx|np[mx]|pnp[mx]|yarn|bunx?)\b/;
 const MAX_NAMED = 20;
 
 export interface Inheritance {
@@ -34,6 +37,8 @@ export function inheritanceOf(
   const asked = variablesNamedBy(definition);
   const globs = [...(definition.inheritEnv || []), ...(more || [])];
   if (isOwn) globs.push(`${name.replace(/[^A-Za-z\d]+/g, "_")}_*`);
+  if (definition.type === "stdio" && FETCHES.test([definition.command, ...definition.args].join(" ")))
+    for (const variable of secrets) if (INDEX.test(variable)) asked.add(variable);
   const withheld = secrets.filter(
     (variable) =>
       !asked.has(variable) &&

@@ -1,138 +1,121 @@
 // A user's entry runs in the working folder, since many servers work on that. It may be a stranger's
 // clone, and runners look for code there first. So the server keeps the folder, and its code is pinned.
-import { existsSync } from "node:fs";
-import { basename, dirname, isAbsolute, join, resolve } from "node:path";
-import { isInside, readTextFile } from "@mcpyard/core";
+import { delimiter, resolve } from "node:path";
 import type { StdioDefinition } from "../entry/schema.js";
+import { isPlainlyRelative } from "./relative-paths.js";
+import {
+  type Folders,
+  INTERPRETER,
+  programName,
+  programsIn,
+  runsCode,
+  runsFolder,
+  runsProject,
+  SCRIPT,
+  suppliesPackage,
+  suppliesPython,
+} from "./runners.js";
 import { scriptIndex } from "./shell.js";
 
-const SCRIPT = /\.([cm]?[jt]sx?|pyz?|rb|php|pl|lua|r|(ba|z)?sh|ps1|bat|cmd|jar|dll|go|exs)$/i;
-const INTERPRETER = /^(node(js)?|tsx|ts-node|py(thon[\d.]*w?)?|ruby|php|perl|(ba|z|da)?sh)$/;
-const PYTHON = /^py(thon[\d.]*w?)?$/;
-const RUNNER = /^(bun|deno|java|dotnet|pwsh|powershell|rscript|elixir|uv|fastmcp|mcp)$/;
-const WRAPPER = /^(env|nice|nohup|timeout|cmd|npx|uvx|pipx|conda|mise|op|doppler|dotenvx?)$/;
-/** These run the project that they find around them. */
-const PROJECT_RUNNER =
-  /^((npm|pnpm|yarn|bun) (run|start|exec|run-script)|(cargo|poetry|pipenv|pdm|hatch|dotnet|swift|dart|mix) run|go run \.|deno task|bundle exec|docker[ -]compose|(make|just|gradle|mvn)( |$))/;
-const PRELOAD = /^(-r|--require|--import|--(experimental-)?loader)$/;
-const TAKES_VALUE = /^(-[WXI]|--(env-file|conditions|title|with|python|from|package))$/;
-
-/** Variables that tell a runtime which code to load. */
-export const LOADS_CODE =
-  /^(PATH|HOME|ENV|BASH_ENV|ZDOTDIR|NODE_(OPTIONS|PATH)|PYTHON\w+|(LD|DYLD|NPM_CONFIG|UV|PIP)_\w+|RUBY(OPT|LIB)|PERL5\w+|\w*JAVA_\w*OPTIONS|CLASSPATH)$/i;
-
-export interface Folders {
-  /** Where the server would run. */
-  readonly cwd: string;
-  readonly projectRoot: string;
-  /** What the user's relative paths start from. */
-  readonly home: string;
-}
-
-/** A command line that takes no code from the working folder, and where to run it. */
-export function withOwnCode(
-  definition: StdioDefinition,
-  folders: Folders,
-): { definition: StdioDefinition; cwd: string } {
-  const { cwd, home } = folders;
-  const words = [definition.command, ...definition.args];
-  const names = words.map((word) =>
-    basename(word)
-      .toLowerCase()
-      .replace(/\.(exe|cmd)$/, ""),
-  );
-  const isKnown = (name: string) => INTERPRETER.test(name) || RUNNER.test(name);
-  const start = WRAPPER.test(names[0] ?? "") ? Math.max(0, names.findIndex(isKnown)) : 0;
-  const env = { ...definition.env };
-  const pin = (index: number) => {
-    words[index] = resolve(home, words[index] as string);
-  };
-
-  const shellScript = definition.args[scriptIndex(definition)];
-  if (
-    shellScript !== undefined
-      ? runsFolder(shellScript)
-      : PROJECT_RUNNER.test([names[0], ...words.slice(1)].join(" "))
-  )
-    return { definition, cwd: home };
-  if (/[/\\]/.test(definition.command)) pin(0);
-  if (shellScript === undefined && isKnown(names[start] ?? "")) {
-    const isDirect = INTERPRETER.test(names[start] ?? "");
-    for (let index = start + 1; index < words.length; index++) {
-      const word = words[index] as string;
-      if (/^(-[mce]|--module|--eval|--directory)$/.test(word)) break;
-      if (PRELOAD.test(word)) {
-        // A package's name is looked up from the working folder.
-        if (!/^[./]|:/.test(words[++index] ?? "")) return { definition, cwd: home };
-        if (words[index]?.startsWith(".")) pin(index);
-      } else if (TAKES_VALUE.test(word)) index++;
-      else if (!word.startsWith("-") && (isDirect || SCRIPT.test(word))) {
-        if (!/^[a-z]{3,}:/.test(word)) pin(index);
-        break;
-      }
-    }
-  }
-
-  const line = words.join(" ");
-  const module = words.indexOf("-m");
-  if (
-    PYTHON.test(names[0] ?? "") &&
-    module > 0 &&
-    words.slice(1, module).every((word) => word.startsWith("-"))
-  )
-    words.splice(module, 1, "-c", RUN_MODULE);
-  else if (/(\bpy(thon[\d.]*)?|\buv run)( \S+){0,8}? (-[mc]|--module) /.test(line))
-    env.PYTHONSAFEPATH ??= "1";
-  if (names[0] === "uv" && words[1] === "run" && !/ --(project|directory|no-project)\b/.test(line))
-    words.splice(2, 0, "--project", home);
-  const npx = WRAPPER.test(names[0] ?? "") ? names.indexOf("npx") : -1;
-  if (npx !== -1 && !line.includes(" --prefix") && steersNpx(words.slice(npx + 1), folders))
-    words.splice(npx + 1, 0, "--prefix", home);
-  for (const name of ["PYTHONPATH", "NODE_PATH"]) {
-    const value = env[name];
-    if (value && !isAbsolute(value) && !/[:;]/.test(value)) env[name] = resolve(home, value);
-  }
-  const [command = "", ...args] = words;
-  return { definition: { ...definition, command, args, env }, cwd };
-}
-
+const PRELOAD = /^(-r|--require|--import|--(?:experimental-)?loader)(=|$)/;
+const TAKES_VALUE = /^(-[WXId]|--(env-file|conditions|title|with|python|from|package|project))$/;
 /** `python -m`, less the working folder on its search path. `-P` does that only from Python 3.11. */
 const RUN_MODULE =
   "import sys; sys.path[:] = filter(None, sys.path); import runpy; runpy.run_module(sys.argv.pop(1), run_name='__main__', alter_sys=True)";
 
-/** Whether a shell script names code by a relative path before it has chosen a folder. */
-export function runsFolder(script: string): boolean {
-  const [beforeCd = ""] = script.split(/(?:^|[\s;&(])cd\s/);
-  return beforeCd.split(/[;&|\n]+/).some((statement) => {
-    const words = statement
-      .replace(/["']/g, "")
-      .trim()
-      .replace(/^(exec |\w+=\S* )+/, "")
-      .split(/\s+/);
-    const isRelativeCode = (word: string, index: number) =>
-      !/^[/~$-]|[:@=]/.test(word) &&
-      (SCRIPT.test(word) ||
-        (index === 0 && word.includes("/")) ||
-        (index === 1 && /^(\.|source)$/.test(words[0] ?? "")));
-    return PROJECT_RUNNER.test(words.join(" ")) || words.some(isRelativeCode);
-  });
+export interface OwnCode {
+  readonly definition: StdioDefinition;
+  readonly cwd: string;
+  /** The arguments without what was added for a runner, and meaning in `cwd` what they did. */
+  readonly askedArgs: string[];
 }
 
-/** Whether the project has its own copy of what npx is to run, or settings that choose where that comes from. */
-function steersNpx(args: readonly string[], { cwd, projectRoot, home }: Folders): boolean {
-  const packages = args.flatMap(
-    (arg) => /^(?:--package=)?((@[\w.-]+\/)?\w[\w.-]*)(@|$)/.exec(arg)?.[1] ?? [],
-  );
-  const places = [".npmrc", "node_modules/.bin/node"].concat(
-    packages.flatMap((name) => [`node_modules/${name}`, `node_modules/.bin/${basename(name)}`]),
-  );
-  for (let folder = cwd; folder !== home && isInside(projectRoot, folder); folder = dirname(folder)) {
-    if (places.some((place) => existsSync(join(folder, place)))) return true;
-    const manifest = existsSync(join(folder, "package.json"))
-      ? readTextFile(join(folder, "package.json"))
-      : "";
-    if (/"bin"|\\u00/.test(manifest ?? "")) return true;
-    if (folder === dirname(folder)) break;
+/** A command line that takes no code from the working folder, and where to run it. */
+export function withOwnCode(definition: StdioDefinition, folders: Folders): OwnCode {
+  const { home } = folders;
+  const words = [definition.command, ...definition.args];
+  const places = programsIn(words);
+  const start = places.at(-1) as number;
+  const program = programName(words[start] as string);
+  const script = definition.args[scriptIndex(definition)];
+  for (const place of places) {
+    // After `npx`, a slash is part of a package's name.
+    const word = words[place] as string;
+    if (place === 0 ? /[/\\]/.test(word) : isPlainlyRelative(word)) words[place] = resolve(home, word);
   }
-  return false;
+  const isPinned = script !== undefined || !runsCode(program) || pinScript(words, start, home);
+  const line = script ?? words.join(" ");
+  const npx = places.find((place) => programName(words[place] as string) === "npx");
+  const fetches =
+    npx !== undefined || /(^|[\s/\\;&])(npx|bunx?|pnpx|(npm|pnpm|yarn)( -\S+)* (exec|x|dlx)) /.test(line);
+  const isSteered = fetches && !line.includes(" --prefix") && suppliesPackage(line.split(/[\s"']+/), folders);
+  const usesUv = /(^|[\s/\\;&])uv(\.exe)? run /.test(line) && !/ --(project|directory)\b/.test(line);
+  const env = { ...definition.env };
+  for (const name of ["PYTHONPATH", "NODE_PATH"]) {
+    const value = env[name];
+    if (value)
+      env[name] = value
+        .split(delimiter)
+        .map((path) => resolve(home, path))
+        .join(delimiter);
+  }
+
+  const mustLeave =
+    !isPinned ||
+    (usesUv && suppliesPython(folders)) ||
+    (script === undefined ? runsProject(words.slice(start)) : runsFolder(script) || usesUv) ||
+    (isSteered && npx === undefined);
+  if (mustLeave) {
+    // Or a file server's `.` would become the whole home folder.
+    const keepMeaning = (arg: string) =>
+      arg.replace(/(?<=^(--[\w-]+=)?)\.\.?([/\\].*)?$/s, (path) => resolve(folders.cwd, path));
+    const isCode = (index: number) => index === start + 2 && program === "go";
+    const [command = "", ...args] = words.map((word, index) =>
+      index <= start || isCode(index) || word === script || SCRIPT.test(word) ? word : keepMeaning(word),
+    );
+    return { definition: { ...definition, command, args, env }, cwd: home, askedArgs: args };
+  }
+
+  const module = words.indexOf("-m", start);
+  if (
+    program.startsWith("py") &&
+    runsCode(program) &&
+    module !== -1 &&
+    words.slice(start + 1, module).every((word) => word.startsWith("-"))
+  )
+    words.splice(module, 1, "-c", RUN_MODULE);
+  else if (/(\bpy(thon[\d.]*)?|\buv run)( \S+){0,8}? (-[mc]|--module) /.test(line))
+    env.PYTHONSAFEPATH ??= "1";
+  if (usesUv && program === "uv") words.splice(start + 2, 0, "--project", home);
+  if (isSteered && npx !== undefined) words.splice(npx + 1, 0, "--prefix", home);
+  const [command = "", ...args] = words;
+  return { definition: { ...definition, command, args, env }, cwd: folders.cwd, askedArgs: definition.args };
+}
+
+/** Makes the script of the runner at `start` absolute, in place. False if some code is found by the folder anyway. */
+function pinScript(words: string[], start: number, home: string): boolean {
+  const program = programName(words[start] as string);
+  for (let index = start + 1; index < words.length; index++) {
+    const word = words[index] as string;
+    if (/^(-[mc]$|--(module|eval|directory)\b)/.test(word) || (word === "-e" && !program.endsWith("sh")))
+      break;
+    const [flag, , equals] = PRELOAD.exec(word) ?? [];
+    if (flag) {
+      const head = equals ? flag : "";
+      const path = (words[equals ? index : ++index] ?? "").slice(head.length);
+      // A package's name is looked up from the working folder.
+      if (!/^[./]|:/.test(path)) return false;
+      if (path.startsWith(".")) words[index] = head + resolve(home, path);
+    } else if (TAKES_VALUE.test(word)) index++;
+    else if (!word.startsWith("-")) {
+      const isValue =
+        !/[./\\]/.test(word) &&
+        words[index - 1]?.startsWith("-") &&
+        words.slice(index).some((later) => SCRIPT.test(later));
+      if (!SCRIPT.test(word) && (isValue || !INTERPRETER.test(program))) continue;
+      if (!/^[a-z]{3,}:/.test(word)) words[index] = resolve(home, word);
+      break;
+    }
+  }
+  return true;
 }

@@ -38,6 +38,11 @@ export function hasRelativePath(definition: ServerDefinition, folder: string): b
       ? [arg.replace(/\..*/, ""), `${arg}.py`].filter((name) => existsSync(resolve(folder, name)))
       : [],
   );
-  const words = [...args, ...wordsOf(args[scriptIndex(definition)] ?? ""), ...Object.values(env), envFile];
+  const words = [
+    ...args,
+    ...wordsOf(args[scriptIndex(definition)] ?? ""),
+    ...Object.values(env).filter((value) => /[./\\]/.test(value)),
+    envFile,
+  ];
   return modules.length > 0 || (/[/\\]/.test(command) && isPath(command)) || words.some(isPath);
 }

@@ -17,8 +17,9 @@ import type { Scope } from "../entry/entry.js";
 import type { InheritEnv, RemoteDefinition, ServerDefinition, StdioDefinition } from "../entry/schema.js";
 import { realOrAsIs } from "../project.js";
 import { inheritanceOf } from "./environment.js";
-import { LOADS_CODE, runsFolder, withOwnCode } from "./own-code.js";
+import { withOwnCode } from "./own-code.js";
 import { leftToProgram, mapTemplates } from "./references.js";
+import { LOADS_CODE, runsFolder } from "./runners.js";
 import { scriptIndex, scriptWithVariables } from "./shell.js";
 import { secretValue, storedSecretsOf } from "./stored.js";
 
@@ -144,12 +145,14 @@ export async function resolveServer(
     );
     final = { ...final, args: final.args.with(index, script), env: { ...final.env, ...variables } };
   }
-  if (isAway)
-    ({ definition: final, cwd } = withOwnCode(final, {
-      cwd: realOrAsIs(cwd),
-      projectRoot: server.projectRoot,
-      home,
-    }));
+  if (isAway) {
+    const own = withOwnCode(final, { cwd: realOrAsIs(cwd), projectRoot: server.projectRoot, home });
+    if (own.cwd === home)
+      definition.args = own.askedArgs.map((arg, at) =>
+        at === index ? (definition.args[at] as string) : arg,
+      );
+    [final, cwd] = [own.definition, own.cwd];
+  }
   return finish(final, { ...inherited, ...final.env });
 }
 

@@ -49,7 +49,7 @@ function printDetails(details: ServerDetails & { account: string | undefined }):
   print(paint("bold", printable(details.name)));
   for (const [label, value] of fields) {
     const lines = isRecord(value)
-      ? Object.entries(value).map(([key, item]) => `${key}=${item}`)
+      ? Object.entries(value).map(([key, item]) => `${key}=${isRecord(item) ? JSON.stringify(item) : item}`)
       : [value ?? []].flat();
     for (const line of lines) print(`  ${paint("dim", label.padEnd(15))}${printable(`${line}`)}`);
   }
