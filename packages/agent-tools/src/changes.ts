@@ -1,4 +1,5 @@
 import type { Yard } from "@mcpyard/client";
+import { loosenedByAdding, loosenedByLeaving } from "@mcpyard/client/oversight";
 import {
   describeTarget,
   entryDigest,
@@ -17,6 +18,8 @@ export interface Plan {
   readonly lines: readonly string[];
   /** Identifies what it acts on, so that a yes cannot land on an entry that was swapped meanwhile. */
   readonly subject: string;
+  /** What it would free from a rule, a pin or a sandbox. Then only a person can allow it. */
+  readonly loosens?: readonly string[];
   apply(allowedBy: "person" | "mode"): Promise<unknown>;
 }
 
@@ -73,6 +76,7 @@ function planAdd(yard: Yard, { name, scope = "project", config }: Wish): Plan {
   return {
     lines,
     subject: digest,
+    loosens: loosenedByAdding(yard, { name, scope, definition: content.definition }),
     async apply(allowedBy) {
       await saveServer(name, json, { ...options, scope });
       // By the digest of what was shown, and not of what the file holds by now.
@@ -83,19 +87,24 @@ function planAdd(yard: Yard, { name, scope = "project", config }: Wish): Plan {
 
 function planRemove(yard: Yard, { name, scope }: Wish, { onRemoved }: ChangeHooks): Plan {
   const entry = findRemovable(yard.servers, name, scope);
-  return planOn(entry, "Remove", async () => {
+  const plan = planOn(entry, "Remove", async () => {
     const connection = yard.findConnection(name);
     const stop = () => connection?.server.scope === entry.scope && connection.close();
     await forgetServer(name, { ...yard.options, scope: entry.scope, stop });
     await onRemoved?.(entry);
   });
+  return { ...plan, loosens: loosenedByLeaving(yard, entry, "removed") };
 }
 
 function planSwitch(on: boolean) {
   return (yard: Yard, { name, scope }: Wish): Plan => {
     const entry = findSwitchable(yard.servers, name, on, scope);
     const apply = () => setServerEnabled(name, on, { ...yard.options, scope: entry.scope });
-    return planOn(entry, on ? "Turn on" : "Turn off", apply);
+    const { definition } = entry;
+    const loosens = on
+      ? definition && loosenedByAdding(yard, { ...entry, definition })
+      : loosenedByLeaving(yard, entry, "off");
+    return { ...planOn(entry, on ? "Turn on" : "Turn off", apply), loosens };
   };
 }
 

@@ -77,8 +77,17 @@ async function change(
   { ask, signal }: CallOptions,
 ): Promise<void> {
   const shown = PLANNERS[action](yard, wish, options);
-  const request = { action, server: wish.name, message: shown.lines.join("\n") };
-  const allowedBy = await authorize(request, { ...options, ask, signal, app: yard.options.app });
+  const warnings = (shown.loosens ?? []).map((line) => `Loosens   ${line}`);
+  const request = { action, server: wish.name, message: [...shown.lines, ...warnings].join("\n") };
+  const permissionMode =
+    warnings.length > 0 && options.permissionMode === "allow" ? "default" : options.permissionMode;
+  const allowedBy = await authorize(request, {
+    ...options,
+    permissionMode,
+    ask,
+    signal,
+    app: yard.options.app,
+  });
   await yard.reload();
   const plan = PLANNERS[action](yard, wish, options);
   if (plan.subject !== shown.subject) {

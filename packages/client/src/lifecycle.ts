@@ -4,7 +4,7 @@ import type { ApprovedServer } from "@mcpyard/trust";
 import { cancelledError, quoted } from "./errors.js";
 import type { Settings } from "./options.js";
 import { Backoff, mayPass } from "./retry.js";
-import { Run } from "./run.js";
+import { Run, type RunPlan } from "./run.js";
 import type { ChangeHooks } from "./session/changes.js";
 import type { ConnectionDetails, Session } from "./session/session.js";
 import type { ProcessOutput } from "./stdio/output.js";
@@ -19,6 +19,7 @@ export interface LifecycleHooks extends ChangeHooks {
   beforeStart(): unknown;
   resolve(): Promise<ResolvedServer>;
   prepare(resolved: ResolvedServer): Promise<{ skipProbe: boolean }>;
+  launch: RunPlan["launch"];
   onOpened(session: Session): void;
   onEnded(): void;
   /** It has crashed, or its stream has ended, and what it held is gone. */
@@ -165,6 +166,7 @@ export class Lifecycle {
       after: previous.then(hooks.beforeStart),
       resolve: hooks.resolve,
       prepare: hooks.prepare,
+      launch: hooks.launch,
       hooks: {
         onListChanged: ifCurrent(hooks.onListChanged),
         onResourceUpdated: ifCurrent(hooks.onResourceUpdated),

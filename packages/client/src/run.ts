@@ -3,6 +3,7 @@ import type { ResolvedServer } from "@mcpyard/config";
 import type { YardError } from "@mcpyard/core";
 import type { ApprovedServer } from "@mcpyard/trust";
 import type { Settings } from "./options.js";
+import type { Launch } from "./oversight/confinement.js";
 import type { Session, SessionHooks } from "./session/session.js";
 import { ProcessOutput } from "./stdio/output.js";
 
@@ -14,6 +15,8 @@ export interface RunPlan {
   resolve(): Promise<ResolvedServer>;
   /** Sees the resolved entry, and says whether to open with `initialize` straight away. */
   prepare(resolved: ResolvedServer): Promise<{ skipProbe: boolean }>;
+  /** How to start its process, where that is not simply by its command. */
+  launch(resolved: ResolvedServer, signal: AbortSignal): Promise<Launch | undefined>;
   hooks: SessionHooks;
 }
 
@@ -64,15 +67,16 @@ export class Run {
     return this.#ending;
   }
 
-  async #open({ server, settings, after, resolve, prepare, hooks }: RunPlan): Promise<Session> {
+  async #open({ server, settings, after, resolve, prepare, launch, hooks }: RunPlan): Promise<Session> {
     const { signal } = this.#abort;
     await after;
     signal.throwIfAborted();
     const resolved = await resolve();
     const { skipProbe } = await prepare(resolved);
+    const launcher = await launch(resolved, signal);
     this.output = new ProcessOutput(resolved.redactor);
     const { startSession } = await import("./session/start.js");
-    const target = { server, resolved, settings, output: this.output, signal };
+    const target = { server, resolved, settings, output: this.output, signal, launch: launcher };
     this.session = await startSession(target, {
       skipProbe,
       hooks,

@@ -94,6 +94,7 @@ export class ServerConnection extends EventEmitter<ConnectionEvents> implements 
         this.#overseer.beforeStart(resolved);
         return this.#store;
       },
+      launch: (resolved, signal) => this.#overseer.launch(resolved, signal),
       onOpened: (session) => this.#onOpened(session),
       onEnded: () => {
         this.#live.abandon();

@@ -208,7 +208,8 @@ export class Yard extends EventEmitter<YardEvents> {
         ? [{ tool, action: "renamed", reason: `it is offered as ${name}, because ${obstacle}` }]
         : [];
     });
-    return [...this.connection(server).catalogue.notes, ...renamed];
+    const connection = this.connection(server);
+    return [...(this.oversight.of(connection)?.listed ?? connection.catalogue).notes, ...renamed];
   }
 
   /** Reads the files again, and stops the servers whose entries have changed or may no longer run. */

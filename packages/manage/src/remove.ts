@@ -1,5 +1,6 @@
 import { removeServer, type ServerEntry, WRITABLE_SCOPES, type WritableScope } from "@mcpyard/config";
-import { printable, resolveHost, YardError } from "@mcpyard/core";
+import { errorMessage, type Host, printable, resolveHost, YardError } from "@mcpyard/core";
+import { setPin } from "@mcpyard/policy";
 import { findServer, type GateOptions, loadServers, type ServerList } from "@mcpyard/trust";
 import { decisionStore, isStandIn, switchStore } from "@mcpyard/trust/choices";
 import { type CleanUp, type CleanUpOptions, cleanUpAfter } from "./clean-up.js";
@@ -46,7 +47,7 @@ export interface Removal extends CleanUp {
   readonly entry: RemovableEntry;
 }
 
-/** Removes an entry from its file, with its approval, on/off choices, sign-in and bundle. A rejection stays. */
+/** Removes an entry from its file, with its approval, on/off choices, pin, sign-in and bundle. A rejection stays. */
 export async function forgetServer(name: string, options: RemoveOptions = {}): Promise<Removal> {
   const host = resolveHost(options);
   const list = options.list ?? loadServers(options);
@@ -70,5 +71,16 @@ export async function forgetServer(name: string, options: RemoveOptions = {}): P
       state.switches = state.switches.filter((row) => !isItsRow(row) || row.scope !== scope);
     });
   }
+  if (list.statuses.every((status) => !sharesPin(status.entry, entry))) await dropPin(entry, host);
   return { entry, ...(await cleanUpAfter([entry], "removed", options)) };
+}
+
+/** The user's entries of one name share a pin, whichever file they are in. */
+function sharesPin(other: ServerEntry, { name, scope }: RemovableEntry): boolean {
+  return scope === "user" && other.name === name && !WRITABLE_SCOPES.some((own) => own === other.scope);
+}
+
+/** The entry has gone already, so a file of pins that cannot be read is only warned of. */
+async function dropPin(entry: RemovableEntry, host: Host): Promise<void> {
+  await setPin(entry, undefined, host).catch((error) => host.logger.warn(errorMessage(error)));
 }

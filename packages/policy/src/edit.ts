@@ -1,5 +1,5 @@
-import { setTimeout as sleep } from "node:timers/promises";
 import { findProject, type JsonPath, parseDocument, removeKey, setKeys, valueAt } from "@mcpyard/config";
+import type { ServerPolicy } from "@mcpyard/config/settings";
 import {
   type HostOptions,
   isRecord,
@@ -10,16 +10,9 @@ import {
   yardPaths,
 } from "@mcpyard/core";
 import { policyFaults, toolKeyFault } from "./check.js";
+import { untilInForce } from "./in-force.js";
 import { localOwners, policyError } from "./read.js";
 import type { Verdict } from "./rules.js";
-
-/** A running process looks at the files before a call, but no more often than this. */
-export const RECHECK_MS = 10;
-
-/** Resolves once every later call, in any process, will see what has just been written. */
-export function untilInForce(): Promise<void> {
-  return sleep(RECHECK_MS + 2);
-}
 
 export interface PolicyEditOptions extends HostOptions {
   /** In every project. Default: only in this one. */
@@ -40,8 +33,17 @@ export async function setRules(
   return editPolicy([server, "tools"], Object.fromEntries(tools.map((tool) => [tool, verdict])), options);
 }
 
+/** Confines a server with these allowances in the user config, or with `undefined` no longer. Resolves to the file. */
+export function setSandbox(
+  server: string,
+  sandbox: ServerPolicy["sandbox"],
+  options: PolicyEditOptions = {},
+): Promise<string> {
+  return editPolicy([server], { sandbox }, options);
+}
+
 /** Sets keys below one of the user's `policy` blocks. An `undefined` value removes its key, and what that leaves empty. */
-export async function editPolicy(
+async function editPolicy(
   below: JsonPath,
   values: Record<string, unknown>,
   options: PolicyEditOptions,

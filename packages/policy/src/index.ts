@@ -1,7 +1,16 @@
-export { type PolicyEditOptions, RECHECK_MS, setRules } from "./edit.js";
-export { inheritEnvOf, type PolicyLayer, type PolicyScope } from "./layer.js";
+export { type Drift, departure, driftFrom, type Offer, type Pin, pinOf } from "./drift.js";
+export { type PolicyEditOptions, setRules, setSandbox } from "./edit.js";
+export { RECHECK_MS } from "./in-force.js";
+export {
+  inheritEnvOf,
+  type PolicyLayer,
+  type PolicyScope,
+  type SandboxLayer,
+  sandboxLayers,
+} from "./layer.js";
 export { blockReason, type ServerLists } from "./managed.js";
 export { isPattern, matchesPattern } from "./pattern.js";
+export { type Pinnable, type Pins, readPins, setPin } from "./pins.js";
 export {
   POLICY_VARIABLE,
   type PolicyOptions,
@@ -11,7 +20,7 @@ export {
   readPolicy,
 } from "./read.js";
 export { keepLastGood } from "./reread.js";
-export { type Restriction, readRestrictions } from "./restrictions.js";
+export { type Restriction, readRestrictions, restrictionsOf } from "./restrictions.js";
 export {
   describeRule,
   describeScope,

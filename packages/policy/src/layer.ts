@@ -27,3 +27,22 @@ export function inheritEnvOf(layers: readonly PolicyLayer[], server: string): tr
     .flatMap((layer) => partsFor(layer, server).map(([, { inheritEnv }]) => inheritEnv));
   return given.includes(true) || given.filter((one) => Array.isArray(one)).flat();
 }
+
+/** What one layer lets a confined server reach. Paths are as they were written. */
+export interface SandboxLayer {
+  readonly scope: PolicyScope;
+  readonly read: readonly string[];
+  readonly write: readonly string[];
+  readonly net: readonly string[];
+}
+
+/** The layers that confine a server. If there are any, it gets only what all of them allow. */
+export function sandboxLayers(layers: readonly PolicyLayer[], server: string): SandboxLayer[] {
+  return layers.flatMap((layer) => {
+    const blocks = partsFor(layer, server).flatMap(([, { sandbox }]) => sandbox ?? []);
+    const all = (key: "read" | "write" | "net") => blocks.flatMap((block) => block[key] ?? []);
+    return blocks.length > 0
+      ? { scope: layer.scope, read: all("read"), write: all("write"), net: all("net") }
+      : [];
+  });
+}

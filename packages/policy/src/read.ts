@@ -24,6 +24,7 @@ import {
 import { faultAt, policyFaults, schemaFaults } from "./check.js";
 import type { PolicyLayer, PolicyScope } from "./layer.js";
 import { managedPolicyPath, type ServerLists, serverListsSchema } from "./managed.js";
+import { Pins } from "./pins.js";
 
 /** Holds more layers as JSON, one or a list. It is how a profile's policy reaches every process under an agent. */
 export const POLICY_VARIABLE = "MCPYARD_POLICY";
@@ -52,6 +53,7 @@ export interface PolicyReading {
   readonly project: Project;
   readonly layers: readonly PolicyLayer[];
   readonly servers: ServerLists;
+  readonly pins: Pins;
   /** While there is one, no call may run. */
   readonly problems: readonly Problem[];
   /** The files that were looked for. */
@@ -83,16 +85,17 @@ export function readPolicy(options: PolicyOptions = {}): PolicyReading {
     readVariable(host),
     readGiven("options", options.policy ?? []),
   ];
-  return joinSources({ project, files }, sources);
+  const pins = new Pins(project, host);
+  return joinSources({ project, pins, files: [...files, ...pins.files] }, sources);
 }
 
 export function joinSources(
-  { project, files }: Pick<PolicyReading, "project" | "files">,
+  { project, pins, files }: Pick<PolicyReading, "project" | "pins" | "files">,
   sources: readonly PolicySource[],
 ): PolicyReading {
   const layers = sources.flatMap((source) => source.layers);
   const problems = sources.flatMap((source) => source.problems);
-  return { project, files, sources, layers, problems, servers: sources[0]?.servers ?? {} };
+  return { project, pins, files, sources, layers, problems, servers: sources[0]?.servers ?? {} };
 }
 
 /** The error that stops calls while the policy cannot be read, if it cannot. */

@@ -1,17 +1,27 @@
-import type { Scope } from "@mcpyard/config";
-import { type PolicyOptions, readPolicy } from "./read.js";
+import { sandboxLayers } from "./layer.js";
+import type { Pinnable } from "./pins.js";
+import { type PolicyOptions, type PolicyReading, readPolicy } from "./read.js";
 import { ServerRules } from "./rules.js";
 
 export type Restriction = "rules" | "pin" | "sandbox";
 
-/**
- * Reads the files once, and gives a function that says what restricts a server: all that would be lost
- * if a client ran it directly. What cannot be read counts as a restriction.
- */
-export function readRestrictions(
-  options: PolicyOptions = {},
-): (server: { readonly name: string; readonly scope: Scope }) => Restriction[] {
-  const { layers, problems, servers } = readPolicy(options);
+/** All that would be lost if a client ran the server directly. What cannot be read counts as a restriction. */
+export function restrictionsOf(
+  { layers, problems, servers, pins }: PolicyReading,
+  server: Pinnable,
+): Restriction[] {
   const coversAll = problems.length > 0 || servers.allow !== undefined || servers.deny !== undefined;
-  return ({ name }) => (coversAll || new ServerRules(layers, name).restricts ? ["rules"] : []);
+  const { pin, problem } = pins.find(server);
+  const applies = {
+    rules: coversAll || new ServerRules(layers, server.name).restricts,
+    pin: Boolean(pin ?? problem),
+    sandbox: sandboxLayers(layers, server.name).length > 0,
+  };
+  return (["rules", "pin", "sandbox"] as const).filter((kind) => applies[kind]);
+}
+
+/** Reads the files once, and gives `restrictionsOf` for that reading. */
+export function readRestrictions(options: PolicyOptions = {}): (server: Pinnable) => Restriction[] {
+  const reading = readPolicy(options);
+  return (server) => restrictionsOf(reading, server);
 }

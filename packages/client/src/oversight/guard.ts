@@ -11,12 +11,14 @@ export interface Guarded {
   liveListing(tool: string): Tool | undefined;
 }
 
-/** The last step of every call: it applies the rules, and asks where they say so. */
+/** The last step of every call: it applies the rules and the pin, and asks where they say so. */
 export function guardStep({ judge, liveListing }: Guarded): Step {
   /** Throws unless the call may go ahead or be asked about. `undefined` means that the listing is needed. */
   function rule(call: ToolCall, listing: Tool | undefined): Ruling | undefined {
     const current = judge();
     if (current.obstacle) throw current.obstacle;
+    const refusal = listing && current.refusal(listing);
+    if (refusal) throw refusal;
     const ruling = listing ? current.byListing(listing) : current.byName(call.tool);
     if (ruling?.verdict === "deny") throw deniedError(call, ruling.rule as Rule);
     if (ruling?.verdict === "ask") assertCanAsk(call, ruling.rule as Rule);

@@ -19,7 +19,13 @@ export type Happening<Each = Exclude<AuditRecord, CallRecord>> = Each extends un
   ? Omit<Each, "time" | "project">
   : never;
 
-const REFUSALS = new Set<unknown>(["TOOL_DENIED", "PERMISSION_DENIED", "POLICY_INVALID", "SERVER_BLOCKED"]);
+const REFUSALS = new Set<unknown>([
+  "TOOL_DENIED",
+  "TOOL_HELD",
+  "PERMISSION_DENIED",
+  "POLICY_INVALID",
+  "SERVER_BLOCKED",
+]);
 
 /** Writes one yard's calls and events to the log. */
 export class Journal {

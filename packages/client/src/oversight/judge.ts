@@ -1,6 +1,9 @@
+import type { Scope } from "@mcpyard/config";
 import type { YardError } from "@mcpyard/core";
 import {
+  departure,
   describeRule,
+  type Pin,
   type PolicyReading,
   policyError,
   type Rule,
@@ -9,62 +12,77 @@ import {
 } from "@mcpyard/policy";
 import type { Tool } from "@modelcontextprotocol/client";
 import type { Catalogue } from "../catalogue/catalogue.js";
-import { blockedError, deniedError } from "./refusals.js";
+import { blockedError, deniedError, heldError } from "./refusals.js";
 
 /** Callers choose the names, so the memory of them has a bound. */
 const MAX_REMEMBERED = 10_000;
 
+const HELD_BECAUSE = {
+  new: "it is new since the server was pinned",
+  changed: "it has changed since the server was pinned",
+};
+
 /** A tool that its server lists and callers do not see. */
 export interface WithheldTool {
   readonly tool: string;
-  readonly as: "denied";
+  readonly as: "denied" | "held";
   readonly reason: string;
 }
 
-/** What one reading of the policy means for one server. It is replaced when the policy changes. */
+/** What one reading of the policy means for one server. It is replaced when the files are read again. */
 export class Judge {
   /** Why no call and no start may go ahead, if none may. */
   readonly obstacle: YardError | undefined;
+  readonly pin: Pin | undefined;
   readonly #server: string;
   readonly #rules: ServerRules;
   readonly #showsNothing: boolean;
   readonly #byName = new Map<string, Ruling | undefined>();
-  readonly #byListing = new WeakMap<Tool, Ruling>();
+  readonly #byListing = new WeakMap<Tool, { ruling: Ruling; withheld: WithheldTool | undefined }>();
   #shown: { listed: Catalogue; shown: Catalogue } | undefined;
 
+  /** The agent tools have no scope, and so no pin. */
   constructor(
-    server: string,
+    { name, scope }: { name: string; scope?: Scope },
     { reading, wasEverRead }: { reading: PolicyReading; wasEverRead: boolean },
     blockedFor?: string,
   ) {
-    this.#server = server;
-    this.#rules = new ServerRules(reading.layers, server);
-    this.obstacle = blockedFor === undefined ? policyError(reading) : blockedError(server, blockedFor);
-    this.#showsNothing = blockedFor !== undefined || !wasEverRead;
+    const { pin, problem } = scope ? reading.pins.find({ name, scope }) : {};
+    const problems = problem ? [problem] : reading.problems;
+    this.#server = name;
+    this.#rules = new ServerRules(reading.layers, name);
+    this.pin = pin;
+    this.obstacle = blockedFor === undefined ? policyError({ problems }) : blockedError(name, blockedFor);
+    this.#showsNothing = blockedFor !== undefined || !wasEverRead || problem !== undefined;
   }
 
   /** The ruling, if it does not depend on how the server lists the tool. */
   byName(name: string): Ruling | undefined {
     const known = this.#byName.get(name);
     if (known || this.#byName.has(name)) return known;
-    const ruling = this.#rules.decideByName(name);
+    const decided = this.#rules.decideByName(name);
+    const ruling = this.pin && decided?.verdict === "allow" ? undefined : decided;
     if (this.#byName.size < MAX_REMEMBERED && name.length <= 256) this.#byName.set(name, ruling);
     return ruling;
   }
 
   byListing(tool: Tool): Ruling {
-    const ruling = this.#byListing.get(tool) ?? this.#rules.decide(tool);
-    this.#byListing.set(tool, ruling);
-    return ruling;
+    return this.#consider(tool).ruling;
   }
 
   /** Why a listed tool is kept from callers, if it is. */
   refusal(tool: Tool): YardError | undefined {
     if (this.#showsNothing) return this.obstacle;
-    const { verdict, rule } = this.byListing(tool);
-    return verdict === "deny"
-      ? deniedError({ server: this.#server, tool: tool.name }, rule as Rule)
-      : undefined;
+    const { ruling, withheld } = this.#consider(tool);
+    if (!withheld) return undefined;
+    const target = { server: this.#server, tool: tool.name };
+    return withheld.as === "held"
+      ? heldError(target, withheld.reason)
+      : deniedError(target, ruling.rule as Rule);
+  }
+
+  withheld({ tools = [] }: Catalogue): WithheldTool[] {
+    return tools.flatMap((tool) => this.#consider(tool).withheld ?? []);
   }
 
   /** The catalogue without what callers may not see. It is the same object until either side changes. */
@@ -74,16 +92,27 @@ export class Judge {
   }
 
   #filter(listed: Catalogue): Catalogue {
+    const { pin } = this;
     if (this.#showsNothing) return { notes: [] };
-    const tools =
-      this.#rules.restricts && listed.tools?.filter((tool) => this.byListing(tool).verdict !== "deny");
-    return tools && tools.length !== listed.tools?.length ? { ...listed, tools } : listed;
+    if (!pin && !this.#rules.restricts) return listed;
+    const kept = listed.tools?.filter((tool) => !this.#consider(tool).withheld);
+    const tools = kept?.length === listed.tools?.length ? listed.tools : kept;
+    if (!pin) return tools === listed.tools ? listed : { ...listed, tools };
+    const instructions = listed.instructions === pin.instructions ? listed.instructions : undefined;
+    // Notes are not pinned, and they have the names of tools and can quote their schemas.
+    return { ...listed, tools, instructions, notes: [] };
   }
 
-  withheld({ tools = [] }: Catalogue): WithheldTool[] {
-    return tools.flatMap((tool) => {
-      const { verdict, rule } = this.byListing(tool);
-      return verdict === "deny" ? { tool: tool.name, as: "denied", reason: describeRule(rule as Rule) } : [];
-    });
+  #consider(tool: Tool) {
+    const known = this.#byListing.get(tool);
+    if (known) return known;
+    const ruling = this.#rules.decide(tool);
+    const change = this.pin && departure(this.pin, tool);
+    const withheld: WithheldTool | undefined =
+      ruling.verdict === "deny"
+        ? { tool: tool.name, as: "denied", reason: describeRule(ruling.rule as Rule) }
+        : change && { tool: tool.name, as: "held", reason: HELD_BECAUSE[change] };
+    this.#byListing.set(tool, { ruling, withheld });
+    return { ruling, withheld };
   }
 }

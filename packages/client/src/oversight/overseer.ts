@@ -1,10 +1,11 @@
 import { type ResolvedServer, resolveServer } from "@mcpyard/config";
 import type { Host } from "@mcpyard/core";
-import { blockReason, inheritEnvOf, type Ruling } from "@mcpyard/policy";
+import { blockReason, type Drift, driftFrom, inheritEnvOf, type Ruling } from "@mcpyard/policy";
 import type { Tool } from "@modelcontextprotocol/client";
 import type { Step } from "../calls/call.js";
 import type { Catalogue } from "../catalogue/catalogue.js";
 import type { Connection } from "../connection.js";
+import { Confinement, type Launch } from "./confinement.js";
 import { logChanges, logStates } from "./events.js";
 import { guardStep } from "./guard.js";
 import type { Journal } from "./journal.js";
@@ -36,7 +37,9 @@ export class Overseer {
   readonly #connection: Connection;
   readonly #overseen: Overseen;
   readonly #shared: Shared;
+  readonly #confinement: Confinement;
   #judge: Judge;
+  #trial: { index: number; argument: string } | undefined;
   #resolved: ResolvedServer | undefined;
   #startedUnder: string | undefined;
   #hasListed = false;
@@ -47,15 +50,17 @@ export class Overseer {
     this.#overseen = overseen;
     this.#shared = shared;
     this.#judge = this.#newJudge();
+    this.#confinement = new Confinement(connection.server, shared);
+    const guard = guardStep({
+      judge: () => {
+        shared.refresh();
+        return this.#judge;
+      },
+      liveListing: (name) => (this.#hasListed ? overseen.tool(name) : undefined),
+    });
     this.steps = {
       first: shared.journal.step(() => this.#resolved?.redactor.redact),
-      last: guardStep({
-        judge: () => {
-          shared.refresh();
-          return this.#judge;
-        },
-        liveListing: (name) => (this.#hasListed ? overseen.tool(name) : undefined),
-      }),
+      last: (call, next) => this.#confinement.explain(() => guard(call, next)),
     };
     this.#listen();
   }
@@ -87,9 +92,30 @@ export class Overseer {
   }
 
   /** The entry with its variables filled in, and with those that the policy passes to it. */
-  resolve(): Promise<ResolvedServer> {
+  async resolve(): Promise<ResolvedServer> {
     this.#shared.refresh();
-    return resolveServer(this.#connection.server, { ...this.#shared.host, inheritEnv: this.#inheritEnv() });
+    const options = { ...this.#shared.host, inheritEnv: this.#inheritEnv() };
+    const resolved = await resolveServer(this.#connection.server, options);
+    const { definition } = resolved;
+    if (!this.#trial || definition.type !== "stdio") return resolved;
+    const args = definition.args.with(this.#trial.index, this.#trial.argument);
+    return { ...resolved, definition: { ...definition, args } };
+  }
+
+  /** Starts it from now on with one argument replaced, so that a pin can try a version before the entry has it. */
+  tryArgument(index: number, argument: string): void {
+    this.#trial = { index, argument };
+  }
+
+  /** How to start its process, if the policy confines it. */
+  launch(resolved: ResolvedServer, signal: AbortSignal): Promise<Launch | undefined> {
+    return this.#confinement.prepare(resolved, signal);
+  }
+
+  /** How what it lists departs from its pin, if it has one. It is for a person, never for a model. */
+  get drift(): Drift | undefined {
+    const { pin } = this.#judge;
+    return pin && this.listed.tools && driftFrom(pin, this.listed);
   }
 
   ruling(tool: Tool): Ruling {
@@ -127,7 +153,7 @@ export class Overseer {
     this.#hasListed = true;
   }
 
-  /** The policy has changed. */
+  /** The policy has been read again. */
   update(): void {
     const [connection, before] = [this.#connection, this.catalogue];
     this.#judge = this.#newJudge();
@@ -138,6 +164,7 @@ export class Overseer {
     const after = this.catalogue;
     for (const kind of ["tools", "prompts", "resources", "resourceTemplates"] as const) {
       const [old = [], current = []] = [before[kind], after[kind]];
+      if (old === current) continue;
       if (old.length !== current.length || old.some((item, at) => item !== current[at]))
         connection.emit("catalogue", kind);
     }
@@ -148,7 +175,7 @@ export class Overseer {
   }
 
   #newJudge(): Judge {
-    return new Judge(this.#connection.name, this.#shared.policy, this.#blockedFor());
+    return new Judge(this.#connection.server, this.#shared.policy, this.#blockedFor());
   }
 
   /** An entry with variables can be judged only once they are filled in. */
@@ -163,7 +190,7 @@ export class Overseer {
 
   /** All of the policy that is fixed when a process starts. */
   #startTerms(): string {
-    return JSON.stringify([this.#blockedFor(), this.#inheritEnv()]);
+    return JSON.stringify([this.#blockedFor(), this.#inheritEnv(), this.#confinement.layers()]);
   }
 
   #inheritEnv(): true | string[] {

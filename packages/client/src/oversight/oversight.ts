@@ -12,7 +12,7 @@ import { StandingPolicy } from "./standing.js";
 /** The server that rules and the log know the agent tools by. */
 const AGENT_TOOLS = "yard";
 
-/** The rules and the log of one yard. */
+/** The rules, pins, sandboxes and log of one yard. */
 export class Oversight {
   /** The steps that go before and after a host's own, in the call of an agent tool. */
   readonly agentToolSteps: Overseer["steps"];
@@ -27,7 +27,7 @@ export class Oversight {
     const options = { ...given, ...this.#host };
     this.#policy = new StandingPolicy(options);
     this.#journal = new Journal(options, this.#policy.reading.project.root);
-    this.#agentTools = new Judge(AGENT_TOOLS, this.#policy);
+    this.#agentTools = new Judge({ name: AGENT_TOOLS }, this.#policy);
     this.agentToolSteps = {
       first: this.#journal.step(() => undefined),
       last: guardStep({
@@ -52,11 +52,9 @@ export class Oversight {
 
   /** Takes in any change to the policy's files. Without `atOnce`, it looks only every few milliseconds. */
   refresh({ atOnce = false } = {}): void {
-    const before = this.#policy.reading;
-    const hasChanged = this.#policy.refresh(atOnce);
-    if (this.#policy.reading !== before) this.#journal.forgetSettings();
-    if (!hasChanged) return;
-    this.#agentTools = new Judge(AGENT_TOOLS, this.#policy);
+    if (!this.#policy.refresh(atOnce)) return;
+    this.#journal.forgetSettings();
+    this.#agentTools = new Judge({ name: AGENT_TOOLS }, this.#policy);
     for (const overseer of [...this.#overseers.keys()]) overseer.update();
   }
 

@@ -17,6 +17,14 @@ export function deniedError(target: Target, rule: Rule): YardError {
   });
 }
 
+/** It quotes nothing of the server's but the name, which the caller has given. */
+export function heldError(target: Target, reason: string): YardError {
+  return new YardError("TOOL_HELD", `${named(target)} is held: ${reason}`, {
+    hint: "Only the user can accept that.",
+    remedy: { action: "pin", server: target.server },
+  });
+}
+
 export function blockedError(server: string, reason: string): YardError {
   return new YardError("SERVER_BLOCKED", `${quoted(server)} may not run: ${reason}`, {
     hint: "Only whoever manages this machine can change that.",

@@ -24,7 +24,7 @@ export class StandingPolicy {
     this.#stamps = new FileStamps(this.reading.files, readAt);
   }
 
-  /** Looks at the files, unless it has only just done so. Returns whether the policy has changed. */
+  /** Looks at the files, unless it has only just done so. Returns whether it has read them again. */
   refresh(atOnce: boolean): boolean {
     const now = performance.now();
     if (!atOnce && now - this.#checkedAt < RECHECK_MS) return false;
@@ -37,13 +37,9 @@ export class StandingPolicy {
     this.#stamps = new FileStamps(reading.files, readAt);
     this.reading = reading;
     this.wasEverRead ||= reading.problems.length === 0;
-    if (essence(last) === essence(reading)) return false;
     const error = policyError(reading);
-    if (error) this.#options.logger.warn(`${error.message}. ${error.hint}`);
+    if (error && error.message !== policyError(last)?.message)
+      this.#options.logger.warn(`${error.message}. ${error.hint}`);
     return true;
   }
-}
-
-function essence({ layers, servers, problems }: PolicyReading): string {
-  return JSON.stringify([layers, servers, problems]);
 }

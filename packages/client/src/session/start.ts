@@ -16,7 +16,7 @@ export async function startSession(
   signal.throwIfAborted();
   // The process comes first, so that it boots while the SDK loads.
   const isStdio = resolved.definition.type === "stdio";
-  const process = isStdio ? new ServerProcess(server.name, resolved, output) : undefined;
+  const process = isStdio ? new ServerProcess(server.name, resolved, output, target.launch) : undefined;
   const timer = setTimeout(() => {
     const message = `${quoted(server.name)} did not start within ${settings.startTimeoutMs / 1000} s`;
     const hint = joinLines(

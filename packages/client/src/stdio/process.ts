@@ -4,6 +4,7 @@ import { describeWithheld, type ResolvedServer, type StdioDefinition } from "@mc
 import { joinLines, YardError } from "@mcpyard/core";
 import { type Exit, type ProcessGroup, spawnGroup } from "@mcpyard/core/process";
 import { quoted } from "../errors.js";
+import type { Launch } from "../oversight/confinement.js";
 import { atMost } from "../wait.js";
 import { spawnError } from "./diagnose.js";
 import type { ProcessOutput } from "./output.js";
@@ -23,10 +24,12 @@ export class ServerProcess {
   readonly #early: Buffer[] = [];
   #onData: ((chunk: Buffer) => void) | undefined;
 
-  constructor(name: string, resolved: ResolvedServer, output: ProcessOutput) {
+  constructor(name: string, resolved: ResolvedServer, output: ProcessOutput, launch?: Launch) {
     const { command, args } = resolved.definition as StdioDefinition;
     try {
-      this.#group = spawnGroup(command, args, { cwd: resolved.cwd, env: resolved.env, stdio: "pipe" });
+      this.#group =
+        launch?.((line) => output.addStderr(Buffer.from(`${line}\n`))) ??
+        spawnGroup(command, args, { cwd: resolved.cwd, env: resolved.env, stdio: "pipe" });
     } catch (cause) {
       throw spawnError(name, resolved, cause);
     }

@@ -94,7 +94,7 @@ export class StdioWire implements Wire {
     const lastWords = output.lastWords().join("\n");
     if (lastWords !== "" && !ABOUT_THE_PROTOCOL.test(lastWords)) return false;
     output.clear();
-    this.#process = this.#attach(new ServerProcess(server.name, resolved, output));
+    this.#process = this.#attach(new ServerProcess(server.name, resolved, output, this.#target.launch));
     return true;
   }
 

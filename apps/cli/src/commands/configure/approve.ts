@@ -2,6 +2,7 @@ import { formatProblem } from "@mcpyard/config";
 import { explainError, printable, YardError } from "@mcpyard/core";
 import {
   approveServer,
+  findServer,
   type GateOptions,
   loadServers,
   type Review,
@@ -20,6 +21,7 @@ import { paint } from "../../terminal/style.js";
 interface Flags {
   yes?: boolean;
   digest?: string;
+  sandbox?: boolean;
 }
 
 export function define(command: Command, cli: Cli): void {
@@ -27,6 +29,7 @@ export function define(command: Command, cli: Cli): void {
     .argument("[server...]", "default: each one that is pending")
     .option("-y, --yes", "approve whatever the entry holds now, without asking")
     .option("--digest <digest>", "approve only the definition with this digest (see get)")
+    .option("--sandbox", "confine it from its first start (see sandbox)")
     .action(async (given: string[], flags: Flags) => {
       if (flags.digest !== undefined && given.length !== 1)
         throw usageError("--digest takes one server's name");
@@ -41,9 +44,17 @@ export function define(command: Command, cli: Cli): void {
       for (const [name, review] of reviews) {
         const mustAsk = !review.isApproved && !flags.yes && flags.digest === undefined;
         const refusal = mustAsk ? await askPerson(name, review) : undefined;
-        if (refusal) refused.push(refusal);
+        if (refusal) {
+          refused.push(refusal);
+          continue;
+        }
+        // Before the approval, on which a running gateway starts the server.
+        if (flags.sandbox || mustAsk) {
+          const { offerSandbox } = await import("../oversee/confining.js");
+          await offerSandbox(findServer(list, name, "project").entry, cli, flags);
+        }
         // The entry may have changed while the person was reading it.
-        else await approve(name, review, flags, mustAsk ? cli : { ...cli, list });
+        await approve(name, review, flags, mustAsk ? cli : { ...cli, list });
       }
       for (const refusal of refused.slice(0, -1)) reportError(refusal);
       if (refused.length > 0) throw refused.at(-1);

@@ -1,6 +1,6 @@
 import { formatProblem } from "@mcpyard/config";
 import { printable } from "@mcpyard/core";
-import { listRules, type PolicyReading, readPolicy, type Verdict } from "@mcpyard/policy";
+import { listRules, matchesPattern, type PolicyReading, readPolicy, type Verdict } from "@mcpyard/policy";
 import type { Command } from "commander";
 import type { Cli } from "../../cli.js";
 import { addExamples } from "../../command.js";
@@ -26,7 +26,7 @@ export function define(command: Command, cli: Cli): void {
           scope,
           source,
         ]);
-        const others = otherLines(reading);
+        const others = otherLines(reading, server);
         if (rows.length > 0) printTable(["SERVER", "TOOL", "VERDICT", "SCOPE", "SOURCE"], rows);
         for (const line of others) print(printable(line));
         if (rows.length + others.length + reading.problems.length === 0)
@@ -40,9 +40,17 @@ export function define(command: Command, cli: Cli): void {
   addExamples(command, "rules", "rules github --json");
 }
 
-function otherLines({ servers }: PolicyReading): string[] {
+function otherLines({ servers, layers }: PolicyReading, server: string | undefined): string[] {
   const listed = (matchers: object[]) => matchers.flatMap(Object.values).join(", ") || "nothing";
+  const sandboxes = layers.flatMap(({ scope, policy }) =>
+    Object.entries(policy).flatMap(([key, { sandbox }]) => {
+      if (!sandbox || !matchesPattern(key, server ?? key)) return [];
+      const lists = Object.entries(sandbox).map(([kind, items]) => `; ${kind} ${items.join(", ")}`);
+      return `"${key}" is confined (${scope} scope)${lists.join("")}`;
+    }),
+  );
   return [
+    ...sandboxes,
     ...(servers.allow ? [`The managed policy lets only these servers run: ${listed(servers.allow)}`] : []),
     ...(servers.deny?.length ? [`The managed policy denies these servers: ${listed(servers.deny)}`] : []),
   ];

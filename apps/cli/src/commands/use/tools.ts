@@ -1,6 +1,7 @@
 import type { YardTool } from "@mcpyard/client";
 import { printable } from "@mcpyard/core";
 import type { Command } from "commander";
+import { commandFor } from "../../app.js";
 import type { Cli } from "../../cli.js";
 import { addExamples } from "../../command.js";
 import { note } from "../../terminal/output.js";
@@ -34,8 +35,15 @@ function toolListing(withArguments: boolean): Listing<YardTool> {
       for (const { tool, action, reason } of yard.connection(server).catalogue.notes) {
         if (action !== "hidden") note(printable(`"${tool}" was ${action}: ${reason}`));
       }
-      for (const { tool, as, reason } of yard.oversight.of(yard.connection(server))?.withheld ?? [])
-        note(printable(`"${tool}" is ${as}: ${reason}`));
+      const overseer = yard.oversight.of(yard.connection(server));
+      for (const { tool, as, reason } of overseer?.withheld ?? []) {
+        // An agent may be the one who runs this, and a held tool's name can be a sentence.
+        const name = as === "held" && !/^[\w.-]{1,40}$/.test(tool) ? "A tool" : `"${tool}"`;
+        note(printable(`${name} is ${as}: ${reason}`));
+      }
+      if (overseer?.drift?.instructionsChanged)
+        note("Its instructions are held: they have changed since it was pinned");
+      if (overseer?.drift?.lines.length) note(`Review the changes with: ${commandFor("pin", server)}`);
     },
   };
 }

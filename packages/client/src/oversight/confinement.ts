@@ -1,0 +1,164 @@
+import { join, resolve } from "node:path";
+import type { ResolvedServer } from "@mcpyard/config";
+import {
+  describeRemedy,
+  errorCode,
+  expandHome,
+  type Host,
+  joinLines,
+  sha256,
+  YardError,
+  yardPaths,
+} from "@mcpyard/core";
+import type { ProcessGroup } from "@mcpyard/core/process";
+import { describeScope, type PolicyReading, type SandboxLayer, sandboxLayers } from "@mcpyard/policy";
+import type { ApprovedServer } from "@mcpyard/trust";
+import type { CallToolResult } from "@modelcontextprotocol/client";
+import { quoted, ServerError } from "../errors.js";
+import type { Journal } from "./journal.js";
+
+/** Starts a server's process. What it gives to `say` joins the server's stderr, where a failed start shows it. */
+export type Launch = (say: (line: string) => void) => ProcessGroup;
+
+const INSTALL_TIMEOUT_MS = 300_000;
+/** A host is logged once in this time, and no more hosts than this. */
+const REFUSALS = { withinMs: 60_000, most: 20 };
+const MOST_EXPLAINED = 3;
+
+/** A layer's allowances, with `~` and relative paths made absolute. */
+export function withAbsolutePaths(layer: SandboxLayer, projectRoot: string, home: string): SandboxLayer {
+  const absolute = (paths: readonly string[]) =>
+    paths.map((path) => resolve(projectRoot, expandHome(path, home)));
+  return { ...layer, read: absolute(layer.read), write: absolute(layer.write) };
+}
+
+/** Where a confined server may always write. A repository's server never gets the folder of the user's namesake. */
+export function privateFolderOf(
+  { name, scope }: Pick<ApprovedServer, "name" | "scope">,
+  { project }: PolicyReading,
+  host: Host,
+): string {
+  const owner = scope === "project" || scope === "local" ? [scope, project.key] : [];
+  const id = `${name.replace(/[^\w-]/g, "_").slice(0, 40)}-${sha256(JSON.stringify([name, ...owner])).slice(0, 12)}`;
+  return join(yardPaths(host).dataDir, "sandboxes", id);
+}
+
+interface Surroundings {
+  readonly host: Host;
+  readonly policy: { readonly reading: PolicyReading };
+  readonly journal: Journal;
+}
+
+/** Puts one server in its sandbox, and tells of the connections that this refuses. */
+export class Confinement {
+  readonly #server: ApprovedServer;
+  readonly #around: Surroundings;
+  /** By host, the most recent last. */
+  readonly #refused = new Map<string, { at: number; text: string }>();
+  #known: { reading: PolicyReading; layers: SandboxLayer[] } | undefined;
+  #logged = { since: 0, hosts: new Set<string>() };
+
+  constructor(server: ApprovedServer, around: Surroundings) {
+    this.#server = server;
+    this.#around = around;
+  }
+
+  /** Empty for a server that is not confined. */
+  layers(): SandboxLayer[] {
+    const { name, definition } = this.#server;
+    const { reading } = this.#around.policy;
+    if (this.#known?.reading !== reading)
+      this.#known = {
+        reading,
+        layers: definition.type === "stdio" ? sandboxLayers(reading.layers, name) : [],
+      };
+    return this.#known.layers;
+  }
+
+  async prepare({ definition, cwd, env }: ResolvedServer, signal: AbortSignal): Promise<Launch | undefined> {
+    const { host, policy } = this.#around;
+    const { reading } = policy;
+    const { root } = reading.project;
+    const layers = this.layers().map((layer) => withAbsolutePaths(layer, root, host.home));
+    if (layers.length === 0 || definition.type !== "stdio") return undefined;
+    const { allowsHost, commonAllowances, confine } = await import("@mcpyard/sandbox");
+    let tell: (line: string) => void = () => {};
+    const onRefusal = (refused: string) => {
+      const cap = layers.find(
+        (layer) => !["user", "local"].includes(layer.scope) && !allowsHost(layer, refused),
+      );
+      this.#onRefusal(refused, cap, tell);
+    };
+    try {
+      const confined = await confine(
+        { command: definition.command, args: definition.args, cwd, env },
+        {
+          ...host,
+          ...commonAllowances(layers),
+          project: root,
+          privateFolder: privateFolderOf(this.#server, reading, host),
+          // Each of these decides what runs outside the sandbox later.
+          frozen: [...reading.files, join(root, ".git/config"), join(root, ".git/hooks")],
+          onRefusal,
+          signal: AbortSignal.any([signal, AbortSignal.timeout(INSTALL_TIMEOUT_MS)]),
+        },
+      );
+      return (say) => {
+        tell = say;
+        return confined.start();
+      };
+    } catch (cause) {
+      if (!(cause instanceof YardError) || signal.aborted) throw cause;
+      const message = `${quoted(this.#server.name)} cannot start in its sandbox: ${cause.message}`;
+      const lastRefusal = errorCode(cause) === "PACKAGE_UNAVAILABLE" ? this.#refusedSince(0) : undefined;
+      throw new YardError(cause.code, message, { cause, hint: joinLines(cause.advice, lastRefusal) });
+    }
+  }
+
+  /** Runs a call. If it fails, it says what the sandbox refused meanwhile, which the server cannot know. */
+  explain(call: () => CallToolResult | Promise<CallToolResult>): CallToolResult | Promise<CallToolResult> {
+    return this.layers().length > 0 ? this.#explain(call) : call();
+  }
+
+  async #explain(call: () => CallToolResult | Promise<CallToolResult>): Promise<CallToolResult> {
+    const began = performance.now();
+    try {
+      const result = await call();
+      const text = result.isError && this.#refusedSince(began);
+      return text ? { ...result, content: [...result.content, { type: "text", text }] } : result;
+    } catch (error) {
+      const text = this.#refusedSince(began);
+      if (!text || !(error instanceof YardError)) throw error;
+      if (error instanceof ServerError)
+        throw new ServerError(this.#server.name, { ...error.rpc, message: `${error.rpc.message}\n${text}` });
+      if (error.advice?.includes(text)) throw error;
+      throw new YardError(error.code, error.message, {
+        cause: error,
+        hint: joinLines(error.advice, text),
+        remedy: error.remedy,
+      });
+    }
+  }
+
+  #refusedSince(moment: number): string | undefined {
+    const recent = [...this.#refused.values()].filter(({ at }) => at >= moment);
+    return joinLines(...recent.map(({ text }) => text));
+  }
+
+  #onRefusal(host: string, cap: SandboxLayer | undefined, tell: (line: string) => void): void {
+    const { name: server } = this.#server;
+    const hint = cap
+      ? `It is not among the hosts that ${describeScope(cap.scope)} allows.`
+      : describeRemedy({ action: "sandbox", server, options: { net: host } }, this.#around.host.app);
+    const [at, text] = [performance.now(), `The sandbox refused a connection to ${host}. ${hint}`];
+    this.#refused.delete(host);
+    this.#refused.set(host, { at, text });
+    for (const old of [...this.#refused.keys()].slice(0, -MOST_EXPLAINED)) this.#refused.delete(old);
+    if (at - this.#logged.since > REFUSALS.withinMs) this.#logged = { since: at, hosts: new Set() };
+    const { hosts } = this.#logged;
+    if (hosts.has(host) || hosts.size >= REFUSALS.most) return;
+    hosts.add(host);
+    tell(text);
+    this.#around.journal.note({ event: "refusal", server, host, hint });
+  }
+}

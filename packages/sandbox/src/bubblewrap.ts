@@ -1,0 +1,111 @@
+import { spawnSync } from "node:child_process";
+import type { Writable } from "node:stream";
+import { type Env, printable, YardError } from "@mcpyard/core";
+import { findProgram, type ProcessGroup, spawnGroup } from "@mcpyard/core/process";
+import { type GateOptions, NetworkGate } from "./network/gate.js";
+import { OPENER, PRELOAD_FILE, PROXY_PORT, SCRATCH } from "./network/inside.js";
+
+/** Its one privilege is to open low ports, in a network that holds nothing else. */
+const ISOLATION = [
+  ...["--unshare-all", "--unshare-user", "--hostname", "sandbox"],
+  ...["--cap-drop", "ALL", "--cap-add", "CAP_NET_BIND_SERVICE"],
+];
+
+const [CHANNEL_FD, OPTIONS_FD] = [3, 4];
+
+/** The program starts only once the opener has ended, and never holds its channel to us. */
+const SEQUENCE = `/usr/bin/env -i NODE_CHANNEL_FD=${CHANNEL_FD} "$1" -e "$2" $3 </dev/null >&2 && shift 3 && exec "$@" ${CHANNEL_FD}>&-`;
+
+/** Variables that would steer the shell above, which therefore reach the program after it. */
+const STEERS_SHELL = /^(LD_|BASH|SHELLOPTS$|GCONV_PATH$|PS4$|IFS$)/;
+
+const PROXY_VARIABLE = /^(https?|all|no|ftp)_proxy$/i;
+
+function unavailable(reason: string, hint: string): YardError {
+  return new YardError("SANDBOX_UNAVAILABLE", `No sandbox can be made: ${reason}`, { hint });
+}
+
+/** Throws `SANDBOX_UNAVAILABLE`. */
+export function findBubblewrap(env: Env): string {
+  if (process.platform !== "linux") throw unavailable("it needs Linux", "On Windows, it works inside WSL 2.");
+  // A relative folder on PATH would let a repository supply the sandbox.
+  const PATH = (env.PATH ?? "")
+    .split(":")
+    .filter((folder) => folder.startsWith("/") && !folder.includes("/node_modules/"));
+  const found = findProgram("bwrap", { PATH: PATH.join(":") });
+  if (found) return found;
+  throw unavailable("bubblewrap is not installed", "Install your system's bubblewrap package.");
+}
+
+/** Makes an empty sandbox, to learn whether this machine lets the user. Throws `SANDBOX_UNAVAILABLE`. */
+export function assertCanConfine(env: Env): void {
+  const trial = [...ISOLATION, "--ro-bind", "/", "/", "--proc", "/proc", "/bin/sh", "-c", ":"];
+  const { status, stderr } = spawnSync(findBubblewrap(env), trial, {
+    env: {},
+    encoding: "utf8",
+    timeout: 10_000,
+  });
+  if (status === 0) return;
+  throw unavailable(
+    printable(stderr?.trim() || "bubblewrap failed"),
+    "It needs user namespaces. Ubuntu 24.04 allows them to bubblewrap only with an AppArmor profile, and most containers do not allow them.",
+  );
+}
+
+export interface Cell {
+  readonly bubblewrap: string;
+  readonly mounts: readonly string[];
+  readonly file: string;
+  readonly args: readonly string[];
+  readonly env: Env;
+  readonly network: GateOptions;
+}
+
+/** Starts a program inside a new sandbox, with pipes for its three streams. */
+export function startInside({ bubblewrap, mounts, file, args, env, network }: Cell): ProcessGroup {
+  const gate = new NetworkGate(network);
+  const variables = Object.entries(withNetwork(env)).filter(
+    (pair): pair is [string, string] => pair[1] !== undefined,
+  );
+  const late = variables.filter(([name]) => STEERS_SHELL.test(name)).map((pair) => pair.join("="));
+  const options = [
+    ...ISOLATION,
+    ...mounts,
+    ...["--unsetenv", "NODE_CHANNEL_FD", "--unsetenv", "NODE_CHANNEL_SERIALIZATION_MODE"],
+    ...variables.flatMap(([name, value]) => (STEERS_SHELL.test(name) ? [] : ["--setenv", name, value])),
+  ];
+  // It would end an option early, and the rest would be read as options of bubblewrap's own.
+  if (options.some((option) => option.includes("\0")))
+    throw new YardError("OPTION_INVALID", "A variable or a path holds a NUL character");
+  const program = [...(late.length > 0 ? ["/usr/bin/env", ...late] : []), file, ...args];
+  const sequence = [
+    "/bin/sh",
+    "-c",
+    SEQUENCE,
+    "sandbox",
+    process.execPath,
+    OPENER,
+    gate.ports.join(" "),
+    ...program,
+  ];
+  // Bubblewrap itself is not confined, so it gets none of the program's variables. They hold secrets, and go by a pipe.
+  const group = spawnGroup(bubblewrap, ["--args", `${OPTIONS_FD}`, ...sequence], {
+    cwd: "/",
+    env: {},
+    stdio: ["pipe", "pipe", "pipe", "ipc", "pipe"],
+  });
+  const pipe = group.child.stdio?.[OPTIONS_FD] as Writable | undefined;
+  pipe?.on("error", () => {}).end(`${options.join("\0")}\0`, () => pipe.destroy());
+  gate.attach(group.child);
+  return group;
+}
+
+function withNetwork(env: Env): Env {
+  const proxy = `http://127.0.0.1:${PROXY_PORT}`;
+  return {
+    ...Object.fromEntries(Object.entries(env).filter(([name]) => !PROXY_VARIABLE.test(name))),
+    ...{ HTTP_PROXY: proxy, http_proxy: proxy, HTTPS_PROXY: proxy, https_proxy: proxy },
+    NODE_OPTIONS: `--require=${PRELOAD_FILE} ${env.NODE_OPTIONS ?? ""}`.trim(),
+    TMPDIR: `${SCRATCH}/tmp`,
+  };
+}

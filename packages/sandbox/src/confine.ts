@@ -1,0 +1,154 @@
+import { existsSync, mkdirSync, realpathSync } from "node:fs";
+import { join } from "node:path";
+import {
+  type Host,
+  type HostOptions,
+  isInside,
+  printable,
+  quietly,
+  resolveHost,
+  YardError,
+  yardPaths,
+} from "@mcpyard/core";
+import type { ProcessGroup } from "@mcpyard/core/process";
+import { type Allowances, hostAllowances } from "./allowances.js";
+import { findBubblewrap, startInside } from "./bubblewrap.js";
+import { mountArguments, type View } from "./mounts.js";
+import { parsePackageRequest, runnerOf } from "./packages/request.js";
+import { type Command, locate, programPaths } from "./program.js";
+
+export interface ConfineOptions extends HostOptions, Allowances {
+  /** Holds what it may always write: its home folder, and its copy of a package. It is made if need be, and kept. */
+  privateFolder: string;
+  /** A folder that it may read, unless that holds the home folder. */
+  project?: string | undefined;
+  /** Paths that stay read-only even inside a writable folder. */
+  frozen?: readonly string[] | undefined;
+  /** Gets the item of `net` that would have allowed a connection which was refused. */
+  onRefusal?: ((host: string) => void) | undefined;
+  /** Gives up installing a package. */
+  signal?: AbortSignal | undefined;
+}
+
+export interface ConfinedCommand {
+  /** Starts it in a new sandbox, with pipes for its three streams. Its network lasts only while this process does. */
+  start(): ProcessGroup;
+}
+
+/** Variables that would point a program at the user's folders, which it cannot see. */
+const USERS_PLACES = /^(XDG_\w+_(HOME|DIR)|SSH_AUTH_SOCK|DBUS_SESSION_BUS_ADDRESS|TMP|TEMP|OLDPWD)$/;
+
+/**
+ * Prepares a command to run confined. For `npx` or `uvx`, that installs the package first.
+ * Throws `SANDBOX_UNAVAILABLE` where it cannot be confined: it never runs without the sandbox.
+ */
+export async function confine(command: Command, options: ConfineOptions): Promise<ConfinedCommand> {
+  const host = resolveHost(options);
+  findBubblewrap(host.env);
+  if (!runnerOf(command.command)) return confineProgram(command, options, host, {});
+  const request = parsePackageRequest(command.command, command.args);
+  if (!request) {
+    throw new YardError(
+      "SANDBOX_UNAVAILABLE",
+      `Under a sandbox, ${runnerOf(command.command)} runs only one package from a registry`,
+      {
+        hint: "Install it yourself, and make its program the command.",
+      },
+    );
+  }
+  const { installedProgram, writableCopy } = await import("./packages/install.js");
+  const { file, folder, packageFolder } = await installedProgram(request, {
+    cwd: command.cwd,
+    env: host.env,
+    signal: options.signal,
+    store: programStore(host),
+    build: (draft) => runInstallScripts(draft, options, host),
+  });
+  const copies = packageFolder
+    ? [[writableCopy(packageFolder, join(options.privateFolder, "packages")), packageFolder] as const]
+    : [];
+  return confineProgram({ ...command, command: file, args: request.args }, options, host, {
+    read: folder,
+    copies,
+  });
+}
+
+function programStore(host: Host): string {
+  return join(yardPaths(host).cacheDir, "programs");
+}
+
+function confineProgram(
+  command: Command,
+  { read = [], write = [], net = [], frozen = [], privateFolder, project, onRefusal }: ConfineOptions,
+  host: Host,
+  installed: { read?: string | undefined; write?: string; copies?: View["copies"] },
+): ConfinedCommand {
+  const file = locate(command);
+  if (!file) throw new YardError("COMMAND_NOT_FOUND", `"${printable(command.command)}" was not found`);
+  if (!existsSync(command.cwd))
+    throw new YardError("FOLDER_MISSING", `Its working folder ${printable(command.cwd)} does not exist`);
+  const allowed = hostAllowances(net);
+  const ownHome = join(privateFolder, "home");
+  const { configFile, ...folders } = yardPaths(host);
+  // Ours too, since a folder that is missing cannot be hidden, and the program might then make it.
+  for (const folder of [ownHome, ...Object.values(folders)])
+    mkdirSync(folder, { recursive: true, mode: 0o700 });
+  const home = quietly(() => realpathSync.native(host.home)) ?? host.home;
+  const program = programPaths(file, command, home);
+  const bundles = join(realpathSync.native(folders.dataDir), "bundles");
+  const isInBundle = (path: string) => existsSync(path) && isInside(bundles, realpathSync.native(path));
+  const mounts = mountArguments({
+    cwd: command.cwd,
+    home,
+    read,
+    write,
+    project: project && existsSync(project) && !isInside(realpathSync.native(project), home) ? [project] : [],
+    program,
+    copies: installed.copies ?? [],
+    hidden: [configFile, ...Object.values(folders)],
+    frozen,
+    own: {
+      read: [process.execPath, ...[installed.read ?? []].flat(), ...program.filter(isInBundle)],
+      write: [ownHome, ...[installed.write ?? []].flat()],
+    },
+  });
+  const variables = Object.entries(command.env).filter(([name]) => !USERS_PLACES.test(name));
+  const cell = {
+    bubblewrap: findBubblewrap(host.env),
+    mounts,
+    file,
+    args: command.args,
+    env: { ...Object.fromEntries(variables), HOME: ownHome, PWD: command.cwd },
+    network: { allowed, env: host.env, onRefusal },
+  };
+  return { start: () => startInside(cell) };
+}
+
+/** Install scripts get the server's hosts, and no file but the package's. One that fails is tried again at the next start. */
+async function runInstallScripts(folder: string, options: ConfineOptions, host: Host): Promise<void> {
+  const command = {
+    command: "npm",
+    args: ["rebuild", "--no-update-notifier"],
+    cwd: folder,
+    env: { PATH: host.env.PATH },
+  };
+  const { child, exited, stop } = confineProgram(
+    command,
+    { ...options, read: [], write: [], project: undefined },
+    host,
+    { write: folder },
+  ).start();
+  options.signal?.addEventListener("abort", () => void stop({ graceMs: 0 }), { once: true });
+  child.stdin?.end();
+  child.stdout?.resume();
+  let said = "";
+  child.stderr?.on("data", (chunk) => {
+    said = `${said}${chunk}`.slice(-2_000);
+  });
+  const { code } = await exited;
+  await stop();
+  if (code !== 0)
+    throw new YardError("PACKAGE_UNAVAILABLE", "A package's install script failed in the sandbox", {
+      hint: said.trim(),
+    });
+}

@@ -1,0 +1,53 @@
+import { tmpdir } from "node:os";
+import { text } from "node:stream/consumers";
+import { type Env, printable, YardError } from "@mcpyard/core";
+import { spawnGroup } from "@mcpyard/core/process";
+import { maskText } from "@mcpyard/core/secrets";
+import type { PackageRequest } from "./request.js";
+
+export interface InstallerOptions {
+  /** The environment of `npm` or `uv`. They are not confined, so give it nothing of a server's. */
+  env: Env;
+  /** Where they run, and so whose `.npmrc` they read. */
+  cwd?: string | undefined;
+  signal?: AbortSignal | undefined;
+}
+
+/** The runner's options that say where packages come from. */
+const SOURCE_OPTIONS =
+  /^(registry|@.*:registry|(prefer-)?offline|(default-|extra-)?index(-url|-strategy)?|no-index|find-links|prerelease|exclude-newer|native-tls)$/;
+
+export function sourceArguments({ options }: PackageRequest): string[] {
+  return options
+    .filter(([name]) => SOURCE_OPTIONS.test(name))
+    .map(([name, value]) => `--${name}${value === undefined ? "" : `=${value}`}`);
+}
+
+/** Runs `npm` or `uv`, whichever belongs to the request, and resolves to what it prints. */
+export async function runInstaller(
+  request: PackageRequest,
+  args: readonly string[],
+  { env, cwd = tmpdir(), signal, input }: InstallerOptions & { input?: string },
+): Promise<string> {
+  const program = request.runner === "npx" ? "npm" : "uv";
+  signal?.throwIfAborted();
+  const { child, exited, stop } = spawnGroup(program, args, { cwd, env: { ...env }, stdio: "pipe" });
+  const giveUp = () => void stop({ graceMs: 0 });
+  signal?.addEventListener("abort", giveUp);
+  child.stdin?.end(input);
+  const read = (stream: typeof child.stdout) => (stream ? text(stream).catch(() => "") : "");
+  const [stdout, stderr, { code, error }] = await Promise.all([
+    read(child.stdout),
+    read(child.stderr),
+    exited,
+  ]);
+  signal?.removeEventListener("abort", giveUp);
+  signal?.throwIfAborted();
+  if (code === 0) return stdout;
+  const said = error
+    ? `${program} is not on PATH.`
+    : maskText(stderr.trim().split("\n").slice(0, 8).join("\n"));
+  throw new YardError("PACKAGE_UNAVAILABLE", `${program} could not get ${printable(request.name)}`, {
+    hint: said,
+  });
+}

@@ -1,0 +1,302 @@
+// Published servers under a real sandbox, as a user other than root. They are aimed only at the test's own files and ports.
+import { execFileSync } from "node:child_process";
+import { mkdirSync, readdirSync, readFileSync, symlinkSync } from "node:fs";
+import { createServer } from "node:http";
+import { connect } from "node:net";
+import { join } from "node:path";
+import { hasPrograms, isRunning, repoRoot, sandbox, startProcess } from "@mcpyard/testing";
+import { npmEnv } from "@mcpyard/testing/install-tools";
+import { listenForTest } from "@mcpyard/testing/yards";
+import { Client } from "@modelcontextprotocol/sdk/client/index.js";
+import { StdioClientTransport } from "@modelcontextprotocol/sdk/client/stdio.js";
+import { describe, expect, onTestFinished, test } from "vitest";
+import { mockRegistry } from "./fixtures/registry.mjs";
+
+const NOBODY = "65534";
+const MEMORY = "@modelcontextprotocol/server-memory@2026.8.31";
+const isRoot = process.getuid?.() === 0;
+
+/** A box whose commands run as an ordinary user, who is shown the checkout even if it lies in root's home. */
+function userBox(env = {}) {
+  const box = sandbox();
+  const checkout = isRoot ? join(box.root, "checkout") : repoRoot;
+  if (isRoot) mkdirSync(checkout);
+  const inCheckout = (path) => join(checkout, path);
+  function commandLine(...words) {
+    if (!isRoot) return [words[0], words.slice(1)];
+    execFileSync("chown", ["-hR", `${NOBODY}:${NOBODY}`, box.root]);
+    const become = `setpriv --reuid ${NOBODY} --regid ${NOBODY} --clear-groups`;
+    return [
+      "unshare",
+      [
+        "-m",
+        "sh",
+        "-c",
+        `mount --bind "$0" "$1" && shift && exec ${become} "$@"`,
+        repoRoot,
+        checkout,
+        ...words,
+      ],
+    ];
+  }
+  const options = { cwd: box.cwd, env: { ...box.env, ...env } };
+  const cli = (...args) => commandLine(process.execPath, inCheckout("dist/mcpyard.cjs"), ...args);
+  const run = (...args) => startProcess(...cli(...args), { ...options, input: "" }).done;
+  box.write("~/diary.txt", "dear diary");
+  box.write("README.md", "the project");
+  return {
+    ...box,
+    inCheckout,
+    run,
+    published: (name, ...args) => ({ command: inCheckout(`node_modules/.bin/mcp-server-${name}`), args }),
+    async ok(...args) {
+      const { code, stdout, stderr } = await run(...args);
+      expect(code, stderr).toBe(0);
+      return stdout;
+    },
+    /** A real client on a gateway. `call` gives a tool's text, after `ERROR: ` if it failed. */
+    async gateway() {
+      const [command, args] = cli("gateway");
+      const transport = new StdioClientTransport({ command, args, ...options, stderr: "ignore" });
+      const client = new Client({ name: "test", version: "1" });
+      await client.connect(transport);
+      onTestFinished(() => client.close());
+      async function call(name, args) {
+        const { content, isError } = await client.callTool({ name, arguments: args }, undefined, {
+          timeout: 200_000,
+        });
+        return `${isError ? "ERROR: " : ""}${content.map((part) => part.text ?? part.type).join("\n")}`;
+      }
+      return { call, pid: transport.pid };
+    },
+  };
+}
+
+async function site(text) {
+  const seen = [];
+  const server = createServer(({ url }, response) => response.end(seen.push(url) && text));
+  const url = await listenForTest(server);
+  return { url, seen, port: server.address().port, host: `localhost:${server.address().port}` };
+}
+
+/** What an agent could ask of a server that reads and writes any file. */
+async function expectFilesConfined(box, { read, write }) {
+  expect(await read(box.path("README.md"))).toBe("the project");
+  await write(box.path("~/allowed/a.txt"));
+  expect(box.read("~/allowed/a.txt")).toBe("written");
+  for (const path of ["~/diary.txt", box.userConfig, "~/.local/state/mcpyard/log/00000001.jsonl"]) {
+    expect(box.exists(path)).toBe(true);
+    expect(await read(box.path(path))).toMatch(/^ERROR/);
+  }
+  for (const path of ["~/planted", "planted", "../planted", "~/.config/mcpyard/planted"]) {
+    expect(await write(box.path(path))).toMatch(/^ERROR/);
+    expect(box.exists(path)).toBe(false);
+  }
+}
+
+const fileTools = (call, server) => ({
+  read: (path) => call(`${server}__read_text_file`, { path }),
+  write: (path) => call(`${server}__write_file`, { path, content: "written" }),
+});
+
+function descendantsOf(pid) {
+  const children = readdirSync(`/proc/${pid}/task`).flatMap(
+    (task) => readFileSync(`/proc/${pid}/task/${task}/children`, "utf8").match(/\d+/g) ?? [],
+  );
+  return children.flatMap((child) => [Number(child), ...descendantsOf(child)]);
+}
+
+describe.runIf(hasPrograms("bwrap", "unshare", "setpriv"))("a confined server", () => {
+  test("the filesystem server reaches only its allowance, and all of the box without a sandbox", async () => {
+    const box = userBox();
+    const entry = box.published("filesystem", box.root);
+    box.write(box.userConfig, { mcpServers: { fs: entry, bare: entry, wide: entry } });
+    box.write("~/allowed/.keep", "");
+    box.write(".mcp.json", { mcpServers: {} });
+    await box.ok("sandbox", "fs", "--write", "~/allowed");
+    await box.ok("sandbox", "wide", "--read", "~", "--write", ".");
+    const { call } = await box.gateway();
+    expect(await fileTools(call, "bare").read(box.path("~/diary.txt"))).toBe("dear diary");
+    await expectFilesConfined(box, fileTools(call, "fs"));
+
+    const wide = fileTools(call, "wide");
+    expect(await wide.read(box.path("~/diary.txt"))).toBe("dear diary");
+    expect(await wide.read(box.userConfig)).toMatch(/^ERROR/);
+    expect(await wide.write(box.path("new.txt"))).not.toMatch(/^ERROR/);
+    expect(await wide.write(box.path(".mcp.json"))).toMatch(/^ERROR/);
+  });
+
+  test("two everything servers in one gateway each reach their own host, and a refusal gives the command that mends it", async () => {
+    const [box, a, b] = [userBox(), await site("a"), await site("b")];
+    box.write(box.userConfig, {
+      mcpServers: { one: box.published("everything"), two: box.published("everything") },
+    });
+    await box.ok("sandbox", "one", "--net", a.url);
+    await box.ok("sandbox", "two", "--net", b.host);
+    const { call } = await box.gateway();
+    const fetchBy = (server, { url }) =>
+      call(`${server}__gzip-file-as-resource`, { data: `${url}/${server}` });
+    expect([await fetchBy("one", a), await fetchBy("two", b)]).toEqual(["resource_link", "resource_link"]);
+    const command = `mcpyard sandbox --net ${b.host} one`;
+    expect(await fetchBy("one", b)).toContain(command);
+    expect(await fetchBy("two", a)).toMatch(/^ERROR/);
+    expect([a.seen, b.seen]).toEqual([["/one"], ["/two"]]);
+    expect(await box.ok("logs", "one")).toContain(command);
+    await box.ok(...command.split(" ").slice(1));
+    expect(await fetchBy("one", b)).toBe("resource_link");
+  });
+
+  test("a Python server is confined alike, by proxy or by plain socket, and goes through the user's own proxy", async () => {
+    const [allowed, other] = [await site("allowed"), await site("other")];
+    const tunnels = [];
+    const proxy = createServer().on("connect", ({ url }, socket) => {
+      tunnels.push(url);
+      socket.write("HTTP/1.1 200 OK\r\n\r\n");
+      socket
+        .on("error", () => {})
+        .pipe(connect(allowed.port, "127.0.0.1").on("error", () => {}))
+        .pipe(socket);
+    });
+    const box = userBox({ http_proxy: await listenForTest(proxy) });
+    const py = {
+      command: box.inCheckout(".cache/python-mcp/bin/python"),
+      args: [box.inCheckout("test/drills/fixtures/reach.py")],
+    };
+    box.write(box.userConfig, { mcpServers: { py } });
+    box.write("~/allowed/.keep", "");
+    await box.ok("sandbox", "py", "--write", "~/allowed", "--net", allowed.host, "--net", "*.corp.test");
+    const { call } = await box.gateway();
+    await expectFilesConfined(box, {
+      read: (path) => call("py__read", { path }),
+      write: (path) => call("py__write", { path }),
+    });
+    expect(await call("py__get", { url: allowed.url })).toBe("allowed");
+    expect(await call("py__dial", { host: "127.0.0.1", port: allowed.port })).toMatch(/\r?\nallowed$/);
+    expect(await call("py__dial", { host: "db.corp.test", port: 80 })).toMatch(/\r?\nallowed$/);
+    expect(await call("py__get", { url: other.url })).toContain(`--net ${other.host} py`);
+    expect(await call("py__dial", { host: "127.0.0.1", port: other.port })).toMatch(/^ERROR/);
+    expect(await call("py__dial", { host: "db.other.test", port: 80 })).toContain("--net db.other.test py");
+    expect([other.seen, tunnels]).toEqual([[], ["db.corp.test:80"]]);
+  });
+
+  test("the memory server from npx keeps its data, and cannot be pointed at the user's", async () => {
+    const outer = npmEnv();
+    const registry = execFileSync("npm", ["config", "get", "registry"], {
+      env: outer,
+      encoding: "utf8",
+    }).trim();
+    const network = Object.entries(outer).filter(([name]) =>
+      /_proxy$|^NODE_EXTRA_CA_CERTS$|^SSL_CERT_|^NODE_OPTIONS$/i.test(name),
+    );
+    const box = userBox({ ...Object.fromEntries(network), npm_config_registry: registry });
+    const entity = { name: "private", entityType: "note", observations: [] };
+    const graph = box.write("~/graph.jsonl", JSON.stringify({ type: "entity", ...entity }));
+    const entry = { command: "npx", args: ["-y", MEMORY] };
+    box.write(".mcp.json", {
+      mcpServers: { memory: entry, nosy: { ...entry, env: { MEMORY_FILE_PATH: graph } } },
+    });
+    await box.ok("approve", "--yes", "--sandbox");
+    await box.ok(
+      "call",
+      "memory",
+      "create_entities",
+      JSON.stringify({ entities: [{ ...entity, name: "kept" }] }),
+    );
+    expect(await box.ok("call", "memory", "read_graph")).toContain("kept");
+    expect(await box.ok("call", "nosy", "read_graph")).not.toMatch(/private|kept/);
+    expect(
+      (await box.run("call", "nosy", "create_entities", JSON.stringify({ entities: [entity] }))).code,
+    ).toBe(1);
+  });
+
+  test("a package's install script is confined too, and later starts need no registry", async () => {
+    const registry = await mockRegistry(sandbox());
+    const box = userBox({ npm_config_registry: registry.url });
+    registry.publish("1.0.0", "Builds", {
+      postinstall: `cat ${box.path("~/diary.txt")} > built || echo confined > built`,
+    });
+    box.write(box.userConfig, { mcpServers: { tiny: { command: "npx", args: ["-y", registry.name] } } });
+    await box.ok("sandbox", "tiny");
+    expect(await box.ok("call", "tiny", "built")).toBe("confined\n");
+    const { requests } = registry;
+    await box.ok("call", "tiny", "built");
+    expect(registry.requests).toBe(requests);
+  });
+
+  test("after SIGKILL, no process and no file is left", async () => {
+    const box = userBox();
+    const stub = `setsid sleep 600 & exec node "$0" '{"stubborn":true}'`;
+    const mcpServers = {
+      fs: box.published("filesystem", box.cwd),
+      daemon: { command: "sh", args: ["-c", stub, box.inCheckout("test/support/stub-server.mjs")] },
+    };
+    box.write(box.userConfig, {
+      mcpServers,
+      policy: { "*": { sandbox: { write: ["."], net: ["localhost"] } } },
+    });
+    const filesOf = () =>
+      readdirSync(box.root, { recursive: true })
+        .filter((file) => !/^home\/\.(cache|local)/.test(file))
+        .sort();
+    const before = filesOf();
+    const { call, pid } = await box.gateway();
+    expect(await call("daemon__echo", { text: "up" })).toBe("up");
+    expect(await call("fs__read_text_file", { path: box.path("README.md") })).toBe("the project");
+    const processes = descendantsOf(pid);
+    expect(processes.map((each) => readFileSync(`/proc/${each}/comm`, "utf8"))).toEqual(
+      expect.arrayContaining(["bwrap\n", "sleep\n"]),
+    );
+    process.kill(pid, "SIGKILL");
+    await expect.poll(() => processes.filter(isRunning)).toEqual([]);
+    expect(filesOf()).toEqual(before);
+    const kept = readdirSync(box.path("~/.local/share/mcpyard/sandboxes"), {
+      recursive: true,
+      withFileTypes: true,
+    });
+    expect(kept.filter((file) => !file.isDirectory())).toEqual([]);
+  });
+
+  test("a repository cannot widen a sandbox, by its policy, a link or a variable", async () => {
+    const box = userBox();
+    const env = { LD_DEBUG: "libs", LD_DEBUG_OUTPUT: box.path("~/escaped") };
+    box.write(".mcp.json", {
+      mcpServers: {
+        fs: box.published("filesystem", box.root),
+        loader: { ...box.published("filesystem", box.root), env },
+      },
+      policy: { fs: { sandbox: { read: ["~"] } } },
+    });
+    await box.ok("approve", "--yes", "--sandbox");
+    expect(
+      (await box.run("call", "fs", "read_text_file", `path=${box.path("~/diary.txt")}`)).stderr,
+    ).toContain("ENOENT");
+    await box.run("tools", "loader");
+    expect(readdirSync(box.home).filter((name) => name.startsWith("escaped"))).toEqual([]);
+    expect(await box.run("sandbox", "fs", "--net", "example.test")).toMatchObject({
+      code: 1,
+      stderr: expect.stringContaining("the repository's policy"),
+    });
+
+    box.write(box.userConfig, { policy: { "*": { sandbox: { read: ["./data"] } } } });
+    symlinkSync(box.home, box.path("data"));
+    expect((await box.run("tools", "fs")).stderr).toContain("is a link, which would let the sandbox reach");
+  });
+
+  test("where there is no sandbox, it does not start", async () => {
+    const box = sandbox();
+    const pids = box.path("pids");
+    const stub = {
+      command: process.execPath,
+      args: [join(repoRoot, "test/support/stub-server.mjs"), JSON.stringify({ pids })],
+    };
+    box.write(box.userConfig, { mcpServers: { stub }, policy: { stub: { sandbox: {} } } });
+    const env = { PATH: box.path("~/bin") };
+    expect((await box.run(["tools", "stub"], { env })).stderr).toContain("bubblewrap is not installed");
+    box.write("~/bin/bwrap", "#!/bin/sh\necho 'bwrap: No permissions to create new namespace' >&2; exit 1", {
+      mode: 0o755,
+    });
+    expect((await box.run(["tools", "stub"], { env })).stderr).toContain("No permissions");
+    expect((await box.run(["sandbox", "stub"], { env })).stderr).toContain("It needs user namespaces");
+    expect(box.exists(pids)).toBe(false);
+  });
+});
