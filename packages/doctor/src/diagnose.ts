@@ -8,6 +8,7 @@ import { checkEntry } from "./checks/entries.js";
 import { checkFiles } from "./checks/files.js";
 import { checkMissing } from "./checks/missing.js";
 import { checkModes } from "./checks/modes.js";
+import { checkLog, checkPolicy } from "./checks/policy.js";
 import { checkRoutes } from "./checks/routes.js";
 import { type Examination, examine, type Thresholds } from "./checks/running.js";
 import { staleRuleFinder } from "./checks/stale-rules.js";
@@ -54,6 +55,7 @@ export async function diagnose(options: DoctorOptions = {}): Promise<Report> {
     state === "enabled" ? examinations?.get(entry.name) : undefined;
   const findings = [
     ...checkFiles(list, options.settingProblems ?? []),
+    ...(yard ? [...checkPolicy(yard), ...checkLog(yard, yard.connections())] : []),
     ...checkModes(list, host),
     ...checkMissing(list, names, { ...options, ...host }),
     ...routes.filter(({ server }) => !names || statuses.some(({ entry }) => entry.name === server)),

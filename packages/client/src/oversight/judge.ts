@@ -25,6 +25,8 @@ const HELD_BECAUSE = {
 /** A tool that its server lists and callers do not see. */
 export interface WithheldTool {
   readonly tool: string;
+  /** The name to print. An agent may read that, and a held tool's name can be a sentence. */
+  readonly label: string;
   readonly as: "denied" | "held";
   readonly reason: string;
 }
@@ -108,10 +110,11 @@ export class Judge {
     if (known) return known;
     const ruling = this.#rules.decide(tool);
     const change = this.pin && departure(this.pin, tool);
+    const label = change === "new" && !/^[\w.-]{1,40}$/.test(tool.name) ? "(unusual name)" : tool.name;
     const withheld: WithheldTool | undefined =
       ruling.verdict === "deny"
-        ? { tool: tool.name, as: "denied", reason: describeRule(ruling.rule as Rule) }
-        : change && { tool: tool.name, as: "held", reason: HELD_BECAUSE[change] };
+        ? { tool: tool.name, label, as: "denied", reason: describeRule(ruling.rule as Rule) }
+        : change && { tool: tool.name, label, as: "held", reason: HELD_BECAUSE[change] };
     this.#byListing.set(tool, { ruling, withheld });
     return { ruling, withheld };
   }

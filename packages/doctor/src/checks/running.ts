@@ -52,7 +52,9 @@ export async function examine(
   const signIn = await checkSignIn(yard, connection);
 
   const findings = [...signIn.findings, ...(tools?.findings ?? [])];
-  if (error && state !== "needs-auth") findings.push(failure(connection, error, app));
+  // A policy that cannot be read is one finding, not one for each server.
+  if (error && state !== "needs-auth" && error.message !== yard.oversight.error?.message)
+    findings.push(failure(connection, error, app));
   await nameWithheld(findings, yard, connection);
   if (details && details.startMs > slowStartMs) {
     findings.push({

@@ -1,6 +1,7 @@
 import type { Connection, ToolNote, Yard } from "@mcpyard/client";
 import { counted } from "@mcpyard/core";
 import type { Finding, Severity } from "../report.js";
+import { checkWithheld } from "./policy.js";
 
 /** The usual rule of thumb. Each model has its own tokenizer, so none would be exact. */
 const BYTES_PER_TOKEN = 4;
@@ -29,7 +30,8 @@ const ACTIONS: Record<ToolNote["action"], { severity: Severity; says: string; fi
 };
 
 /** What became of the tools that a server has just listed, and what they cost. */
-export function checkTools(yard: Yard, { name, catalogue }: Connection, manyTokens: number) {
+export function checkTools(yard: Yard, connection: Connection, manyTokens: number) {
+  const { name, catalogue } = connection;
   const { tools = [] } = catalogue;
   const notes = yard.toolNotes(name);
   const findings = Object.entries(ACTIONS).flatMap(([action, { severity, says, fix }]): Finding[] => {
@@ -40,7 +42,8 @@ export function checkTools(yard: Yard, { name, catalogue }: Connection, manyToke
     const kind = `tools-${action as ToolNote["action"]}` as const;
     return [{ kind, severity, message: `has ${counted(count, "tool")} ${says}`, evidence, fix }];
   });
-  if (tools.length === 0 && notes.length === 0) {
+  findings.push(...checkWithheld(yard, connection));
+  if (tools.length === 0 && findings.length === 0) {
     const fix = "If it should, check its args and env: many servers offer tools only once configured.";
     findings.push({ kind: "no-tools", severity: "info", message: "offers no tools", fix });
   }

@@ -4,7 +4,7 @@ import type { Size } from "../terminal/screen.js";
 import { type Line, type Style, span, widestWidth, wrap } from "../terminal/text.js";
 import type { Command, PanelControl, View } from "../view.js";
 import { LABEL_WIDTH, section } from "../widgets/facts.js";
-import { Pager } from "../widgets/pager.js";
+import { WholeReading } from "../widgets/whole-reading.js";
 
 export interface Verdicts {
   onApproved(): Promise<void>;
@@ -17,11 +17,7 @@ export class ReviewView implements View {
   readonly #name: string;
   readonly #verdicts: Verdicts;
   readonly #review: Review;
-  readonly #pager = new Pager();
-  #layout: { width: number; rows: Line[] } | undefined;
-  /** Every row before this one has been on screen. */
-  #firstUnseen = 0;
-  #isRead = false;
+  readonly #reading = new WholeReading((width) => reviewRows(this.#review, width));
 
   constructor(panel: PanelControl, name: string, verdicts: Verdicts) {
     this.#panel = panel;
@@ -48,26 +44,16 @@ export class ReviewView implements View {
     return [span("Review", "bold"), span("  "), span(this.#name)];
   }
 
-  body({ width, height }: Size): readonly Line[] {
-    if (this.#layout?.width !== width) {
-      this.#layout = { width, rows: reviewRows(this.#review, width) };
-      // The rows break elsewhere now, so counting starts again.
-      this.#firstUnseen = 0;
-    }
-    const { rows } = this.#layout;
-    if (!this.#isRead) this.#pager.top = Math.min(this.#pager.top, this.#firstUnseen);
-    const shown = this.#pager.window(rows, height);
-    this.#firstUnseen = Math.max(this.#firstUnseen, this.#pager.top + shown.length);
-    this.#isRead ||= this.#firstUnseen >= rows.length;
-    return shown;
+  body(size: Size): readonly Line[] {
+    return this.#reading.window(size);
   }
 
   position(): string {
-    return this.#pager.position();
+    return this.#reading.position();
   }
 
   advice(): string | undefined {
-    return this.#isRead ? undefined : "↓ More below: press Space";
+    return this.#reading.advice();
   }
 
   commands(): Command[][] {
@@ -80,7 +66,7 @@ export class ReviewView implements View {
       await approveServer(this.#name, this.#review.digest, panel.yard.options);
       await this.#verdicts.onApproved();
     };
-    const obstacle = !this.#isRead && "There is more to read before you approve. Press Space or ↓.";
+    const obstacle = !this.#reading.isRead && "There is more to read before you approve. Press Space or ↓.";
     return [
       [
         { keys: ["y", "Y"], label: "Approve", obstacle, run: decide(approve) },
@@ -91,7 +77,7 @@ export class ReviewView implements View {
   }
 
   onKey(key: Key): boolean {
-    return this.#pager.onKey(key);
+    return this.#reading.onKey(key);
   }
 }
 

@@ -10,11 +10,14 @@ import { Picker } from "../widgets/picker.js";
 import { listWithPreview } from "../widgets/split.js";
 import { accountFact } from "./account.js";
 import { DetailsView } from "./details.js";
+import { LogView } from "./log.js";
+import { pinCommand } from "./pin.js";
 import { connectionOf, idOf, start } from "./server.js";
 import { changeCommands } from "./server-commands.js";
 import { headerCounts, identityFacts, lastOutput, serverSummary, troubleFacts } from "./server-text.js";
 import { signInCommands } from "./sign-in.js";
 import { ToolsView } from "./tools.js";
+import { policyFacts } from "./verdicts.js";
 
 function noServers({ command }: App): string {
   if (!command) return "No servers yet. Add one, and it appears here.";
@@ -71,6 +74,7 @@ export class ServersView implements View {
       return factRows(
         [
           ...trouble,
+          ...policyFacts(yard, status, connection),
           ...identityFacts(status, connection, yard.options.home),
           accountFact(this.#panel, status),
         ],
@@ -107,6 +111,8 @@ export class ServersView implements View {
       [{ keys: ["enter", "right"], ...enter }, ...changeCommands(panel, status)],
       [
         { keys: ["i"], label: "Info and stderr", run: showDetails },
+        { keys: ["l"], label: "Log", run: () => panel.open(new LogView(panel, status.entry.name)) },
+        pinCommand(panel, connection),
         ...signInCommands(panel, status),
         ...always,
       ],

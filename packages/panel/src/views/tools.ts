@@ -6,9 +6,11 @@ import { dotted, type Line, shortened, span, wrap } from "../terminal/text.js";
 import { backCommand, type Command, type PanelControl, type View } from "../view.js";
 import { Picker } from "../widgets/picker.js";
 import { listWithPreview } from "../widgets/split.js";
+import { pinCommand } from "./pin.js";
 import { start } from "./server.js";
 import { ToolView } from "./tool.js";
 import { signatureOf, type Tool, toolSummary } from "./tool-text.js";
+import { standingOf, verdictCommands } from "./verdicts.js";
 
 const NO_TOOLS: readonly Tool[] = [];
 
@@ -22,14 +24,22 @@ export class ToolsView implements View {
     this.#panel = panel;
     this.#connection = connection;
     this.#picker = new Picker({
-      items: () => connection.catalogue.tools ?? NO_TOOLS,
+      items: () => this.#tools ?? NO_TOOLS,
       id: ({ name }) => name,
       name: ({ name }) => name,
-      summary: (tool) => [span(toolSummary(tool), "dim")],
+      summary(tool) {
+        const { word, style } = standingOf(panel.yard, connection, tool);
+        return [span(word.padEnd(7), style), span(toolSummary(tool), "dim")];
+      },
       searchText: ({ name, description = "" }) => `${name} ${description}`,
     });
     if (connection.state === "idle" && !connection.catalogue.tools)
       panel.background(start(panel.yard, connection));
+  }
+
+  /** Denied and held tools too, since this is where a person decides about them. */
+  get #tools(): readonly Tool[] | undefined {
+    return this.#panel.yard.oversight.of(this.#connection)?.listed.tools;
   }
 
   onConfig(): void {
@@ -40,7 +50,9 @@ export class ToolsView implements View {
 
   title(): Line {
     const { name, state, catalogue } = this.#connection;
-    const left = catalogue.notes.filter(({ action }) => action === "hidden" || action === "excluded").length;
+    const withheld = (this.#tools?.length ?? 0) - (catalogue.tools?.length ?? 0);
+    const left =
+      withheld + catalogue.notes.filter(({ action }) => action === "hidden" || action === "excluded").length;
     const counts = dotted(
       catalogue.tools && span(counted(catalogue.tools.length, "tool")),
       left > 0 && span(`${left} left out`, "yellow"),
@@ -50,13 +62,17 @@ export class ToolsView implements View {
   }
 
   body(size: Size): Line[] {
-    const { catalogue, error } = this.#connection;
+    const [tools, { error }] = [this.#tools, this.#connection];
     const { width } = size;
-    if (error && !catalogue.tools)
+    if (error && !tools)
       return wrap(explainError(error, this.#panel.yard.options.app), width, { style: "red" });
-    if (!catalogue.tools?.length)
-      return [[span(catalogue.tools ? "It offers no tools." : "Waiting for its tools…", "dim")]];
+    if (!tools?.length) return [[span(tools ? "It offers no tools." : "Waiting for its tools…", "dim")]];
+    const whyRows = (tool: Tool) => {
+      const { why, style } = standingOf(this.#panel.yard, this.#connection, tool);
+      return why ? wrap(why, width, { style }) : [];
+    };
     return listWithPreview(this.#picker, size, (tool) => [
+      ...whyRows(tool),
       ...wrap(shortened(signatureOf(tool)), width, { style: "cyan", hang: 2 }),
       ...wrap(shortened(tool.description ?? "").trim(), width),
     ]);
@@ -76,7 +92,15 @@ export class ToolsView implements View {
       run: () => tool && panel.open(new ToolView(panel, this.#connection.name, tool)),
     };
     return (
-      this.#picker.typingCommands() ?? [[details, this.#picker.filterCommand(), backCommand(panel, this)]]
+      this.#picker.typingCommands() ?? [
+        [
+          details,
+          ...verdictCommands(panel, this.#connection, tool),
+          pinCommand(panel, this.#connection),
+          this.#picker.filterCommand(),
+          backCommand(panel, this),
+        ],
+      ]
     );
   }
 

@@ -43,12 +43,13 @@ net.Socket.prototype.connect = function (...given) {
 export const OPENER = `
 const ports = process.argv.slice(1).map(Number);
 require("node:fs").writeFileSync("${PRELOAD_FILE}", ${JSON.stringify(PRELOAD)});
-process.on("disconnect", () => process.exit(0));
-const names = require("node:dgram").createSocket("udp4");
+// The sockets hold nothing open, so it ends when the other side closes the channel.
+process.on("disconnect", () => {});
+const names = require("node:dgram").createSocket("udp4").unref();
 names.bind(53, "127.0.0.1", () => {
   process.send("names", names);
   for (const port of ports) {
-    const server = require("node:net").createServer().listen(port, "0.0.0.0", () => process.send(port, server));
+    const server = require("node:net").createServer().unref().listen(port, "0.0.0.0", () => process.send(port, server));
   }
 });
 `;

@@ -36,11 +36,8 @@ function toolListing(withArguments: boolean): Listing<YardTool> {
         if (action !== "hidden") note(printable(`"${tool}" was ${action}: ${reason}`));
       }
       const overseer = yard.oversight.of(yard.connection(server));
-      for (const { tool, as, reason } of overseer?.withheld ?? []) {
-        // An agent may be the one who runs this, and a held tool's name can be a sentence.
-        const name = as === "held" && !/^[\w.-]{1,40}$/.test(tool) ? "A tool" : `"${tool}"`;
-        note(printable(`${name} is ${as}: ${reason}`));
-      }
+      for (const { label, as, reason } of overseer?.withheld ?? [])
+        note(printable(`"${label}" is ${as}: ${reason}`));
       if (overseer?.drift?.instructionsChanged)
         note("Its instructions are held: they have changed since it was pinned");
       if (overseer?.drift?.lines.length) note(`Review the changes with: ${commandFor("pin", server)}`);

@@ -1,0 +1,85 @@
+import type { Connection } from "@mcpyard/client";
+import { remedyCommand } from "@mcpyard/core";
+import { type Drift, type Pin, pinOf, setPin } from "@mcpyard/policy";
+import type { Key } from "../terminal/keyboard.js";
+import type { Size } from "../terminal/screen.js";
+import { type Line, span, widestWidth, wrap } from "../terminal/text.js";
+import type { Command, PanelControl, View } from "../view.js";
+import { WholeReading } from "../widgets/whole-reading.js";
+
+export function pinCommand(panel: PanelControl, connection: Connection | undefined): Command {
+  return {
+    keys: ["p"],
+    label: "Pin",
+    obstacle: !connection && "It is not running.",
+    run: () => connection && showPin(panel, connection),
+  };
+}
+
+function showPin(panel: PanelControl, connection: Connection): void {
+  const { oversight, options } = panel.yard;
+  const { drift, listed } = oversight.of(connection) ?? {};
+  const command = remedyCommand({ action: "pin", server: connection.name }, options.app);
+  if (drift?.lines.length && listed) panel.open(new PinView(panel, connection, drift, pinOf(listed)));
+  else if (drift) panel.notify(`"${connection.name}" is as it was pinned`, "green");
+  else if (oversight.policy.pins.find(connection.server).pin)
+    panel.notify("It is pinned, and has not listed its tools yet.");
+  else panel.notify(`It is not pinned.${command ? ` Pin it with: ${command}` : ""}`);
+}
+
+/** How a pinned server has changed. A yes records what was shown, whatever the server says by then. */
+class PinView implements View {
+  readonly #panel: PanelControl;
+  readonly #connection: Connection;
+  readonly #pin: Pin;
+  readonly #reading: WholeReading;
+
+  constructor(panel: PanelControl, connection: Connection, { lines }: Drift, pin: Pin) {
+    this.#panel = panel;
+    this.#connection = connection;
+    this.#pin = pin;
+    const styleOf = (line: string) => (line[0] === "-" ? "red" : line[0] === "+" ? "green" : "bold");
+    this.#reading = new WholeReading((width) =>
+      [...lines, "", "Accept these changes?"].flatMap((line) =>
+        wrap(line, width, { hang: 4, style: styleOf(line), measure: widestWidth }),
+      ),
+    );
+  }
+
+  title(): Line {
+    return [span(this.#connection.name, "bold"), span("  changed since it was pinned", "yellow")];
+  }
+
+  body(size: Size): readonly Line[] {
+    return this.#reading.window(size);
+  }
+
+  position(): string {
+    return this.#reading.position();
+  }
+
+  advice(): string | undefined {
+    return this.#reading.advice();
+  }
+
+  commands(): Command[][] {
+    const panel = this.#panel;
+    const accept = async () => {
+      panel.close(this);
+      await setPin(this.#connection.server, this.#pin, panel.yard.options);
+      panel.yard.oversight.refresh({ atOnce: true });
+      panel.notify(`Pinned "${this.#connection.name}" again`, "green");
+    };
+    const obstacle = !this.#reading.isRead && "There is more to read before you accept. Press Space or ↓.";
+    return [
+      [
+        { keys: ["y", "Y"], label: "Accept", obstacle, run: accept },
+        { keys: ["escape", "n", "N", "q", "left"], label: "Not now", run: () => panel.close(this) },
+      ],
+    ];
+  }
+
+  onKey(key: Key): boolean {
+    return this.#reading.onKey(key);
+  }
+}
