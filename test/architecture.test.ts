@@ -12,11 +12,12 @@ const ALLOWED = {
   oauth: [],
   policy: ["config"],
   audit: [],
-  client: ["config", "trust", "oauth", "policy", "audit"],
-  manage: ["client", "config", "trust"],
+  sandbox: [],
+  client: ["config", "trust", "oauth", "policy", "audit", "sandbox"],
+  manage: ["client", "policy", "config", "trust"],
   exchange: ["manage", "config", "trust", "policy"],
   "agent-tools": ["manage", "client", "config", "trust", "server-kit"],
-  panel: ["manage", "client", "trust"],
+  panel: ["manage", "policy", "audit", "client", "trust"],
   doctor: ["policy", "client", "config", "trust"],
   mcpb: ["manage", "config"],
   launcher: [
@@ -147,7 +148,7 @@ test("every error code is in use", () => {
 
 /** The files that write or read command lines. */
 const KNOWS_FLAGS =
-  /description\.ts$|^(adapters|servers|secrets|variables|clients\/formats)\/|^(entry\/gateway|clients\/bridge-target|bridge|repository|compatibility|launch)\.ts$/;
+  /^(bubblewrap|mounts|confine)\.ts$|^packages\/|description\.ts$|^(adapters|servers|secrets|variables|clients\/formats)\/|^(entry\/gateway|clients\/bridge-target|bridge|repository|compatibility|launch)\.ts$/;
 
 describe.each(libraries)("%s", (name) => {
   test("names no flag, and leaves the product's name to the host", () => {

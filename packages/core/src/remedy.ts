@@ -13,6 +13,8 @@ const WORDING = {
   prompts: ["See its prompts with", "List its prompts to see their names."],
   list: ["See the servers with", "List the servers to see their names."],
   reconnect: ["Reconnect it with", "Reconnect it."],
+  pin: ["Review the change with", "Review the change, and pin the server again."],
+  sandbox: ["Allow it with", "The user can allow it in the server's sandbox."],
   rules: ["See the rules with", "Look at the rules."],
   doctor: ["See them all with", "Run a diagnosis to see them all."],
 } as const;

@@ -126,7 +126,10 @@ describe("a server", () => {
     };
     const panel = showPanel(withServers({ fs: { tools: [{ name: "list" }, read] } }).host);
     await panel.shows("2 tools");
-    await panel.press(KEY.enter + KEY.down, /fs {2}2 tools.*❯ read +allow +Reads a file.*read\(path, mode\?\)/s);
+    await panel.press(
+      KEY.enter + KEY.down,
+      /fs {2}2 tools.*❯ read +allow +Reads a file.*read\(path, mode\?\)/s,
+    );
     await panel.press(KEY.enter, /fs › read.*mcp__fs__read\nHints +read-only/s);
     expect(panel.screen()).toContain(
       '  path  string · required\n    The file\n  mode  "r" | "w" · default "r"',

@@ -144,6 +144,24 @@ export const commandGroups: Record<string, CommandEntry[]> = {
       summary: "Show the calls that were made, and why servers failed",
       load: () => import("./oversee/logs.js"),
     },
+    {
+      name: "pin",
+      summary: "Fix a server's version and tools, and hold what changes",
+      readsServers: true,
+      load: () => import("./oversee/pin.js"),
+    },
+    {
+      name: "unpin",
+      summary: "Let a server's tools change again",
+      readsServers: true,
+      load: () => import("./oversee/unpin.js"),
+    },
+    {
+      name: "sandbox",
+      summary: "Confine a server's files and network",
+      readsServers: true,
+      load: () => import("./oversee/sandbox.js"),
+    },
   ],
   "Serve:": [
     {

@@ -70,7 +70,8 @@ export class Overseer {
     logStates(connection, this.#shared.journal);
     connection.on("state", () => {
       if (connection.state !== "connected") this.#hasListed = false;
-      if (connection.state !== "connected" && connection.state !== "connecting") this.#startedUnder = undefined;
+      if (connection.state !== "connected" && connection.state !== "connecting")
+        this.#startedUnder = undefined;
     });
     connection.on("catalogue", (kind) => {
       if (kind === "tools") this.#lastKnown = this.#overseen.listed();

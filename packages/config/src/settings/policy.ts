@@ -7,6 +7,12 @@ const described = <T extends z.ZodMiniType>(schema: T, description: string) =>
 
 const PAIR = '{"server": …, "tool": …}';
 
+const allowances = z
+  .array(z.string({ error: "text" }).check(z.minLength(1, "more than nothing")), {
+    error: 'a list, such as ["a", "b"]',
+  })
+  .check(z.maxLength(100, "a list of at most 100"));
+
 const verdict = z.enum(["allow", "ask", "deny"], { error: '"allow", "ask" or "deny"' });
 
 /** What a policy says of one server. */
@@ -21,6 +27,17 @@ export const serverPolicySchema = z.strictObject(
         error: `a list of ${PAIR}`,
       }),
       "Servers and tools, by name or pattern, that the rules beside it do not cover.",
+    ),
+    sandbox: described(
+      z.strictObject(
+        {
+          read: described(allowances, "More folders or files that it may read."),
+          write: described(allowances, "Folders or files that it may read and write."),
+          net: described(allowances, "Hosts that it may reach, as HOST, HOST:PORT or *.DOMAIN."),
+        },
+        { error: 'an object, such as {} or {"net": ["api.example.com"]}' },
+      ),
+      "Confines a stdio server to the system, its program, the project and a private folder.",
     ),
     inheritEnv: described(
       z.union([z.boolean(), texts], { error: 'true, or a list such as ["GH_TOKEN"]' }),
