@@ -18,7 +18,7 @@ const ALLOWED = {
   exchange: ["manage", "config", "trust", "policy"],
   "agent-tools": ["manage", "client", "config", "trust", "server-kit"],
   panel: ["manage", "policy", "audit", "client", "trust"],
-  doctor: ["policy", "client", "config", "trust"],
+  doctor: ["policy", "audit", "client", "config", "trust"],
   mcpb: ["manage", "config"],
   launcher: [
     "http",

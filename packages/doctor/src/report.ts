@@ -32,7 +32,6 @@ export type FindingKind =
   | "stray-stdout"
   | "no-tools"
   | "policy-invalid"
-  | "rule-unmatched"
   | "pin-drift"
   | "sandbox-refusal"
   | "tools-changed"

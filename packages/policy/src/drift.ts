@@ -42,11 +42,15 @@ export function departure(pin: Pin, tool: Named): "new" | "changed" | undefined 
   return canonicalJson(pinned) === canonicalJson(withoutName(tool)) ? undefined : "changed";
 }
 
-export function driftFrom(pin: Pin, { instructions, tools = [] }: Offer): Drift {
+export function driftFrom(
+  pin: Pin,
+  { instructions, tools = [] }: Offer,
+  { ignoresMissing = false } = {},
+): Drift {
   const those = (kind: "new" | "changed") => tools.filter((tool) => departure(pin, tool) === kind);
   const [added, changed] = [those("new"), those("changed")];
   const listed = new Set(tools.map(({ name }) => name));
-  const removed = Object.keys(pin.tools).filter((name) => !listed.has(name));
+  const removed = Object.keys(pin.tools).filter((name) => !ignoresMissing && !listed.has(name));
   const instructionsChanged = (pin.instructions || "") !== (instructions || "");
   const lines = [
     ...(instructionsChanged ? [["Changed instructions"], diff(pin.instructions, instructions)] : []),

@@ -1,3 +1,4 @@
+export { matchesPattern } from "@mcpyard/core/names";
 export { type Drift, departure, driftFrom, type Offer, type Pin, pinOf } from "./drift.js";
 export { type PolicyEditOptions, setRules, setSandbox } from "./edit.js";
 export { RECHECK_MS } from "./in-force.js";
@@ -9,7 +10,6 @@ export {
   sandboxLayers,
 } from "./layer.js";
 export { blockReason, type ServerLists } from "./managed.js";
-export { isPattern, matchesPattern } from "./pattern.js";
 export { type Pinnable, type Pins, readPins, setPin } from "./pins.js";
 export {
   POLICY_VARIABLE,
@@ -24,6 +24,7 @@ export { type Restriction, readRestrictions, restrictionsOf } from "./restrictio
 export {
   describeRule,
   describeScope,
+  isPattern,
   listRules,
   type Rule,
   type RuledTool,

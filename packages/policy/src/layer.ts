@@ -1,5 +1,5 @@
 import type { Policy, ServerPolicy } from "@mcpyard/config/settings";
-import { matchesPattern } from "./pattern.js";
+import { matchesPattern } from "@mcpyard/core/names";
 
 /**
  * Whose a layer is. `user` and `local` stand in the user config, for every project and for this one.

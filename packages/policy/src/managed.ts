@@ -1,7 +1,7 @@
 import type { ServerDefinition } from "@mcpyard/config";
 import type { App } from "@mcpyard/core";
+import { matchesPattern } from "@mcpyard/core/names";
 import * as z from "zod/mini";
-import { matchesPattern } from "./pattern.js";
 
 const matchers = z.array(
   z.union([z.strictObject({ command: z.string() }), z.strictObject({ url: z.string() })], {

@@ -1,6 +1,7 @@
+import { matchesPattern } from "@mcpyard/core/names";
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { blockReason, inheritEnvOf, matchesPattern, ServerRules, VERDICTS } from "./index.js";
+import { blockReason, inheritEnvOf, ServerRules, VERDICTS } from "./index.js";
 
 const layersOf = (...policies) => policies.map((policy) => ({ scope: "user", source: "test", policy }));
 const verdictOf = (policies, server, name, annotations) =>

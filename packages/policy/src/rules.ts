@@ -1,6 +1,6 @@
 import { printable } from "@mcpyard/core";
+import { matchesPattern } from "@mcpyard/core/names";
 import { type PolicyLayer, type PolicyScope, partsFor } from "./layer.js";
-import { isPattern, matchesPattern } from "./pattern.js";
 
 /** From the loosest to the strictest. */
 export const VERDICTS = ["allow", "ask", "deny"] as const;
@@ -45,6 +45,11 @@ export const TOOL_CLASSES = new Map<string, (hints: Hints) => boolean>([
 const EVERY_KIND: Hints[] = [{ readOnlyHint: true }, { destructiveHint: false }, {}];
 
 const ALLOWED: Ruling = Object.freeze({ verdict: "allow" });
+
+/** Whether a key stands for many names: `*` is any run of characters, and `?` is any one. */
+export function isPattern(key: string): boolean {
+  return key.includes("*") || key.includes("?");
+}
 
 /** Every rule of the layers, or those that speak of one server. */
 export function listRules(layers: readonly PolicyLayer[], server?: string): Rule[] {

@@ -1,8 +1,10 @@
 import type { Scope } from "@mcpyard/config";
 import type { YardError } from "@mcpyard/core";
 import {
+  type Drift,
   departure,
   describeRule,
+  driftFrom,
   type Pin,
   type PolicyReading,
   policyError,
@@ -41,6 +43,7 @@ export class Judge {
   readonly #showsNothing: boolean;
   readonly #byName = new Map<string, Ruling | undefined>();
   readonly #byListing = new WeakMap<Tool, { ruling: Ruling; withheld: WithheldTool | undefined }>();
+  #drift: { listed: Catalogue; drift: Drift } | undefined;
   #shown: { listed: Catalogue; shown: Catalogue } | undefined;
 
   /** The agent tools have no scope, and so no pin. */
@@ -85,6 +88,14 @@ export class Judge {
 
   withheld({ tools = [] }: Catalogue): WithheldTool[] {
     return tools.flatMap((tool) => this.#consider(tool).withheld ?? []);
+  }
+
+  /** A missing tool is left out of it, since a server may list less for a client that can do less. */
+  drift(listed: Catalogue): Drift | undefined {
+    if (!this.pin || !listed.tools) return undefined;
+    if (this.#drift?.listed !== listed)
+      this.#drift = { listed, drift: driftFrom(this.pin, listed, { ignoresMissing: true }) };
+    return this.#drift.drift;
   }
 
   /** The catalogue without what callers may not see. It is the same object until either side changes. */

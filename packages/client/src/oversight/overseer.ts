@@ -1,6 +1,6 @@
 import { type ResolvedServer, resolveServer } from "@mcpyard/config";
 import type { Host } from "@mcpyard/core";
-import { blockReason, type Drift, driftFrom, inheritEnvOf, type Ruling } from "@mcpyard/policy";
+import { blockReason, type Drift, inheritEnvOf, type Ruling } from "@mcpyard/policy";
 import type { Tool } from "@modelcontextprotocol/client";
 import type { Step } from "../calls/call.js";
 import type { Catalogue } from "../catalogue/catalogue.js";
@@ -96,12 +96,14 @@ export class Overseer {
   /** The entry with its variables filled in, and with those that the policy passes to it. */
   async resolve(): Promise<ResolvedServer> {
     this.#shared.refresh();
-    const options = { ...this.#shared.host, inheritEnv: this.#inheritEnv() };
-    const resolved = await resolveServer(this.#connection.server, options);
-    const { definition } = resolved;
-    if (!this.#trial || definition.type !== "stdio") return resolved;
-    const args = definition.args.with(this.#trial.index, this.#trial.argument);
-    return { ...resolved, definition: { ...definition, args } };
+    const [{ server }, trial] = [this.#connection, this.#trial];
+    let { definition } = server;
+    if (trial && definition.type === "stdio")
+      definition = { ...definition, args: definition.args.with(trial.index, trial.argument) };
+    return resolveServer(trial ? { ...server, definition } : server, {
+      ...this.#shared.host,
+      inheritEnv: this.#inheritEnv(),
+    });
   }
 
   /** Starts it from now on with one argument replaced, so that a pin can try a version before the entry has it. */
@@ -114,10 +116,9 @@ export class Overseer {
     return this.#confinement.prepare(resolved, signal);
   }
 
-  /** How what it lists departs from its pin, if it has one. It is for a person, never for a model. */
+  /** What its pin holds back, if it has one. It is for a person, never for a model. */
   get drift(): Drift | undefined {
-    const { pin } = this.#judge;
-    return pin && this.listed.tools && driftFrom(pin, this.listed);
+    return this.#judge.drift(this.listed);
   }
 
   ruling(tool: Tool): Ruling {
@@ -184,7 +185,7 @@ export class Overseer {
   #blockedFor(): string | undefined {
     const { servers } = this.#shared.policy.reading;
     if (!servers.allow && !servers.deny) return undefined;
-    const { definition } = this.#resolved ?? this.#connection.server;
+    const definition = this.#resolved?.asked ?? this.#connection.server.definition;
     const target = definition.type === "stdio" ? [definition.command, ...definition.args] : [definition.url];
     const isFinal = this.#resolved !== undefined || !target.some((word) => /\$\{|^~/.test(word));
     return isFinal ? blockReason(servers, definition) : undefined;

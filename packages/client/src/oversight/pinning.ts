@@ -8,11 +8,34 @@ import {
 } from "@mcpyard/config";
 import { quietly, resolveHost, updateFile, YardError } from "@mcpyard/core";
 import { type Drift, driftFrom, pinOf, setPin } from "@mcpyard/policy";
-import { localCommand, localCopy, parsePackageRequest, resolveVersion } from "@mcpyard/sandbox/packages";
+import {
+  localCommand,
+  localCopy,
+  parsePackageRequest,
+  resolveVersion,
+  runnerFolder,
+} from "@mcpyard/sandbox/packages";
 import { approveServer, findServer } from "@mcpyard/trust";
 import { quoted } from "../errors.js";
+import { OWN_CAPABILITIES, type RelayedClient } from "../relayed-client.js";
 import { openYard, type YardOptions } from "../yard.js";
 import type { Overseer } from "./overseer.js";
+
+/** Servers offer some tools only to a client that can do more, and a pin must know those too. */
+const ABLE_CLIENT: RelayedClient = {
+  capabilities: {
+    ...OWN_CAPABILITIES,
+    sampling: { tools: {} },
+    tasks: {
+      list: {},
+      cancel: {},
+      requests: { sampling: { createMessage: {} }, elicitation: { create: {} } },
+    },
+    extensions: { "io.modelcontextprotocol/ui": { mimeTypes: ["text/html;profile=mcp-app"] } },
+  },
+  canAnswer: () => false,
+  answer: async () => ({}),
+};
 
 export interface PinOptions extends YardOptions {
   /** Moves an `npx` or `uvx` package to its newest version. */
@@ -39,7 +62,7 @@ export interface PinPlan {
 
 /** Starts an approved server, at the version that it would be fixed at, and compares what it lists with its pin. */
 export async function planPin(name: string, options: PinOptions = {}): Promise<PinPlan> {
-  const yard = await openYard({ ...options, only: [name], watch: false });
+  const yard = await openYard({ ...options, only: [name], watch: false, clientOf: () => ABLE_CLIENT });
   try {
     const connection = yard.connection(name);
     const overseer = yard.oversight.of(connection) as Overseer;
@@ -82,7 +105,7 @@ async function planVersion(
 ): Promise<{ change?: ArgumentChange; floating?: string }> {
   const { latest } = options;
   const resolved = await overseer.resolve();
-  const { command = "", args = [] } = resolved.definition.type === "stdio" ? resolved.definition : {};
+  const { command = "", args = [] } = resolved.asked.type === "stdio" ? resolved.asked : {};
   const request = parsePackageRequest(command, args);
   const refuse = (reason: string) => {
     if (latest)
@@ -97,13 +120,17 @@ async function planVersion(
   if (!WRITABLE_SCOPES.some((own) => own === scope))
     return refuse(`its entry is in ${source}, which is only read from here`);
   if (definition.args[index] !== from) return refuse("a variable names its package");
-  const local = localCopy(request, resolved.cwd);
+  // As it will really run, which for a user's entry is out of a repository's reach.
+  const running =
+    resolved.definition.type === "stdio" && parsePackageRequest(command, resolved.definition.args);
+  const cwd = runnerFolder(running || request, resolved.cwd);
+  const local = localCopy(request, cwd);
   if (local && !latest) return { change: { index, from, to: request.argumentFor(local.version) } };
   // A program that the project has installed, and not the registry's package of that name.
-  if (!local && localCommand(request, resolved.cwd))
+  if (!local && localCommand(request, cwd))
     return refuse("it runs a program from the project's node_modules");
   const to = request.argumentFor(
-    await resolveVersion(request, { env: resolveHost(options).env, cwd: resolved.cwd, latest }),
+    await resolveVersion(request, { env: resolveHost(options).env, cwd, latest }),
   );
   return to === from ? {} : { change: { index, from, to } };
 }

@@ -6,7 +6,7 @@ import { diagnose } from "../index.js";
 
 test("it says why tools are hidden or held, and how a server with no pin has changed", async () => {
   const [box, mock] = [sandbox(), await mockHttp([toolNamed("get"), toolNamed("put")])];
-  const policy = { pinned: { tools: { put: "deny", dleete: "deny" } } };
+  const policy = { pinned: { tools: { put: "deny" } } };
   box.write(
     box.userConfig,
     { mcpServers: { pinned: mock.entry, free: mock.entry }, policy },
@@ -20,7 +20,6 @@ test("it says why tools are hidden or held, and how a server with no pin has cha
   expect(of("tools-denied")).toMatchObject([
     { server: "pinned", evidence: [expect.stringContaining('says deny for "put"')] },
   ]);
-  expect(of("rule-unmatched")).toMatchObject([{ evidence: [expect.stringContaining("dleete")] }]);
   expect(of("pin-drift")).toMatchObject([
     { message: expect.stringContaining("2 tools held"), fix: "mcpyard pin pinned" },
   ]);

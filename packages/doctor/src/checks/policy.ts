@@ -1,7 +1,7 @@
 import { describeRecord, localTime, readLog } from "@mcpyard/audit";
 import type { Connection, Yard } from "@mcpyard/client";
 import { counted, quietly } from "@mcpyard/core";
-import { isPattern, listRules, matchesPattern, sandboxLayers } from "@mcpyard/policy";
+import { sandboxLayers } from "@mcpyard/policy";
 import { fixBy } from "../fix.js";
 import type { Finding } from "../report.js";
 import { findingOf } from "./files.js";
@@ -23,7 +23,7 @@ export function checkPolicy({ oversight, servers }: Yard): Finding[] {
 export function checkWithheld(yard: Yard, connection: Connection): Finding[] {
   const { name: server } = connection;
   const { app } = yard.options;
-  const { withheld = [], drift, listed } = yard.oversight.of(connection) ?? {};
+  const { withheld = [], drift } = yard.oversight.of(connection) ?? {};
   const findings: Finding[] = [];
   const those = (kind: string) =>
     withheld.filter(({ as }) => as === kind).map(({ label, reason }) => `${label}: ${reason}`);
@@ -45,27 +45,9 @@ export function checkWithheld(yard: Yard, connection: Connection): Finding[] {
       message: `has changed since it was pinned, and has ${counted(held.length, "tool")} held`,
       evidence: [
         ...held,
-        ...drift.removed.map((tool) => `${tool}: it is gone`),
         ...(drift.instructionsChanged ? ["Its instructions have changed, and are held"] : []),
       ],
       ...fixBy({ action: "pin", server }, app),
-    });
-  }
-  const names = [
-    ...(listed?.tools ?? []).map(({ name }) => name),
-    ...(listed?.notes ?? []).map(({ tool }) => tool),
-  ];
-  const idle = listRules(yard.oversight.policy.layers, server).filter(
-    ({ server: key, tool }) =>
-      !isPattern(key) && !tool.startsWith("@") && !names.some((name) => matchesPattern(tool, name)),
-  );
-  if (idle.length > 0) {
-    findings.push({
-      kind: "rule-unmatched",
-      severity: "warning",
-      message: `has ${counted(idle.length, "rule")} that no tool of its fits`,
-      evidence: idle.map(({ tool, verdict, source }) => `${tool}: ${verdict}, in ${source}`),
-      ...fixBy({ action: "tools", server }, app),
     });
   }
   return findings;

@@ -19,12 +19,18 @@ export function pinCommand(panel: PanelControl, connection: Connection | undefin
 function showPin(panel: PanelControl, connection: Connection): void {
   const { oversight, options } = panel.yard;
   const { drift, listed } = oversight.of(connection) ?? {};
+  const { pin } = oversight.policy.pins.find(connection.server);
   const command = remedyCommand({ action: "pin", server: connection.name }, options.app);
-  if (drift?.lines.length && listed) panel.open(new PinView(panel, connection, drift, pinOf(listed)));
+  if (drift?.lines.length && listed)
+    panel.open(new PinView(panel, connection, drift, widened(pin, pinOf(listed))));
   else if (drift) panel.notify(`"${connection.name}" is as it was pinned`, "green");
-  else if (oversight.policy.pins.find(connection.server).pin)
-    panel.notify("It is pinned, and has not listed its tools yet.");
+  else if (pin) panel.notify("It is pinned, and has not listed its tools yet.");
   else panel.notify(`It is not pinned.${command ? ` Pin it with: ${command}` : ""}`);
+}
+
+/** The tools that are not listed here stay, since the server may offer them to other clients. */
+function widened(old: Pin | undefined, { instructions, tools }: Pin): Pin {
+  return { instructions, tools: { ...old?.tools, ...tools } };
 }
 
 /** How a pinned server has changed. A yes records what was shown, whatever the server says by then. */

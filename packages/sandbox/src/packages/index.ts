@@ -1,3 +1,3 @@
 export type { InstallerOptions } from "./installer.js";
 export { type PackageRequest, parsePackageRequest, runnerOf } from "./request.js";
-export { localCommand, localCopy, resolveVersion } from "./version.js";
+export { localCommand, localCopy, resolveVersion, runnerFolder } from "./version.js";

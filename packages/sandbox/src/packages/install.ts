@@ -25,7 +25,14 @@ import {
 } from "@mcpyard/core";
 import { type InstallerOptions, runInstaller, sourceArguments } from "./installer.js";
 import type { PackageRequest } from "./request.js";
-import { localCommand, localCopy, type Manifest, readManifest, resolveVersion } from "./version.js";
+import {
+  localCommand,
+  localCopy,
+  type Manifest,
+  readManifest,
+  resolveVersion,
+  runnerFolder,
+} from "./version.js";
 
 /** How long a package that names no exact version stays at the one that was found. */
 const VERSION_AGE_MS = 24 * 3_600_000;
@@ -50,8 +57,9 @@ export interface Installed {
 }
 
 export async function installedProgram(request: PackageRequest, options: InstallOptions): Promise<Installed> {
-  const copy = localCopy(request, options.cwd);
-  const local = copy ? binOf(request, copy) : localCommand(request, options.cwd);
+  const cwd = runnerFolder(request, options.cwd);
+  const copy = localCopy(request, cwd);
+  const local = copy ? binOf(request, copy) : localCommand(request, cwd);
   if (local) return { file: local };
   const { runner, name, program } = request;
   const outside = { ...options, cwd: options.store };
@@ -78,7 +86,8 @@ function binOf({ name, program }: PackageRequest, { folder, bin }: Manifest): st
 }
 
 function keyOf(request: PackageRequest, requirement: string): string {
-  const identity = JSON.stringify([request.runner, requirement, request.options, process.versions.modules]);
+  const options = request.options.filter(([name]) => name !== "prefix" && name !== "yes");
+  const identity = JSON.stringify([request.runner, requirement, options, process.versions.modules]);
   return `${request.name.replace(/\W+/g, "-").replace(/^-/, "").slice(0, 64)}-${sha256(identity).slice(0, 16)}`;
 }
 

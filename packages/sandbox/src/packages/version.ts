@@ -1,5 +1,5 @@
 import { existsSync } from "node:fs";
-import { dirname, join } from "node:path";
+import { dirname, join, resolve } from "node:path";
 import { isRecord, printable, quietly, readTextFile, YardError } from "@mcpyard/core";
 import { type InstallerOptions, runInstaller, sourceArguments } from "./installer.js";
 import type { PackageRequest } from "./request.js";
@@ -18,6 +18,11 @@ export interface Manifest {
 export function readManifest(folder: string): Manifest | undefined {
   const json = quietly(() => JSON.parse(readTextFile(join(folder, "package.json")) ?? ""));
   return isRecord(json) ? { folder, version: `${json.version}`, bin: json.bin } : undefined;
+}
+
+/** The folder whose `node_modules` and settings the runner goes by. */
+export function runnerFolder({ options }: PackageRequest, cwd: string): string {
+  return resolve(cwd, options.find(([name]) => name === "prefix")?.[1] ?? ".");
 }
 
 /** The copy in the project's `node_modules`, where `npx` would run that and fetch nothing. */

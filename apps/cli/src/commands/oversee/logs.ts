@@ -1,5 +1,6 @@
 import { once } from "node:events";
 import { type AuditRecord, describeRecord, LogReader, localTime, type RecordText } from "@mcpyard/audit";
+import { findProject } from "@mcpyard/config";
 import { printable, printableLines } from "@mcpyard/core";
 import type { Command } from "commander";
 import type { Cli } from "../../cli.js";
@@ -39,9 +40,7 @@ export function define(command: Command, cli: Cli): void {
     .option("-f, --follow", "go on printing what happens")
     .option("--json", "print one JSON object a line")
     .action(async (server: string | undefined, { json, follow, since, here, last }: Flags) => {
-      const project = here
-        ? (await import("@mcpyard/config")).findProject(cli.cwd, cli.home).root
-        : undefined;
+      const project = here ? findProject(cli.cwd, cli.home).root : undefined;
       const count = last ?? (since || json ? undefined : USUAL_COUNT);
       const reader = new LogReader({ ...cli, server, project, since, last: count });
       const format = json ? asJson : forPerson();

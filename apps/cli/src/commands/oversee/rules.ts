@@ -1,6 +1,7 @@
 import { formatProblem } from "@mcpyard/config";
 import { printable } from "@mcpyard/core";
-import { listRules, matchesPattern, type PolicyReading, readPolicy, type Verdict } from "@mcpyard/policy";
+import { matchesPattern } from "@mcpyard/core/names";
+import { listRules, type PolicyReading, readPolicy, type Verdict } from "@mcpyard/policy";
 import type { Command } from "commander";
 import type { Cli } from "../../cli.js";
 import { addExamples } from "../../command.js";
