@@ -48,20 +48,21 @@ export async function hostServers(plan: LaunchPlan): Promise<HostedLaunch> {
       hint: 'Set mcp.transport to "stdio".',
     });
   });
-  const preload = setTimeout(() => endpoints().catch(() => {}), PRELOAD_AFTER_MS);
 
   const origin = `http://${ADDRESS}:${(http.address() as AddressInfo).port}`;
   const headers = { Authorization: `Bearer ${adapter.entriesArePublic ? `\${${TOKEN_VARIABLE}}` : token}` };
+  // Most entries differ only in their address.
+  const written = new Map<string, Record<string, unknown>>();
   const servers = plan.servers.map((server, index) => {
     if (!server.hosted) return server;
-    const definition = {
-      type: "http" as const,
-      url: origin + pathOf(server.name, index),
-      headers,
-      ...server.hosted.settings,
-    };
-    return { ...server, entry: agentEntry(server.name, definition, { adapter, host: hosting.host }) };
+    const { settings } = server.hosted;
+    const key = JSON.stringify(settings);
+    const definition = { type: "http" as const, url: origin, headers, ...settings };
+    const entry = written.get(key) ?? agentEntry(server.name, definition, { adapter, host: hosting.host });
+    written.set(key, entry);
+    return { ...server, entry: { ...entry, url: origin + pathOf(server.name, index) } };
   });
+  const preload = setTimeout(() => endpoints().catch(() => {}), PRELOAD_AFTER_MS);
   const env = {
     ...plan.env,
     ...withoutProxy(plan.env),
