@@ -127,6 +127,13 @@ test("Codex's settings for a server follow it to its bridge, and an untrusted pr
   ).toEqual([]);
 });
 
+test.each([
+  ["codex", "~/.codex/config.toml", 'big = 9007199254740993\nkey = "canary\n', /config.toml:2: [^"]*$/],
+  ["opencode", "~/.config/opencode/opencode.json", '{\n"key": "canary', /opencode.json:2: [^"]*$/],
+])("%s is not started if the user's own denials cannot be read", async (provider, file, text, message) => {
+  await expect(launch({ provider, files: { [file]: text } })).rejects.toThrow(message);
+});
+
 describe("opencode", () => {
   test.each([
     [{ permission: { "*": "ask" } }, ["db_read", "db_w*"]],

@@ -24,7 +24,7 @@ export function projectServers(place: AgentPlace): { names: string[]; uncertain?
 function pluginSource(place: AgentPlace): string | undefined {
   const users = tableAt(jsonIn(join(claudeFolder(place), "settings.json")), "enabledPlugins");
   const addsNone = (text: string) => {
-    const settings = JSON.parse(text);
+    const settings = JSON.parse(text.trim() || "{}");
     // A marketplace of the project's could supply another plugin under a name that the user has enabled.
     const addsSource = Object.keys(settings).some((key) => /marketplace/i.test(key));
     return (

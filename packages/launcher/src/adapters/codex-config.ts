@@ -1,8 +1,8 @@
 // Codex's layers of config, as far as they bear on servers.
 import { join, resolve } from "node:path";
 import { findProject } from "@mcpyard/config";
-import { isInside, quietly } from "@mcpyard/core";
-import { parse } from "smol-toml";
+import { isInside, quietly, readTextFile, YardError } from "@mcpyard/core";
+import { parse, type TomlError } from "smol-toml";
 import type { AgentPlace, AgentServer } from "./adapter.js";
 import { mergeTables, optionUses, type Table, tableAt, textAt, without } from "./fields.js";
 import { namesIn } from "./folder-search.js";
@@ -42,7 +42,7 @@ export function readCodexConfig(place: AgentPlace): CodexConfig {
   const profiles = optionUses(allArgs, "-p", "--profile").map(({ value }) => `${value}.config.toml`);
   const own = allArgs.includes("--ignore-user-config") ? [] : ["config.toml", ...profiles];
   const files = ["/etc/codex/config.toml", ...own.map((name) => join(home, name))];
-  const user = mergeTables(...files.map((path) => parseFile(path, parse) ?? {}));
+  const user = mergeTables(...files.map((path) => usersFile(path)));
   const given = mergeTables(
     ...optionUses(allArgs, "-c", "--config").map(({ value }) => parseOverride(value)),
   );
@@ -52,7 +52,7 @@ export function readCodexConfig(place: AgentPlace): CodexConfig {
     .map(({ path, folder }) => ({ path: join(path, "config.toml"), folder }))
     .map((file) => ({
       ...file,
-      config: parseFile(file.path, parse),
+      config: parseFile(file.path, parseToml),
       isTrusted: isTrusted(file, usersOwn, place),
     }))
     .reverse();
@@ -61,6 +61,21 @@ export function readCodexConfig(place: AgentPlace): CodexConfig {
   );
   const serverArgs = new Set(uses.flatMap(({ words }) => words));
   return { user, projects, given, plugins: pluginEntries(usersOwn, home), serverArgs };
+}
+
+const parseToml = (text: string) => parse(text.replace(/^\uFEFF/, ""), { integersAsBigInt: "asNeeded" });
+
+/** Without it, the user's denials would not reach our entries. */
+function usersFile(path: string): Table {
+  const text = readTextFile(path) ?? "";
+  try {
+    return parseToml(text);
+  } catch (error) {
+    // The parser's own message quotes the file, which may hold secrets.
+    throw new YardError("CONFIG_SYNTAX", `${path}:${(error as TomlError).line}: this is not valid TOML`, {
+      hint: "Correct it, then try again.",
+    });
+  }
 }
 
 /** Codex splits the key at every dot, and takes a value that is not TOML as text. */

@@ -14,7 +14,7 @@ export const PROJECT_NAMES = [...CONFIG_NAMES, ...CONFIG_NAMES.map((name) => `.o
 const MAX_INCLUDED_BYTES = 1024 * 1024;
 
 /** The config that opencode makes of a text. Throws if it does not parse. */
-export function parseConfig(text: string, path: string, place: AgentPlace): Table {
+function parseConfig(text: string, path: string, place: AgentPlace): Table {
   const included = (name: string) =>
     quietly(() => readTextFile(resolve(dirname(path), expandHome(name, homeOf(place))), MAX_INCLUDED_BYTES));
   const filled = text
@@ -28,16 +28,20 @@ export function parseConfig(text: string, path: string, place: AgentPlace): Tabl
     : config;
 }
 
-/** Nothing for a file that does not parse, on which opencode itself will stop. */
+export function readConfig(path: string, place: AgentPlace): Table {
+  return parseConfig(readTextFile(path) ?? "", path, place);
+}
+
+/** Nothing for a project's file that does not parse, which opencode may not even read. */
 export function configIn(path: string, place: AgentPlace): Table {
-  return quietly(() => parseConfig(readTextFile(path) ?? "", path, place)) ?? {};
+  return quietly(() => readConfig(path, place)) ?? {};
 }
 
 export function userFolder(place: AgentPlace): string {
   return join(place.env.XDG_CONFIG_HOME || join(homeOf(place), ".config"), "opencode");
 }
 
-/** The user's own layers, lowest first. */
+/** The user's own layers, lowest first. Throws if a file does not parse, since its denials would be missed. */
 export function userConfigs(place: AgentPlace): Table[] {
   const { env, cwd } = place;
   const home = homeOf(place);
@@ -58,7 +62,7 @@ export function userConfigs(place: AgentPlace): Table[] {
     env.OPENCODE_PERMISSION && `{"permission":${env.OPENCODE_PERMISSION}}`,
   ];
   return [
-    ...paths.map((path) => configIn(resolve(cwd, path), place)),
+    ...paths.map((path) => readConfig(resolve(cwd, path), place)),
     ...inline.map((text) => quietly(() => parseConfig(text ?? "", join(cwd, "inline"), place)) ?? {}),
   ];
 }

@@ -2,11 +2,11 @@
 import { statSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import { findProject, parseDocument } from "@mcpyard/config";
-import { isInside, quietly, readTextFile, realTarget } from "@mcpyard/core";
+import { isInside, quietly, realTarget } from "@mcpyard/core";
 import type { AgentRequest } from "./adapter.js";
 import { mergeTables, optionUses, type Table, tableAt, without } from "./fields.js";
 import { namesIn } from "./folder-search.js";
-import { configIn, PROJECT_NAMES, parseConfig, serversIn, userFolder } from "./opencode-config.js";
+import { configIn, PROJECT_NAMES, readConfig, serversIn, userFolder } from "./opencode-config.js";
 import {
   filesIn,
   homeOf,
@@ -66,9 +66,7 @@ function isCertain(path: string): boolean {
 function withoutProjectFiles(request: AgentRequest): GatedProject {
   const folders = foldersRead(request);
   const files = filesIn(folders.toReversed(), PROJECT_NAMES);
-  const configs = files.map((file) =>
-    withFullPaths(parseConfig(readTextFile(file.path) ?? "", file.path, request), file),
-  );
+  const configs = files.map((file) => withFullPaths(readConfig(file.path, request), file));
   const linked = linkedFolder(request, folders);
   const named = (name: string) => filesIn(folders, [name]).map(({ path }) => path);
   const instructions = [
