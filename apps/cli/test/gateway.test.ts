@@ -196,10 +196,11 @@ describe("its life", () => {
       mcpServers: { s: { command: "sh", args: ["-c", '"$@"; true', "sh", command, ...args] } },
     });
     const { child, done } = box.start(["gateway"]);
+    child.stdin.write('{"jsonrpc":"2.0","id":1,"method":"tools/list"}\n');
     await expect.poll(() => box.exists("~/.cache/mcpyard/catalogues")).toBe(true);
     if (ending === "end of input") child.stdin.end();
     else child.kill(ending);
-    expect(await done).toMatchObject({ stdout: "", stderr: "", code: ending === "SIGKILL" ? null : 0 });
+    expect(await done).toMatchObject({ stderr: "", code: ending === "SIGKILL" ? null : 0 });
     await expect.poll(() => pidsIn(box.path("pids")).map(isRunning)).toEqual([false]);
   });
 

@@ -9,6 +9,8 @@ import { atMost, pacer } from "./wait.js";
 export interface ListOptions {
   /** Only this server. */
   server?: string;
+  /** Only the servers whose names pass this test. */
+  only?(name: string): boolean;
   /** Asks the servers even if their catalogues are known, and starts the idle ones for that. Default: only for resources. */
   refresh?: boolean;
   /** Gives each server this long from its start, then goes on without it. Default: no limit. */

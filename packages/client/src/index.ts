@@ -20,7 +20,7 @@ export type { Overseer } from "./oversight/overseer.js";
 export type { Oversight } from "./oversight/oversight.js";
 export { proxyAwareFetch } from "./proxy.js";
 export { requestReconnect } from "./reconnects.js";
-export { type InputRequest, OWN_CAPABILITIES, type RelayedClient } from "./relayed-client.js";
+export { OWN_CAPABILITIES, type RelayedClient } from "./relayed-client.js";
 export { createConnection } from "./server-connection.js";
 
 export type { ConnectionDetails } from "./session/session.js";

@@ -89,7 +89,7 @@ export class Yard extends EventEmitter<YardEvents> {
   /** Use `openYard`. */
   static async open(options: YardOptions): Promise<Yard> {
     const yard = new Yard(options);
-    await yard.#restore();
+    await yard.restore();
     return yard;
   }
 
@@ -216,7 +216,7 @@ export class Yard extends EventEmitter<YardEvents> {
   async reload(): Promise<void> {
     this.oversight.refresh({ atOnce: true });
     this.#roster.reload();
-    await this.#restore();
+    await this.restore();
   }
 
   /** Restarts a server. With `everywhere`, so do this project's watching yards, such as a running gateway. */
@@ -227,8 +227,8 @@ export class Yard extends EventEmitter<YardEvents> {
   }
 
   /** Lists again, in the background, the idle servers whose cached catalogues are over a day old. */
-  revalidateOldCatalogues(): void {
-    this.#discovery.revalidateOld(this.#all());
+  revalidateOldCatalogues(only?: (name: string) => boolean): void {
+    this.#discovery.revalidateOld(this.#all(only));
   }
 
   /** Stops every server. Resolves when their processes are gone. */
@@ -237,12 +237,13 @@ export class Yard extends EventEmitter<YardEvents> {
     return this.#roster.close();
   }
 
-  #all(): ServerConnection[] {
-    return [...this.#roster.connections.values()];
+  #all(only?: (name: string) => boolean): ServerConnection[] {
+    return [...this.#roster.connections.values()].filter(({ name }) => only?.(name) ?? true);
   }
 
-  #restore(): Promise<unknown> {
-    return Promise.all(this.#all().map((connection) => connection.restore()));
+  /** Takes up the cached catalogues that fit each server's present sign-in and client. It starts nothing. */
+  async restore(): Promise<void> {
+    await Promise.all(this.#all().map((connection) => connection.restore()));
   }
 
   #look(): void {
@@ -255,7 +256,8 @@ export class Yard extends EventEmitter<YardEvents> {
 
   async #discover(kind: ListKind, options: ListOptions): Promise<Connection[]> {
     this.oversight.refresh();
-    const chosen = () => (options.server === undefined ? this.#all() : [this.#require(options.server)]);
+    const chosen = () =>
+      options.server === undefined ? this.#all(options.only) : [this.#require(options.server)];
     await this.#discovery.learn(chosen(), kind, options);
     return chosen();
   }
@@ -316,8 +318,10 @@ export function openYard(options: YardOptions = {}): Promise<Yard> {
   return Yard.open(options);
 }
 
-function ofServer<Item extends { server: string }>(items: Item[], { server }: ListOptions): Item[] {
-  return server === undefined ? items : items.filter((item) => item.server === server);
+function ofServer<Item extends { server: string }>(items: Item[], { server, only }: ListOptions): Item[] {
+  return server === undefined
+    ? items.filter((item) => only?.(item.server) ?? true)
+    : items.filter((item) => item.server === server);
 }
 
 function withServer<Item>(items: readonly Item[] = [], server: string): (Item & { server: string })[] {

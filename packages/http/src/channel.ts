@@ -1,4 +1,11 @@
-import { type Dispatch, type Link, MODERN_REVISION, serialize, type YardServer } from "@mcpyard/server-kit";
+import {
+  type Dispatch,
+  type Link,
+  MODERN_REVISION,
+  serialize,
+  undisguised,
+  type YardServer,
+} from "@mcpyard/server-kit";
 import {
   type JSONRPCMessage,
   type JSONRPCRequest,
@@ -15,6 +22,7 @@ import { ACCEPTED, type Reply } from "./reply.js";
 
 interface RunningCall {
   clientId: RequestId;
+  method: string;
   exchange: Exchange;
 }
 
@@ -75,9 +83,19 @@ export class Channel extends PerRequestHTTPServerTransport {
           for (const index of calls.keys()) this.#cancel(first + index, "The client left");
       };
       const keepAliveMs = this.#keepAliveMs;
-      const exchange = new Exchange({ request, calls: calls.length, batch, keepAliveMs, reply, onLost });
+      // The session's id goes in a header, and only once the handshake has succeeded.
+      const mayStream = calls[0]?.method !== "initialize";
+      const exchange = new Exchange({
+        request,
+        mayStream,
+        calls: calls.length,
+        batch,
+        keepAliveMs,
+        reply,
+        onLost,
+      });
       calls.forEach((call, index) => {
-        this.#running.set(first + index, { clientId: call.id, exchange });
+        this.#running.set(first + index, { clientId: call.id, method: call.method, exchange });
         this.#dispatching = true;
         this.#dispatch({ ...call, id: first + index }, { request });
         this.#dispatching = false;
@@ -146,14 +164,20 @@ export class Channel extends PerRequestHTTPServerTransport {
     const call = this.#running.get(response.id ?? 0);
     if (!call) return;
     this.#running.delete(response.id ?? 0);
-    call.exchange.answer(serialize({ ...response, id: call.clientId }), this.#statusOf(response));
+    call.exchange.answer(
+      serialize(undisguised({ ...response, id: call.clientId })),
+      this.#statusOf(response, call),
+    );
   }
 
   /** Protocol 2026-07-28 repeats in the HTTP status what the SDK refuses before any handler runs. */
-  #statusOf(response: JSONRPCResponse): number {
+  #statusOf(response: JSONRPCResponse, { method }: RunningCall): number {
     if (!("error" in response) || this.#link.era === "legacy") return 200;
     const { code } = response.error;
-    if (this.#dispatching) return code === ProtocolErrorCode.MethodNotFound ? 404 : 400;
+    // A relay learns only from its server that a method is unknown.
+    if (code === ProtocolErrorCode.MethodNotFound && (this.#dispatching || method !== "tools/call"))
+      return 404;
+    if (this.#dispatching) return 400;
     return code === ProtocolErrorCode.MissingRequiredClientCapability ? 400 : 200;
   }
 }

@@ -11,6 +11,7 @@ export interface ExchangeOptions {
   /** How many requests the body holds. */
   calls: number;
   batch: boolean;
+  mayStream: boolean;
   keepAliveMs: number;
   reply(reply: Reply): void;
   /** Called if the client leaves before every call is answered. */
@@ -61,8 +62,8 @@ export class Exchange {
   }
 
   #openStream(): EventStream | undefined {
-    const { request, keepAliveMs, reply } = this.#options;
-    if (this.#stream || !acceptsEvents(request)) return this.#stream;
+    const { request, mayStream, keepAliveMs, reply } = this.#options;
+    if (this.#stream || !mayStream || !acceptsEvents(request)) return this.#stream;
     this.#stream = new EventStream(keepAliveMs, () => this.#lose());
     for (const json of this.#answers.splice(0)) this.#stream.write(eventOf(json));
     reply(this.#stream.reply);

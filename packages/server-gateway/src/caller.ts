@@ -1,6 +1,7 @@
 // Who is behind a call to the gateway, and how to ask them.
 import type { Ask, Caller } from "@mcpyard/client";
 import type { Call } from "@mcpyard/server-kit";
+import type { Server } from "@modelcontextprotocol/server";
 
 /** A field that must be set, because some clients accept an empty form without showing it. */
 const consentForm = (title: string) => ({
@@ -27,4 +28,9 @@ export function askerOf(call: Call): Ask | undefined {
     const { action, content } = await call.elicit({ message, requestedSchema });
     return action === "accept" && content?.approve === true;
   };
+}
+
+/** Only an older client can be sent a request between its calls. */
+export function lineTo({ era, connection }: Call): Server | undefined {
+  return era === "legacy" ? (connection as Server | undefined) : undefined;
 }

@@ -27,7 +27,7 @@ export const gatewayDescription = describeServer({
       range: [20, 128],
       help: `shorten longer tool names (default: ${GATEWAY_NAMING.maxNameLength})`,
     },
-    autoReconnect: { help: "let the next call start a server that has dropped" },
+    autoReconnect: { help: "do not fail one call to say that a crashed server was restarted" },
     idleTimeout: {
       value: "seconds",
       range: [1, 2_000_000],

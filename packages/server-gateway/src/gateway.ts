@@ -1,20 +1,15 @@
 import { openYard, type Yard } from "@mcpyard/client";
 import { runsGateway } from "@mcpyard/config";
-import { errorCode, resolveHost, spellOption, YardError } from "@mcpyard/core";
-import { createServer, type YardServer } from "@mcpyard/server-kit";
+import { didYouMean, errorCode, printable, resolveHost, spellOption, YardError } from "@mcpyard/core";
+import type { YardServer } from "@mcpyard/server-kit";
+import { Clients } from "./clients.js";
 import { GATEWAY_NAMING } from "./description.js";
-import { instructionsOf } from "./instructions.js";
+import { createFront, type FrontOptions } from "./front.js";
 import { markedVersion, NESTED_VARIABLE } from "./itself.js";
-import { announceLists, logTrouble } from "./news.js";
-import { LOGGING, withLogging } from "./notices.js";
+import { logTrouble } from "./news.js";
 import type { GatewayOptions } from "./options.js";
-import { gatewayCompletion, gatewayPrompts } from "./prompts.js";
-import { ResourceRoutes } from "./resource-routes.js";
-import { gatewayResources } from "./resources.js";
-import { gatewayTools } from "./tools.js";
-import type { Upstream } from "./upstream.js";
 
-const REVALIDATE_EVERY_MS = 3_600_000;
+const LISTING_WAIT_MS = 10_000;
 
 export interface Gateway extends YardServer {
   /** The connections behind it. Closing the gateway closes them. */
@@ -23,21 +18,64 @@ export interface Gateway extends YardServer {
 
 /** Every approved, enabled server as one. Only servers with no cached catalogue are started. */
 export async function createGateway(options: GatewayOptions = {}): Promise<Gateway> {
-  const {
-    only,
-    prefix = true,
-    defer,
-    watch = true,
-    maxNameLength = GATEWAY_NAMING.maxNameLength,
-    listingWaitMs = 10_000,
-  } = options;
-  const excluded = new Set(options.exclude);
-  const host = resolveHost(options);
-  const { app } = host;
+  const { only, prefix = true, defer, soleClient = false } = options;
+  const { app } = resolveHost(options);
   const misuse = (fault: string) =>
     new YardError("OPTION_INVALID", `A bridge (${spellOption(app, "prefix", "false")}) ${fault}`);
   if (!prefix && only?.length !== 1) throw misuse(`needs exactly one name in ${spellOption(app, "only")}`);
   if (!prefix && defer) throw misuse(`adds no tools, so it cannot take ${spellOption(app, "defer")}`);
+  const clients = new Clients(soleClient, !prefix);
+  const { yard, front } = await openBack(options, () => clients);
+  return { ...front(clients, prefix ? () => true : (only?.[0] ?? ""), { close: () => yard.close() }), yard };
+}
+
+/** One agent's servers, each under its own name, over one yard. */
+export interface Bridges {
+  readonly yard: Yard;
+  /** The bridge to a server of `bridged`. It starts nothing until its client has come. */
+  bridge(name: string): YardServer;
+  /** The agent tools, and the servers that have no bridge, such as those that arrive later. */
+  readonly gateway: YardServer;
+  close(): Promise<void>;
+}
+
+/** Bridges and a gateway that share their connections. Each is for one client, as with `soleClient`. */
+export async function createBridges(
+  options: GatewayOptions & { bridged: readonly string[] },
+): Promise<Bridges> {
+  const others = new Clients(true, false);
+  const clients = new Map(options.bridged.map((name) => [name, new Clients(true, true)]));
+  const { yard, front } = await openBack(options, (name) => clients.get(name) ?? others);
+  yard.setMaxListeners(0);
+  const bridges = new Map([...clients].map(([name, own]) => [name, front(own, name)]));
+  // An agent adds tools for resources if any server declares them, and these have `ListMcpResources`.
+  const gateway = front(others, (name) => !clients.has(name), { hidesResources: clients.size > 0 });
+  return {
+    yard,
+    gateway,
+    bridge(name) {
+      const bridge = bridges.get(name);
+      if (!bridge) throw new YardError("SERVER_LEFT_OUT", `"${printable(name)}" has no bridge here`);
+      return bridge;
+    },
+    async close() {
+      await Promise.all([gateway, ...bridges.values()].map((server) => server.close()));
+      await yard.close();
+    },
+  };
+}
+
+/** The yard, and a way to put fronts on it: a bridge for a name, or a gateway for a test of names. */
+async function openBack(options: GatewayOptions, clientsOf: (server: string) => Clients) {
+  const {
+    only,
+    exclude = [],
+    watch = true,
+    maxNameLength = GATEWAY_NAMING.maxNameLength,
+    listingWaitMs,
+  } = options;
+  const host = resolveHost(options);
+  const isChosen = (name: string) => (only?.includes(name) ?? true) && !exclude.includes(name);
   const yard = await openYard({
     keepTrying: true,
     ...options,
@@ -45,68 +83,64 @@ export async function createGateway(options: GatewayOptions = {}): Promise<Gatew
     watch,
     namePrefix: GATEWAY_NAMING.namePrefix,
     maxNameLength,
-    only: (server) =>
-      (only?.includes(server.name) ?? true) && !excluded.has(server.name) && !runsGateway(server.definition),
+    only: (server) => isChosen(server.name) && !runsGateway(server.definition),
+    clientOf: (name) => clientsOf(name).standing,
     checkServer(info) {
       if (info?.version === version)
         throw new YardError("SERVER_IS_GATEWAY", "It is this same gateway, so it is left out");
     },
   });
   const version: string = markedVersion(host, yard.servers.project.key, options);
-  await requireKnown(yard, only ?? []);
-  // No error, since removing a server must not break the gateways that leave it out.
-  for (const name of excluded) {
-    if (!yard.servers.statuses.some(({ entry }) => entry.name === name))
-      host.logger.warn(`There is no server named "${name}" to exclude`);
+  try {
+    checkNames(yard, only ?? [], exclude);
+  } catch (error) {
+    await yard.close();
+    throw error;
   }
-
-  const upstream: Upstream = {
-    yard,
-    listing: { waitMs: listingWaitMs },
-    bridged: prefix ? undefined : () => yard.connection(only?.[0] ?? ""),
-  };
-  const routes = new ResourceRoutes(upstream);
-  const timer = setInterval(() => yard.revalidateOldCatalogues(), REVALIDATE_EVERY_MS).unref();
-  const server: YardServer = createServer({
-    name: `${app.name}-gateway`,
-    app,
-    version,
-    logger: host.logger,
-    sessions: true,
-    stdioCapabilities: LOGGING,
-    needsToken: "it runs programs and uses your stored credentials",
-    instructions: () => instructionsOf(upstream, defer),
-    tools: gatewayTools(upstream, routes, options),
-    prompts: gatewayPrompts(upstream),
-    resources: gatewayResources(upstream, routes, (uri) => server.changed.resource(uri)),
-    complete: gatewayCompletion(upstream, routes),
-    close() {
-      clearInterval(timer);
-      return yard.close();
-    },
-  });
-  announceLists(yard, server.changed);
   logTrouble(yard, host.logger);
 
-  function startUnknownServers(): void {
-    void yard.listTools({ waitMs: 0 });
-    yard.revalidateOldCatalogues();
+  function front(
+    clients: Clients,
+    served: string | ((name: string) => boolean),
+    own?: Pick<FrontOptions, "close" | "hidesResources">,
+  ) {
+    const isBridge = typeof served === "string";
+    const upstream = {
+      yard,
+      clients,
+      serves: isBridge ? (name: string) => name === served : (name: string) => isChosen(name) && served(name),
+      // A bridge has no other server to get on with, so it waits as a direct client would.
+      waitMs: listingWaitMs ?? (isBridge ? Infinity : LISTING_WAIT_MS),
+      bridged: isBridge ? () => yard.connection(served) : undefined,
+    };
+    return createFront(upstream, {
+      ...options,
+      version,
+      ...own,
+      isNested: Boolean(host.env[NESTED_VARIABLE]),
+    });
   }
-  yard.on("config", ({ added }) => added.length > 0 && startUnknownServers());
-  // Not yet, so that a gateway which then cannot listen has started nothing.
-  if (!host.env[NESTED_VARIABLE]) setImmediate(startUnknownServers);
-  return { ...server, hosting: withLogging(server.hosting), yard };
+  return { yard, front };
 }
 
-/** A name that is pending or off may run later. One that no entry has is a slip. */
-async function requireKnown(yard: Yard, names: readonly string[]): Promise<void> {
-  for (const name of names) {
+function checkNames(yard: Yard, only: readonly string[], exclude: readonly string[]): void {
+  // A name that is pending or off may run later. One that no entry has is a slip.
+  for (const name of only) {
     try {
       yard.connection(name);
     } catch (error) {
-      if (errorCode(error) !== "SERVER_UNKNOWN") continue;
-      await yard.close();
-      throw error;
+      if (errorCode(error) === "SERVER_UNKNOWN") throw error;
     }
+  }
+  const names = yard.servers.statuses.map(({ entry }) => entry.name);
+  for (const name of exclude.filter((one) => !names.includes(one))) {
+    const message = `There is no server named "${printable(name)}" to exclude`;
+    // A typo would serve what was to be left out. Otherwise no error, since the server may have been removed.
+    const hint = didYouMean(
+      name,
+      yard.connections().map((connection) => connection.name),
+    );
+    if (hint) throw new YardError("SERVER_UNKNOWN", message, { hint });
+    yard.options.logger.warn(message);
   }
 }

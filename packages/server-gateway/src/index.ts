@@ -1,3 +1,3 @@
 export type { PermissionMode } from "@mcpyard/agent-tools";
-export { createGateway, type Gateway } from "./gateway.js";
+export { type Bridges, createBridges, createGateway, type Gateway } from "./gateway.js";
 export type { GatewayOptions } from "./options.js";

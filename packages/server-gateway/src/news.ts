@@ -1,12 +1,13 @@
 import type { Connection, Yard } from "@mcpyard/client";
 import { errorCode, explainError, type Logger } from "@mcpyard/core";
 import type { YardServer } from "@mcpyard/server-kit";
+import type { Upstream } from "./upstream.js";
 
 /** Clients list everything again at each announcement, so a hundred servers must not make a hundred. */
 const QUIET_MS = 200;
 
 /** Tells clients when a list changes: at once, and then at most once in each quiet spell. */
-export function announceLists(yard: Yard, changed: YardServer["changed"]): void {
+export function announceLists({ yard, serves }: Upstream, changed: YardServer["changed"]): void {
   const resources = throttled(changed.resources);
   const announce = {
     tools: throttled(changed.tools),
@@ -14,7 +15,7 @@ export function announceLists(yard: Yard, changed: YardServer["changed"]): void 
     resources,
     resourceTemplates: resources,
   };
-  yard.on("catalogue", (_, kind) => announce[kind]());
+  yard.on("catalogue", ({ name }, kind) => serves(name) && announce[kind]());
 }
 
 function throttled(act: () => void): () => void {

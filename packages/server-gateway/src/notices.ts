@@ -1,6 +1,7 @@
 import type { CallOptions } from "@mcpyard/client";
 import type { Call, YardServer } from "@mcpyard/server-kit";
-import { LOG_LEVEL_META_KEY, type LoggingLevel, type Server } from "@modelcontextprotocol/server";
+import { LOG_LEVEL_META_KEY, type LoggingLevel } from "@modelcontextprotocol/server";
+import { lineTo } from "./caller.js";
 
 export const LOGGING = { logging: {} };
 
@@ -38,7 +39,7 @@ export function withLogging(hosting: YardServer["hosting"]): YardServer["hosting
 /** Passes on what a server tells a caller besides the result. Sending fails only if the client is gone. */
 export function noticesFor(call: Call): Pick<CallOptions, "onLog" | "onElicitComplete"> {
   // Protocol 2026-07-28 has messages only within a request, and only for a client that has named a level.
-  const lasting = call.era === "legacy" ? (call.connection as Server | undefined) : undefined;
+  const lasting = lineTo(call);
   if (call.era === "modern" && !(LOG_LEVEL_META_KEY in (call.context.mcpReq.envelope ?? {}))) return {};
   return {
     onLog(message, { hasEnded }) {

@@ -3,20 +3,22 @@ import type { YardOptions } from "@mcpyard/client";
 
 type Inherited = Omit<
   YardOptions,
-  "only" | "namePrefix" | "maxNameLength" | "checkServer" | "onElicit" | "watch" | "ask"
+  "only" | "namePrefix" | "maxNameLength" | "checkServer" | "onElicit" | "watch" | "ask" | "clientOf"
 >;
 
-export interface GatewayOptions extends Inherited, Omit<AgentToolOptions, "ask"> {
+export interface GatewayOptions extends Inherited, Omit<AgentToolOptions, "ask" | "isSearched"> {
   /** Serves only these servers. Default: every approved one. */
   only?: readonly string[];
   /** Leaves these servers out, even if `only` names them. */
   exclude?: readonly string[];
   /** False makes a plain bridge to the one server in `only`: its own names, and no agent tools. */
   prefix?: boolean;
+  /** It has one client, who is its owner, as on stdio. Servers are then offered that client's own capabilities. */
+  soleClient?: boolean;
   /** Default: 50, which leaves room within 64 for an agent's own prefix, such as `mcp__yard__`. */
   maxNameLength?: number;
   /** Whether it follows the config and trust files. Default: true. */
   watch?: boolean;
-  /** How long a listing waits for a server that has no cached catalogue. Default: 10 s. */
+  /** How long a listing waits for a server that has no cached catalogue. Default: 10 s, and for a bridge no limit. */
   listingWaitMs?: number;
 }

@@ -1,27 +1,31 @@
 import type { Connection } from "@mcpyard/client";
 import type { PromptSource, ServerSpec } from "@mcpyard/server-kit";
 import { pageOf } from "./page.js";
-import { optionsFor, relayed } from "./relay.js";
+import { relayed } from "./relay.js";
 import type { ResourceRoutes } from "./resource-routes.js";
-import type { Upstream } from "./upstream.js";
+import { listFor, type Upstream } from "./upstream.js";
 
-export function gatewayPrompts({ yard, listing, bridged }: Upstream): PromptSource {
+export function gatewayPrompts(upstream: Upstream): PromptSource {
+  const { yard, clients, bridged } = upstream;
   return {
-    list: relayed(yard.options.app, async ({ cursor }) => {
-      const prompts = (await yard.listPrompts(listing)).map(({ server: _, prompt: ownName, ...prompt }) =>
+    list: relayed(yard.options.app, async ({ cursor }, call) => {
+      const { items, ttlMs } = await listFor(upstream, call, "prompts", (listing) =>
+        yard.listPrompts(listing),
+      );
+      const prompts = items.map(({ server: _, prompt: ownName, ...prompt }) =>
         bridged ? { ...prompt, name: ownName } : prompt,
       );
-      return pageOf("prompts", prompts, cursor);
+      return pageOf("prompts", prompts, cursor, ttlMs);
     }),
     get: relayed(yard.options.app, async (params, call) =>
-      (bridged?.() ?? yard).getPrompt(params.name, params.arguments, optionsFor(call, params)),
+      (bridged?.() ?? yard).getPrompt(params.name, params.arguments, clients.optionsFor(call, params)),
     ),
   };
 }
 
 /** Completes the arguments of prompts and of resource templates. */
 export function gatewayCompletion(
-  { yard, bridged }: Upstream,
+  { yard, clients, bridged }: Upstream,
   routes: ResourceRoutes,
 ): ServerSpec["complete"] {
   async function findPrompt(name: string): Promise<{ connection: Connection; name: string }> {
@@ -35,6 +39,9 @@ export function gatewayCompletion(
     const { connection, ...target } = await (ref.type === "ref/prompt"
       ? findPrompt(ref.name)
       : routes.resolve(ref.uri));
-    return connection.complete({ ref: { ...ref, ...target }, argument, context }, optionsFor(call, params));
+    return connection.complete(
+      { ref: { ...ref, ...target }, argument, context },
+      clients.optionsFor(call, params),
+    );
   });
 }

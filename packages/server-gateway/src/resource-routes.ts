@@ -1,9 +1,10 @@
 import type { Connection } from "@mcpyard/client";
 import { printable, YardError } from "@mcpyard/core";
 import { type ContentBlock, UriTemplate } from "@modelcontextprotocol/server";
-import type { Upstream } from "./upstream.js";
+import { pageOfTool } from "./apps.js";
+import { connectionsOf, type Upstream } from "./upstream.js";
 
-const QUALIFIED = "mcpyard://gateway/";
+const QUALIFIED = /^(mcpyard:\/\/gateway|ui:\/\/gateway)\//;
 const MAX_LINKS = 10_000;
 const MAX_LINK_LENGTH = 2_048;
 
@@ -13,7 +14,9 @@ export interface Route {
   uri: string;
 }
 
-const prefixOf = (server: string) => `${QUALIFIED}${encodeURIComponent(server.toWellFormed())}/`;
+/** A client shows a page only if its address begins with `ui://`. */
+const prefixOf = (server: string, uri: string) =>
+  `${uri.startsWith("ui://") ? "ui://gateway" : "mcpyard://gateway"}/${encodeURIComponent(server.toWellFormed())}/`;
 const schemeOf = (uri: string) => uri.slice(0, uri.indexOf(":") + 1);
 
 /**
@@ -35,8 +38,8 @@ export class ResourceRoutes {
 
   /** A server's URI or URI template, as the gateway lists it. */
   shown(server: string, uri: string): string {
-    const isContested = this.#holdersOf(uri).length > 1 || uri.startsWith(QUALIFIED);
-    return isContested && !this.#upstream.bridged ? prefixOf(server) + uri : uri;
+    const isContested = this.#holdersOf(uri).length > 1 || QUALIFIED.test(uri);
+    return isContested && !this.#upstream.bridged ? prefixOf(server, uri) + uri : uri;
   }
 
   noteLinks(server: string, content: readonly ContentBlock[]): void {
@@ -51,7 +54,9 @@ export class ResourceRoutes {
 
   /** Throws `RESOURCE_UNKNOWN` or `RESOURCE_AMBIGUOUS`. */
   async resolve(uri: string): Promise<Route> {
-    const { yard, listing } = this.#upstream;
+    const { yard, serves, waitMs, bridged } = this.#upstream;
+    if (bridged) return { connection: bridged(), uri };
+    const listing = { only: serves, waitMs };
     if (this.candidates(uri).length === 0)
       await Promise.all([yard.listResources(listing), yard.listResourceTemplates(listing)]);
     const [route, ...others] = this.candidates(uri);
@@ -60,7 +65,7 @@ export class ResourceRoutes {
     if (others.length === 0) return route;
     const choices = [route, ...others]
       .slice(0, 10)
-      .map(({ connection }) => prefixOf(connection.name) + shown);
+      .map(({ connection }) => prefixOf(connection.name, uri) + shown);
     throw new YardError("RESOURCE_AMBIGUOUS", `Several servers may have the resource ${shown}`, {
       hint: `Ask for one of: ${choices.join(", ")}`,
     });
@@ -68,11 +73,14 @@ export class ResourceRoutes {
 
   /** The servers with the best claim to the URI, as far as their catalogues are known. */
   candidates(uri: string): Route[] {
-    const { yard, bridged } = this.#upstream;
-    const all = yard.connections();
-    if (uri.startsWith(QUALIFIED) && !bridged) {
-      const named = all.filter(({ name }) => uri.startsWith(prefixOf(name)));
-      return named.map((connection) => ({ connection, uri: uri.slice(prefixOf(connection.name).length) }));
+    const { bridged } = this.#upstream;
+    const all = connectionsOf(this.#upstream);
+    if (QUALIFIED.test(uri) && !bridged) {
+      const named = all.filter(({ name }) => uri.startsWith(prefixOf(name, uri)));
+      return named.map((connection) => ({
+        connection,
+        uri: uri.slice(prefixOf(connection.name, uri).length),
+      }));
     }
     const hasLinked = ({ name }: Connection) => this.#linked.get(uri)?.has(name);
     const claims = [
@@ -90,7 +98,7 @@ export class ResourceRoutes {
   #holdersOf(uri: string): Connection[] {
     if (!this.#holders) {
       this.#holders = new Map();
-      for (const connection of this.#upstream.yard.connections()) {
+      for (const connection of connectionsOf(this.#upstream)) {
         for (const known of new Set(urisOf(connection)))
           this.#holders.set(known, [...(this.#holders.get(known) ?? []), connection]);
       }
@@ -99,8 +107,14 @@ export class ResourceRoutes {
   }
 }
 
-function urisOf({ catalogue: { resources = [], resourceTemplates = [] } }: Connection): string[] {
-  return [...resources.map(({ uri }) => uri), ...resourceTemplates.map(({ uriTemplate }) => uriTemplate)];
+function urisOf({ catalogue: { resources = [], resourceTemplates = [], tools = [] } }: Connection): string[] {
+  // A tool's page need not be listed.
+  const pages = tools.flatMap((tool) => pageOfTool(tool) ?? []);
+  return [
+    ...pages,
+    ...resources.map(({ uri }) => uri),
+    ...resourceTemplates.map(({ uriTemplate }) => uriTemplate),
+  ];
 }
 
 function fits(template: string, uri: string): boolean {

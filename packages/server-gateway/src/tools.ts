@@ -1,65 +1,91 @@
 import { type AgentTool, createAgentTools } from "@mcpyard/agent-tools";
-import type { YardTool } from "@mcpyard/client";
-import { explainError } from "@mcpyard/core";
+import type { Caller, CallOptions, YardTool } from "@mcpyard/client";
+import { explainError, printable, YardError } from "@mcpyard/core";
 import { type Call, errorResult, type ToolSource } from "@mcpyard/server-kit";
 import type { CallToolRequest, CallToolResult, Tool } from "@modelcontextprotocol/server";
+import { isVisibleTo, pageOfTool, showsApps, type Views, withPage } from "./apps.js";
 import type { GatewayOptions } from "./options.js";
 import { pageOf } from "./page.js";
-import { asProtocolError, optionsFor } from "./relay.js";
+import { asProtocolError, refusalOf, relayed } from "./relay.js";
 import type { ResourceRoutes } from "./resource-routes.js";
-import type { Upstream } from "./upstream.js";
+import type { Tasks } from "./tasks.js";
+import { connectionsOf, listFor, type Upstream } from "./upstream.js";
 
 const ALWAYS_LOAD = "anthropic/alwaysLoad";
 
 export function gatewayTools(
   upstream: Upstream,
-  routes: ResourceRoutes,
+  { routes, views, tasks }: { routes: ResourceRoutes; views: Views; tasks: Tasks },
   options: GatewayOptions,
 ): ToolSource {
-  const { yard, listing, bridged } = upstream;
-  const own = new Map((bridged ? [] : createAgentTools(yard, options)).map((tool) => [tool.name, tool]));
-
+  const { yard, clients, serves, bridged } = upstream;
+  const { app } = yard.options;
+  const agentTools = bridged ? [] : createAgentTools(yard, { ...options, isSearched: serves });
+  const own = new Map(agentTools.map((tool) => [tool.name, tool]));
   // Whoever calls over HTTP may not be the owner, and would be the one to answer the question for a yes.
-  const forCallers = new Map([...own].filter(([name]) => options.permissionMode || name !== "McpConfig"));
-  const ownFor = ({ transport }: Call) => (transport === "http" ? forCallers : own);
+  const forGuests = new Map([...own].filter(([name]) => options.permissionMode || name !== "McpConfig"));
+  const ownFor = ({ transport }: Call) => (transport === "http" && !clients.isSole ? forGuests : own);
+  /** A client that shows no views would give their tools to its model. Behind its own bridge, that is its business. */
+  const isShown = (tool: Tool, call: Call) =>
+    isVisibleTo("model", tool) || showsApps(call.capabilities) || (bridged && clients.isSole);
 
-  function present({ server, tool: ownName, ...tool }: YardTool): Tool {
-    if (bridged) tool.name = ownName;
+  function present({ server, tool: ownName, ...listed }: YardTool): Tool {
+    if (bridged) listed.name = ownName;
+    const page = pageOfTool(listed);
+    const tool = page === undefined ? listed : withPage(listed, routes.shown(server, page));
     const alwaysLoad = yard.findConnection(server)?.server.definition.alwaysLoad;
     return alwaysLoad ? { ...tool, _meta: { ...tool._meta, [ALWAYS_LOAD]: true } } : tool;
   }
 
-  async function relay(params: CallToolRequest["params"], call: Call): Promise<CallToolResult> {
-    const { name, arguments: args } = params;
-    const callOptions = optionsFor(call, params);
+  function send({ name, arguments: args }: CallToolRequest["params"], call: Call, callOptions: CallOptions) {
+    if (bridged) return bridged().callTool(name, args, callOptions);
     const agentTool = ownFor(call).get(name);
-    const result = await (agentTool
-      ? agentTool.handler(args, callOptions)
-      : (bridged?.() ?? yard).callTool(name, args, callOptions));
-    const server = yard.findTool(name === "CallMcpTool" ? `${args?.name}` : name)?.server;
+    if (agentTool) return agentTool.handler(args, callOptions);
+    const known = yard.findTool(name);
+    if (known && !isShown(known, call))
+      throw new YardError("TOOL_UNAVAILABLE", `"${printable(name)}" is only for its server's own view`);
+    const ofView =
+      !known &&
+      showsApps(call.capabilities) &&
+      views.serverOf(name, callOptions.caller as Caller, connectionsOf(upstream));
+    return (ofView || yard).callTool(name, args, callOptions);
+  }
+
+  async function relay(
+    params: CallToolRequest["params"],
+    call: Call,
+    callOptions: CallOptions,
+  ): Promise<CallToolResult> {
+    const result = await send(params, call, callOptions);
+    const name = params.name === "CallMcpTool" ? `${params.arguments?.name}` : params.name;
+    const server = bridged ? undefined : yard.findTool(name)?.server;
     if (server !== undefined) routes.noteLinks(server, result.content);
     return result;
   }
 
   return {
-    async list({ cursor }, call) {
-      const theirs = (await yard.listTools(listing)).map(present);
+    list: relayed(app, async ({ cursor }, call) => {
+      const { items, ttlMs } = await listFor(upstream, call, "tools", (listing) => yard.listTools(listing));
+      const theirs = items.filter((tool) => isShown(tool, call)).map(present);
       const shown = options.defer ? theirs.filter((tool) => tool._meta?.[ALWAYS_LOAD] === true) : theirs;
-      const offered = [...ownFor(call).values()]
-        .map(describe)
-        .filter((tool) => yard.oversight.offersAgentTool(tool));
-      return pageOf("tools", [...offered, ...shown], cursor);
-    },
+      return pageOf("tools", [...[...ownFor(call).values()].map(describe), ...shown], cursor, ttlMs);
+    }),
     find: (name) =>
       bridged
-        ? yard.connections()[0]?.catalogue.tools?.find((tool) => tool.name === name)
+        ? connectionsOf(upstream)[0]?.catalogue.tools?.find((tool) => tool.name === name)
         : yard.findTool(name),
-    call: (params, call) =>
-      relay(params, call).catch((error) => {
-        const refusal = asProtocolError(error, yard.options.app);
+    async call(params, call) {
+      try {
+        const result = tasks.run(call, clients.optionsFor(call, params), (all) => relay(params, call, all));
+        return (await result) as CallToolResult;
+      } catch (error) {
+        const refusal = asProtocolError(error, app);
         if (refusal) throw refusal;
-        return errorResult(explainError(error, yard.options.app));
-      }),
+        // An older client that has asked for a task can take nothing else as a result.
+        if (params.task) throw refusalOf(error, app);
+        return errorResult(explainError(error, app));
+      }
+    },
   };
 }
 

@@ -32,7 +32,11 @@ export function announceChanges(server: Server, link: Link, changes: Changes): (
   const unsubscribe = changes.bus.subscribe((event) => {
     if (keepsSubscriptions && !server.getClientVersion()) return;
     if (keepsSubscriptions && event.kind === "resource_updated" && !subscriptions.has(event.uri)) return;
-    server.notification(changeNotification(event)).catch((error) => server.onerror?.(error));
+    // A modern client's listen request lets only its own URIs through.
+    const part = link.era === "legacy" && (event as { part?: string }).part;
+    server
+      .notification(changeNotification(part ? { kind: "resource_updated", uri: part } : event))
+      .catch((error) => server.onerror?.(error));
   });
   return () => {
     unsubscribe();

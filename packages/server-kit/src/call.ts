@@ -9,12 +9,34 @@ import {
   type Progress,
   type Server,
   type ServerContext,
+  type StandardSchemaV1,
 } from "@modelcontextprotocol/server";
 
 /** `modern` is protocol 2026-07-28. `legacy` is every revision with an `initialize` handshake. */
 export type Era = "legacy" | "modern";
 
 export type ElicitParams = ElicitRequest["params"];
+
+/** Something that only the client can give, such as a sample from its model. */
+export interface InputRequest {
+  readonly method: string;
+  readonly params?: Record<string, unknown> | undefined;
+}
+
+/** A schema that lets every field through. */
+export const ANY_FIELDS: StandardSchemaV1<Record<string, unknown>> = {
+  "~standard": {
+    version: 1,
+    vendor: "any",
+    validate: (fields) => ({ value: fields as Record<string, unknown> }),
+  },
+};
+
+/** Whether a client with these capabilities can put that kind of question to a person. */
+export function canElicit({ elicitation: modes }: ClientCapabilities, mode: "form" | "url"): boolean {
+  // An empty declaration predates the modes, and means forms.
+  return modes !== undefined && (modes[mode] !== undefined || (mode === "form" && !modes.url));
+}
 
 /** How long a person may take to answer. */
 export const ANSWER_TIMEOUT_MS = 600_000;
@@ -51,6 +73,8 @@ export interface Call {
   canElicit(mode?: "form" | "url"): boolean;
   /** Asks the person behind this call, in any era. Rejects with `CANNOT_ELICIT` unless `canElicit`. */
   elicit(question: ElicitParams): Promise<ElicitResult>;
+  /** Puts requests of any kind to the client, in any era. The results come unchecked, under the same keys. */
+  input(requests: Record<string, InputRequest>, signal?: AbortSignal): Promise<Record<string, unknown>>;
 }
 
 const NO_CAPABILITIES: ClientCapabilities = Object.freeze({});
@@ -112,9 +136,7 @@ export class RequestCall implements Call {
   }
 
   canElicit(mode: "form" | "url" = "form"): boolean {
-    const modes = this.capabilities.elicitation;
-    // An empty declaration predates the modes, and means forms.
-    return modes !== undefined && (modes[mode] !== undefined || (mode === "form" && !modes.url));
+    return canElicit(this.capabilities, mode);
   }
 
   async elicit(question: ElicitParams): Promise<ElicitResult> {
@@ -122,16 +144,36 @@ export class RequestCall implements Call {
     throw new YardError("CANNOT_ELICIT", "The client cannot ask its user for input");
   }
 
-  protected ask(question: ElicitParams): Promise<ElicitResult> {
-    const params =
-      question.mode === "url"
-        ? { ...question, elicitationId: question.elicitationId ?? crypto.randomUUID() }
-        : question;
+  async input(
+    requests: Record<string, InputRequest>,
+    signal?: AbortSignal,
+  ): Promise<Record<string, unknown>> {
+    const options = {
+      signal: AbortSignal.any([this.signal, signal ?? []].flat()),
+      timeout: ANSWER_TIMEOUT_MS,
+    };
+    const ask = async ([key, request]: [string, InputRequest]) => [
+      key,
+      await this.context.mcpReq.send(withVisitId(request), ANY_FIELDS, options),
+    ];
+    return Object.fromEntries(await Promise.all(Object.entries(requests).map(ask)));
+  }
+
+  protected ask(params: ElicitParams): Promise<ElicitResult> {
     const options = { signal: this.signal, timeout: ANSWER_TIMEOUT_MS };
-    return this.context.mcpReq.send({ method: "elicitation/create", params }, options);
+    return this.context.mcpReq.send(withVisitId({ method: "elicitation/create", params }), options);
   }
 
   #envelope<T>(key: string): T | undefined {
     return (this.context.mcpReq.envelope as Record<string, T> | undefined)?.[key];
   }
+}
+
+/** Older revisions want an id on a request to visit a URL. */
+function withVisitId<Request extends InputRequest>(request: Request): Request {
+  if (request.method !== "elicitation/create" || request.params?.mode !== "url") return request;
+  return {
+    ...request,
+    params: { ...request.params, elicitationId: request.params.elicitationId ?? crypto.randomUUID() },
+  };
 }

@@ -2,6 +2,7 @@ import type { McpServer, RequestId, Transport } from "@modelcontextprotocol/serv
 import { serveStdio } from "@modelcontextprotocol/server/stdio";
 import type { Era } from "./call.js";
 import { type Changes, listenedUris } from "./changes.js";
+import { undisguised } from "./relay.js";
 
 /** One client on one transport. */
 export interface ServedClient {
@@ -34,7 +35,7 @@ export async function openConnection(
     close: () => transport.close(),
     setProtocolVersion: (version) => transport.setProtocolVersion?.(version),
     send(message, options) {
-      const sent = transport.send(message, options);
+      const sent = transport.send(undisguised(message), options);
       if (!("method" in message) && message.id !== undefined) settle(message.id);
       return sent;
     },

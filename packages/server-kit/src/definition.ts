@@ -18,6 +18,7 @@ import type {
   Tool,
 } from "@modelcontextprotocol/server";
 import type { Call } from "./call.js";
+import type { Relay } from "./relay.js";
 import type { ToolDefinition } from "./tool.js";
 
 /** Answers one request. It gets the request's `params`, and its result goes out as it is. */
@@ -60,6 +61,8 @@ export interface ServerSpec {
   prompts?: PromptSource;
   resources?: ResourceSource;
   complete?: Handler<CompleteRequest["params"], CompleteResult>;
+  /** For a server that stands in for others. Calls, prompts and resources then pass with every field. */
+  relay?: Relay;
   /** SDK extensions, such as tasks. `ttlMs` is the longest that this transport allows. */
   extensions?(cache: { ttlMs: number }): ServerExtension[];
   /** Declared on stdio and other direct connections, and not over HTTP. */

@@ -1,8 +1,17 @@
 export { MAX_BATCH } from "./batches.js";
-export type { Call, ElicitParams, Era, Link } from "./call.js";
+export {
+  ANY_FIELDS,
+  type Call,
+  canElicit,
+  type ElicitParams,
+  type Era,
+  type InputRequest,
+  type Link,
+} from "./call.js";
 export type { ServedClient } from "./connection.js";
 export type { Handler, PromptSource, ResourceSource, ServerSpec, ToolSource } from "./definition.js";
 export { MODERN_REVISION } from "./instance.js";
+export { type Greeting, type Relay, undisguised } from "./relay.js";
 export { type Dispatch, directDispatch } from "./sdk-internals.js";
 export { serialize } from "./serialize.js";
 export { createServer, type Hosting, type YardServer } from "./server.js";

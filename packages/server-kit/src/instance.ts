@@ -1,14 +1,18 @@
 import { MCPYARD } from "@mcpyard/core";
 import {
+  type CallToolRequest,
+  type GetPromptRequest,
   isInputRequiredResult,
   McpServer,
   mergeCapabilities,
+  type ReadResourceRequest,
   type ServerCapabilities,
   type ServerContext,
   SUPPORTED_PROTOCOL_VERSIONS,
 } from "@modelcontextprotocol/server";
 import { type Link, RequestCall } from "./call.js";
 import type { Handler, ServerSpec, ToolSource } from "./definition.js";
+import { installRelay, type RawHandler } from "./relay.js";
 import { ResumableCall, type WaitingCalls } from "./resumable-call.js";
 import { supplyInputSchemas } from "./sdk-internals.js";
 
@@ -33,6 +37,7 @@ export function buildInstance({ definition, tools, waiting }: Served, link: Link
     prompts,
     resources,
     complete,
+    relay,
   } = definition;
   const ttlMs = TTL_MS[link.transport];
   const instance = new McpServer(
@@ -40,7 +45,7 @@ export function buildInstance({ definition, tools, waiting }: Served, link: Link
     {
       instructions: typeof instructions === "function" ? instructions() : instructions,
       supportedProtocolVersions: link.era === "modern" ? [MODERN_REVISION] : SUPPORTED_PROTOCOL_VERSIONS,
-      cacheHints: { "server/discover": { ttlMs: typeof instructions === "function" ? 0 : ttlMs } },
+      cacheHints: { "server/discover": { ttlMs: typeof instructions === "function" || relay ? 0 : ttlMs } },
       extensions: definition.extensions?.({ ttlMs }),
     },
   );
@@ -56,7 +61,9 @@ export function buildInstance({ definition, tools, waiting }: Served, link: Link
     context: ServerContext,
   ) {
     const call = new RequestCall(context, server, link);
-    if (link.era === "legacy" || !call.capabilities.elicitation) return handler(params, call);
+    const { elicitation, sampling, roots } = call.capabilities;
+    if (link.era === "legacy" || !(elicitation || (relay && (sampling || roots))))
+      return handler(params, call);
     const resumable = waiting.take(params, context) ?? new ResumableCall(context, server, link);
     return waiting.run(resumable, params, () => handler(params, resumable));
   }
@@ -74,10 +81,20 @@ export function buildInstance({ definition, tools, waiting }: Served, link: Link
     (request: { params?: { cursor?: string } }, context: ServerContext) =>
       cacheable(plain(list, request.params ?? {}, context));
 
+  const relayed = new Map<string, RawHandler>();
+  function serve<Params>(
+    method: "tools/call" | "prompts/get" | "resources/read",
+    handler: (params: Params, context: ServerContext) => unknown,
+  ): void {
+    if (relay) relayed.set(method, handler);
+    else
+      server.setRequestHandler(method, ({ params }, context) => handler(params as Params, context) as never);
+  }
+
   if (tools) {
     supplyInputSchemas(instance, (tool) => tools.find?.(tool)?.inputSchema);
     server.setRequestHandler("tools/list", listing(tools.list));
-    server.setRequestHandler("tools/call", async ({ params }, context) => {
+    serve("tools/call", async (params: CallToolRequest["params"], context) => {
       const result = await interactive(tools.call, params, context);
       if (isInputRequiredResult(result) || result.structuredContent === undefined) return result;
       return server.projectCallToolResult(result, tools.find?.(params.name)?.outputSchema);
@@ -85,7 +102,7 @@ export function buildInstance({ definition, tools, waiting }: Served, link: Link
   }
   if (prompts) {
     server.setRequestHandler("prompts/list", listing(prompts.list));
-    server.setRequestHandler("prompts/get", ({ params }, context) =>
+    serve("prompts/get", (params: GetPromptRequest["params"], context) =>
       interactive(prompts.get, params, context),
     );
   }
@@ -93,7 +110,7 @@ export function buildInstance({ definition, tools, waiting }: Served, link: Link
     const { list, read, templates = () => ({ resourceTemplates: [] }) } = resources;
     server.setRequestHandler("resources/list", listing(list));
     server.setRequestHandler("resources/templates/list", listing(templates));
-    server.setRequestHandler("resources/read", ({ params }, context) =>
+    serve("resources/read", (params: ReadResourceRequest["params"], context) =>
       cacheable(interactive(read, params, context)),
     );
   }
@@ -102,6 +119,8 @@ export function buildInstance({ definition, tools, waiting }: Served, link: Link
       plain(complete, params, context),
     );
   }
+  const callOf = (context: ServerContext) => new RequestCall(context, server, link);
+  if (relay) installRelay(server, relay, { era: link.era, handlers: relayed, callOf });
   return instance;
 }
 

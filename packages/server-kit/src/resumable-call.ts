@@ -9,14 +9,18 @@ import {
   ProtocolErrorCode,
   type ServerContext,
 } from "@modelcontextprotocol/server";
-import { ANSWER_TIMEOUT_MS, type ElicitParams, RequestCall } from "./call.js";
+import { ANSWER_TIMEOUT_MS, type ElicitParams, type InputRequest, RequestCall } from "./call.js";
 
 const STATE_PREFIX = "mcpyard-call:";
 const MAX_WAITING_CALLS = 1_000;
 
+type Requests = Record<string, InputRequest>;
+type Answers = Record<string, unknown>;
+
 interface Asked {
-  question: ElicitParams;
-  resolve(answer: ElicitResult): void;
+  requests: Requests;
+  isAnswer(answers: Answers): boolean;
+  resolve(answers: Answers): void;
   reject(reason: unknown): void;
 }
 
@@ -32,9 +36,7 @@ export class ResumableCall extends RequestCall {
   }
 
   /** Runs until the handler has ended or has a question. */
-  async advance<Result>(
-    start: () => Result,
-  ): Promise<{ result: Awaited<Result> } | { question: ElicitParams }> {
+  async advance<Result>(start: () => Result): Promise<{ result: Awaited<Result> } | { requests: Requests }> {
     const { signal } = this.context.mcpReq;
     const cancel = () => this.abort(signal.reason);
     if (signal.aborted) cancel();
@@ -43,7 +45,7 @@ export class ResumableCall extends RequestCall {
       this.#outcome ??= (async () => start())();
       return await new Promise((resolve, reject) => {
         this.#outcome?.then((result) => resolve({ result: result as Awaited<Result> }), reject);
-        this.#onAsked = () => this.#asked[0] && resolve({ question: this.#asked[0].question });
+        this.#onAsked = () => this.#asked[0] && resolve({ requests: this.#asked[0].requests });
         this.#onAsked();
       });
     } finally {
@@ -54,8 +56,8 @@ export class ResumableCall extends RequestCall {
   /** Continues on the request that brings the answer. Without a valid one, the question is put again. */
   resume(context: ServerContext): void {
     this.context = context;
-    const answer = context.mcpReq.inputResponses?.answer;
-    if (isSpecType.ElicitResult(answer)) this.#asked.shift()?.resolve(answer as ElicitResult);
+    const answers = context.mcpReq.inputResponses ?? {};
+    if (this.#asked[0]?.isAnswer(answers)) this.#asked.shift()?.resolve(answers);
   }
 
   abort(reason: unknown): void {
@@ -63,10 +65,22 @@ export class ResumableCall extends RequestCall {
     for (const { reject } of this.#asked.splice(0)) reject(this.signal.reason);
   }
 
-  protected override ask(question: ElicitParams): Promise<ElicitResult> {
+  override async input(requests: Requests): Promise<Answers> {
+    const isAsked = (key: string) => Object.hasOwn(requests, key);
+    const answers = await this.#wait(requests, (given) => Object.keys(given).some(isAsked));
+    return Object.fromEntries(Object.entries(answers).filter(([key]) => isAsked(key)));
+  }
+
+  protected override async ask(params: ElicitParams): Promise<ElicitResult> {
+    const requests = { answer: { method: "elicitation/create", params } };
+    return (await this.#wait(requests, ({ answer }) => isSpecType.ElicitResult(answer)))
+      .answer as ElicitResult;
+  }
+
+  #wait(requests: Requests, isAnswer: Asked["isAnswer"]): Promise<Answers> {
     this.signal.throwIfAborted();
     return new Promise((resolve, reject) => {
-      this.#asked.push({ question, resolve, reject });
+      this.#asked.push({ requests, isAnswer, resolve, reject });
       this.#onAsked?.();
     });
   }
@@ -103,8 +117,11 @@ export class WaitingCalls {
     const requestState = STATE_PREFIX + crypto.randomUUID();
     const timer = setTimeout(() => this.#drop(requestState), ANSWER_TIMEOUT_MS).unref();
     this.#waiting.set(requestState, { call, request: fingerprint(params, call.context), timer });
-    const answer = { method: "elicitation/create" as const, params: step.question };
-    return { resultType: "input_required", inputRequests: { answer }, requestState };
+    return {
+      resultType: "input_required",
+      inputRequests: step.requests,
+      requestState,
+    } as InputRequiredResult;
   }
 
   close(): void {

@@ -17,7 +17,8 @@ export interface YardServer {
     tools(): void;
     prompts(): void;
     resources(): void;
-    resource(uri: string): void;
+    /** `part` is a resource below `uri` that has changed. An older client is told of that one. */
+    resource(uri: string, part?: string): void;
   };
   /** Sends a notification of your own to the clients on stdio and other direct connections. */
   notifyStdio(method: string, params?: Record<string, unknown>): void;
@@ -79,7 +80,7 @@ export function createServer(definition: ServerSpec): YardServer {
       tools: () => bus.publish({ kind: "tools_list_changed" }),
       prompts: () => bus.publish({ kind: "prompts_list_changed" }),
       resources: () => bus.publish({ kind: "resources_list_changed" }),
-      resource: (uri) => bus.publish({ kind: "resource_updated", uri }),
+      resource: (uri, part) => bus.publish({ kind: "resource_updated", uri, ...(part && { part }) }),
     },
     notifyStdio(method, params) {
       for (const server of direct) server.notification({ method, params }).catch(report);

@@ -29,10 +29,11 @@ export function define(command: Command, cli: Cli): void {
     const { only, exclude, prefix, defer, permissionMode, maxNameLength, autoReconnect, idleTimeout } = flags;
     const chosen = { only, exclude, prefix, defer, permissionMode, maxNameLength, autoReconnect };
     const idleTimeoutMs = idleTimeout && idleTimeout * 1_000;
+    const soleClient = flags.transport === "stdio";
 
     await serve(
       await asUsageError(() =>
-        createGateway({ ...cli, ...whereToLook(flags, cli), ...chosen, idleTimeoutMs }),
+        createGateway({ ...cli, ...whereToLook(flags, cli), ...chosen, idleTimeoutMs, soleClient }),
       ),
       flags,
       cli,
