@@ -8,8 +8,18 @@ import { createProgram } from "./program.js";
 import { reportError } from "./terminal/output.js";
 import { tuneZod } from "./tune-zod.js";
 
+/** `call SERVER TOOL --help` asks about that tool, which is what `tools SERVER TOOL` shows. */
+function withToolHelp(args: string[]): string[] {
+  const isValue = (index: number) => args[index - 1] === "--mcp-config";
+  const [command, server, tool] = args.filter((arg, index) => !arg.startsWith("-") && !isValue(index));
+  const asksForHelp = !args.includes("--") && args.some((arg) => arg === "--help" || arg === "-h");
+  if (command !== "call" || server === undefined || tool === undefined || !asksForHelp) return args;
+  const kept = args.filter((arg, index) => /^--((strict-)?mcp-config|json$)/.test(arg) || isValue(index));
+  return ["tools", server, tool, ...kept];
+}
+
 async function main(typed: string[]): Promise<void> {
-  const { args } = skimCommandLine(typed);
+  const args = withToolHelp(skimCommandLine(typed).args);
   const isBare = args.every(
     (arg, index) => /^--(strict-)?mcp-config/.test(arg) || args[index - 1] === "--mcp-config",
   );

@@ -10,7 +10,7 @@ import { onStdio, startOnHttp } from "@mcpyard/testing/serving";
 import { everything, filesystem, pidsIn, stub, textOf } from "@mcpyard/testing/upstreams";
 import { Client } from "@modelcontextprotocol/client";
 import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
-import { ResultSchema } from "@modelcontextprotocol/sdk/types.js";
+import { ListRootsRequestSchema, ResultSchema } from "@modelcontextprotocol/sdk/types.js";
 import { afterAll, beforeAll, describe, expect, test, vi } from "vitest";
 
 const [OLD, , NEW] = CLIENT_KINDS;
@@ -78,7 +78,8 @@ describe("server-everything behaves as it does for a direct client", () => {
       items.flatMap((item) =>
         item.name.startsWith(prefix) ? { ...item, name: item.name.slice(prefix.length) } : [],
       );
-    const tools = ours((await client.listTools()).tools);
+    // A shared gateway offers sampling, for whichever of its clients may have it.
+    const tools = ours((await client.listTools()).tools).filter(({ name }) => !name.includes("sampling"));
     const prompts = ours((await client.listPrompts()).prompts);
     const seen = { tools, prompts };
     for (const { name } of tools) {
@@ -136,14 +137,13 @@ describe("server-everything behaves as it does for a direct client", () => {
 
   let box;
   let direct;
+  const listRoots = () => ({ roots: [{ uri: `file://${box.cwd}`, name: "project" }] });
   beforeAll(async () => {
     box = createSandbox();
     box.write(box.userConfig, { mcpServers: { ev: everything() } });
     const client = new Client({ name: "direct", version: "1.0.0" }, { capabilities });
     client.setRequestHandler("elicitation/create", ({ params }) => onElicit(params));
-    client.setRequestHandler("roots/list", () => ({
-      roots: [{ uri: `file://${box.cwd}`, name: "project" }],
-    }));
+    client.setRequestHandler("roots/list", listRoots);
     await client.connect(new StdioClientTransport({ ...everything(), env: box.env, stderr: "ignore" }));
     direct = await survey(client, "", false);
     await client.close();
@@ -174,6 +174,7 @@ describe("server-everything behaves as it does for a direct client", () => {
       capabilities,
       onElicit: (params) => answer(params),
     });
+    client.setRequestHandler(kind === OLD ? ListRootsRequestSchema : "roots/list", listRoots);
     await subscribe([direct.resources[0].uri]);
     answer = () => ({ action: "accept", content: { name: "Ann" } });
     expect(JSON.stringify(await call("ev__trigger-elicitation-request"))).toContain("Name: Ann");

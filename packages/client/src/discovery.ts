@@ -73,8 +73,7 @@ export class Discovery {
     // Resources come and go with the data, and few servers announce that.
     const isLive = kind.startsWith("resource") && connection.catalogue.capabilities?.resources !== undefined;
     if (connection.isCurrent(kind) && !isForCall && !(refresh ?? isLive)) return;
-    // It will announce its lists when it is back, so no listing need wait for it.
-    if (connection.isRetrying && !isForCall && !refresh)
+    if (connection.isBeyondListing && !isForCall && !refresh)
       return onError?.(connection.lastError as YardError, connection);
     const { since, admitted }: Start =
       connection.state === "connected" ? { since: Date.now() } : this.#start(connection, kind);

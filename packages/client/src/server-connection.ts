@@ -29,6 +29,7 @@ import { type ConnectionState, Lifecycle } from "./lifecycle.js";
 import { LostState } from "./lost-state.js";
 import { type CallOptions, type ConnectionOptions, resolveSettings, type Settings } from "./options.js";
 import type { Overseer } from "./oversight/overseer.js";
+import { mayPass } from "./retry.js";
 import type { SessionRequest } from "./session/requests.js";
 import type { ConnectionDetails, Session } from "./session/session.js";
 import { atMost } from "./wait.js";
@@ -132,9 +133,9 @@ export class ServerConnection extends EventEmitter<ConnectionEvents> implements 
     return this.#life.retryingAfter ?? this.error;
   }
 
-  /** Whether a failed start is being tried again in the background. */
-  get isRetrying(): boolean {
-    return this.#life.retryingAfter !== undefined;
+  /** Whether a listing would gain nothing by starting it: that is being done anyway, or needs a person. */
+  get isBeyondListing(): boolean {
+    return this.#life.retryingAfter !== undefined || (this.state === "failed" && !mayPass(this.error));
   }
 
   get details(): ConnectionDetails | undefined {

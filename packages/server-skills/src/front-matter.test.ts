@@ -71,11 +71,11 @@ test("a value that a number would change stays as it was written", () => {
   });
 });
 
-test("a description that a # cuts short is reported, and a plain comment is not", () => {
-  const warning = (value) => parseDocument(`---\ndescription: ${value}\n---\n`).warning;
-  expect(warning("Posts to #general")).toContain('"description" ends at its " #"');
-  for (const value of ['"Posts to #general"', "Writes C# code", "Posts # to do"])
-    expect(warning(value)).toBeUndefined();
+test("a # that begins a word is part of a description, and a plain comment is not", () => {
+  const read = (value) => parseDocument(`---\ndescription: ${value}\n---\n`).metadata.description;
+  expect(
+    ["Posts to #general daily", '"Posts to #general"', "Writes C# code", "Posts # to do"].map(read),
+  ).toEqual(["Posts to #general daily", "Posts to #general", "Writes C# code", "Posts"]);
 });
 
 test("anchors work, and cannot make the result circular or huge", () => {

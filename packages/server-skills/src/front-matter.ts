@@ -13,7 +13,7 @@ const CLOSING = /^(?:---|\.\.\.)[ \t]*(?:\n|$)/m;
 const KEY = /^([\p{L}\d_][\p{L}\d_.-]*)[ \t]*:/u;
 
 /** Valid YAML, but in "Fixes issue #12" nobody means a comment. */
-const CUT_SHORT = /^(description|title|argument-hint):[ \t]+[^\s"'|>#[{].*[ \t]#[^\s#]/m;
+const CUT_SHORT = /^(description|title|argument-hint):[ \t]+([^\s"'|>#[{].*[ \t]#[^\s#].*)/gm;
 
 /** In characters. The parser takes hundreds of times its input in memory, and compares every pair of keys. */
 const MAX_FRONT_MATTER = 65_536;
@@ -47,10 +47,8 @@ export function parseDocument(source: string): Document {
   }
   const metadata = parseMapping(yaml);
   if (!metadata) return { ...parseKeyByKey(yaml), body };
-  const cut = CUT_SHORT.exec(yaml)?.[1];
-  return cut
-    ? { metadata, body, warning: `"${cut}" ends at its " #", which starts a comment; put it in quotes` }
-    : { metadata, body };
+  for (const [, key = "", line = ""] of yaml.matchAll(CUT_SHORT)) metadata[key] = line.trim();
+  return { metadata, body };
 }
 
 function parseMapping(yaml: string): Record<string, unknown> | undefined {

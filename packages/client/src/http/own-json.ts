@@ -6,7 +6,7 @@ import { quoted, tooLargeError } from "../errors.js";
 import type { Fetch } from "../options.js";
 import { invalidAnswer, isLooseError, type RawMessage, tidyMessage } from "../session/messages.js";
 import type { Target } from "../session/target.js";
-import { deliver, failedAnswer, isModernRevision } from "../session/wire.js";
+import { deliver, failedAnswer, isModernRevision, type WireHooks } from "../session/wire.js";
 import { readUpTo, withBody } from "./body.js";
 import { takeMessages } from "./events.js";
 import { saysSessionIsGone } from "./forgotten.js";
@@ -18,14 +18,17 @@ const DECODED = /^(\s*(identity|(x-)?gzip|deflate|br)\s*(,|$))*$/i;
 export class OwnJson {
   readonly #target: Target;
   readonly #fetch: Fetch;
+  readonly #hooks: WireHooks;
+  readonly #callKeys = new WeakMap<object, unknown>();
   /** The messages on their way out, by the short body that the SDK writes for each. */
   readonly #sending = new Map<string, JSONRPCMessage>();
   #transport: Transport | undefined;
   #lastKey = 0;
   #isModern = false;
 
-  constructor(target: Target, fetch: Fetch) {
+  constructor(target: Target, fetch: Fetch, hooks: WireHooks) {
     this.#target = target;
+    this.#hooks = hooks;
     this.#fetch = fetch;
   }
 
@@ -38,6 +41,7 @@ export class OwnJson {
     transport.send = async (message, options) => {
       const key = ++this.#lastKey;
       this.#sending.set(`${key}`, message);
+      this.#callKeys.set(message, options?.relatedRequestId);
       try {
         await send(Object.defineProperty({ ...message }, "toJSON", { value: () => key }), options);
       } finally {
@@ -130,6 +134,7 @@ export class OwnJson {
     for (const raw of [body].flat().filter(isRecord)) {
       const message = request && isLooseError(raw) ? this.#errorFor(request, raw) : this.#tidy(raw);
       if (!message) continue;
+      if (request && "method" in message) this.#hooks.onOrigin(message, this.#callKeys.get(request));
       hasAnswer ||= !("method" in message) && (!request || `${message.id}` === `${request.id}`);
       this.#deliver(message);
     }

@@ -33,7 +33,7 @@ export class HttpWire implements Wire {
   }
 
   transport(): Transport {
-    const json = new OwnJson(this.#target, this.#fetch);
+    const json = new OwnJson(this.#target, this.#fetch, this.#hooks);
     this.#transport = json.attach(
       this.kind === "sse"
         ? this.#sse(json.fetch)

@@ -37,10 +37,11 @@ export class Input {
   }
 
   /** Answers a request from before protocol 2026-07-28, which does not say what call it is for. */
-  async answerLoose({ method, params }: InputRequest, signal: AbortSignal): Promise<Result> {
+  async answerLoose(received: InputRequest, signal: AbortSignal): Promise<Result> {
     const { server, settings } = this.#target;
+    const { method, params } = received;
     const request = { method, params };
-    const calls = this.#callers.running();
+    const calls = this.#callers.concernedBy(received);
     if (!calls && method !== "roots/list") {
       settings.host.logger.warn(
         `Declined a question of ${quoted(server.name)}: it could be for several clients. ` +

@@ -65,9 +65,15 @@ export class Requests {
   async make(request: SessionRequest, call: CallOptions): Promise<object> {
     const { server } = this.#target;
     const timeout = Math.min(call.timeoutMs ?? server.definition.timeout ?? CALL_TIMEOUT_MS, MAX_DELAY_MS);
-    const options = { signal: call.signal, onprogress: call.onProgress, timeout, allowInputRequired: true };
     if (call.signal?.aborted) throw cancelledError();
-    const untrack = this.#callers.track(call);
+    const { key, end: untrack } = this.#callers.track(call);
+    const options = {
+      signal: call.signal,
+      onprogress: call.onProgress,
+      timeout,
+      allowInputRequired: true,
+      relatedRequestId: key,
+    };
     try {
       let params = this.#paramsOf(request, call);
       let result = await this.#send(request, params, options).catch((error) => {

@@ -28,7 +28,9 @@ import type { Wire, WireHooks } from "./wire.js";
 const LISTEN_WAIT_MS = 1_000;
 const HEADER_MISMATCH = -32020;
 
-export interface SessionHooks extends ChangeHooks, Omit<WireHooks, "onGap" | "onCancelledAnswered"> {}
+export interface SessionHooks
+  extends ChangeHooks,
+    Omit<WireHooks, "onGap" | "onOrigin" | "onCancelledAnswered"> {}
 
 /** What a handshake has settled. */
 export interface ConnectionDetails {
@@ -81,6 +83,7 @@ export class Session {
     const wireHooks = {
       ...hooks,
       onGap: () => hooks.onListChanged(LIST_KINDS),
+      onOrigin: (request: object, key: unknown) => callers.noteOrigin(request, key),
       onCancelledAnswered: () => callers.forgetAbandoned(),
     };
     const wire: Wire = process

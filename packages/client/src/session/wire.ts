@@ -11,6 +11,8 @@ export interface WireHooks {
   onGap(): void;
   /** The server has answered every cancelled request after all, so it is no longer at work on any. */
   onCancelledAnswered(): void;
+  /** A request of the server's has come on the stream of the call that was sent with that `relatedRequestId`. */
+  onOrigin(request: object, key: unknown): void;
   /** The server has ended without answering the question for its revisions. */
   onProbeFatal(): void;
 }

@@ -1,3 +1,4 @@
+import { stringifyExact } from "@mcpyard/core";
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { jsonArguments, parseArguments } from "./arguments.js";
@@ -46,12 +47,18 @@ test.each([
 });
 
 test.each([
+  ["count=12345678901234567890", '{"count":12345678901234567890}'],
+  ["ratio=0.12345678901234567890123", '{"ratio":0.12345678901234567890123}'],
+  ['{"id": [9007199254740993, 1.0]}', '{"id":[9007199254740993,1.0]}'],
+])("%s keeps its digits", (word, sent) => {
+  expect(stringifyExact(parse(word))).toBe(sent);
+});
+
+test.each([
   [["count=1.5"], "must be a whole number"],
   [["count="], "must be a whole number"],
   [["ratio=0x10"], "must be a number"],
-  [["count=12345678901234567890"], "must be a whole number"],
-  [["ratio=12345678901234567890"], "must be a number"],
-  [['{"id": 12345678901234567890}'], "too many digits"],
+  [["count=1234567890123456789.5"], "must be a whole number"],
   [["flag=yes"], "must be true or false"],
   [["tags=['a']"], "must be a JSON list"],
   [["tree=leaf"], "must be a JSON list"],

@@ -1,6 +1,14 @@
-import { didYouMean, errorMessage, isRecord, ownValue, printable } from "@mcpyard/core";
+import {
+  didYouMean,
+  ExactNumber,
+  errorMessage,
+  isRecord,
+  ownValue,
+  parseExact,
+  printable,
+} from "@mcpyard/core";
 import { usageError } from "../../command.js";
-import { alternativesOf, parseJson, typedValue } from "./typed-value.js";
+import { alternativesOf, typedValue } from "./typed-value.js";
 
 function splitPair(word: string): [key: string, value: string] {
   const at = word.indexOf("=");
@@ -16,8 +24,8 @@ export type TypedBy = (schema: object) => Record<string, unknown>;
 /** One JSON object, which is sent as it is. */
 export function jsonArguments(text: string): TypedBy {
   try {
-    const args = parseJson(text.trim());
-    if (isRecord(args)) return () => args;
+    const args = parseExact(text.trim());
+    if (isRecord(args) && !(args instanceof ExactNumber)) return () => args;
   } catch (error) {
     throw usageError(`The arguments are not valid JSON: ${errorMessage(error)}`);
   }

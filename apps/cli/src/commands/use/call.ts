@@ -6,6 +6,7 @@ import { addExamples } from "../../command.js";
 import { printJson } from "../../terminal/output.js";
 import { jsonArguments, parseArguments } from "./arguments.js";
 import { printContent } from "./content.js";
+import { ownToolName } from "./tool-help.js";
 import { withRequest, withYard } from "./with-yard.js";
 
 export function define(command: Command, cli: Cli): void {
@@ -24,8 +25,7 @@ export function define(command: Command, cli: Cli): void {
           const result = await withRequest(connection, `Calling ${tool}`, async (options) => {
             // The schema that types the values must be today's, not the cache's.
             await connection.connect();
-            const isOwnName = connection.catalogue.tools?.some(({ name }) => name === tool);
-            const own = isOwnName ? tool : (yard.findTool(tool)?.tool ?? tool);
+            const own = ownToolName(yard, server, tool);
             // A tool that the policy withholds is refused by the call itself, so that the log has it.
             const isWithheld = yard.oversight.of(connection)?.withholds(own);
             const args = typedBy(isWithheld ? { type: "object" } : connection.tool(own).inputSchema);
@@ -43,6 +43,7 @@ export function define(command: Command, cli: Cli): void {
     );
   addExamples(
     command,
+    "call fs read_text_file --help",
     "call fs read_text_file path=/tmp/a.txt head=10",
     "call fs read_multiple_files paths=/tmp/a.txt paths=/tmp/b.txt",
     `call fs list_directory '{"path": "/tmp"}' --json`,

@@ -7,12 +7,17 @@ import { addExamples } from "../../command.js";
 import { note } from "../../terminal/output.js";
 import { argumentNames, firstLine } from "./cells.js";
 import { addListingOptions, type Listing, type ListingFlags, printListing } from "./listing.js";
+import { printToolHelp } from "./tool-help.js";
 
 export function define(command: Command, cli: Cli): void {
-  addListingOptions(command).action((server: string | undefined, flags: ListingFlags) =>
-    printListing(toolListing(server !== undefined), cli, server, flags),
-  );
-  addExamples(command, "tools", "tools fs", "tools --refresh --json");
+  addListingOptions(command)
+    .argument("[tool]", "show this tool's description and arguments")
+    .action((server: string | undefined, tool: string | undefined, flags: ListingFlags) =>
+      server !== undefined && tool !== undefined
+        ? printToolHelp(cli, server, tool, flags)
+        : printListing(toolListing(server !== undefined), cli, server, flags),
+    );
+  addExamples(command, "tools", "tools fs", "tools fs read_text_file", "tools --refresh --json");
 }
 
 function toolListing(withArguments: boolean): Listing<YardTool> {

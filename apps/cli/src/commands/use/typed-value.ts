@@ -1,19 +1,9 @@
-import { isRecord, ownValue, printable } from "@mcpyard/core";
+import { ExactNumber, isRecord, ownValue, parseExact, printable } from "@mcpyard/core";
 import { usageError } from "../../command.js";
 
 type Schema = Record<string, unknown>;
 
 const NO_FIT = Symbol();
-
-/** Like `JSON.parse`, but it refuses to round a whole number, which is usually an id. */
-export function parseJson(text: string): unknown {
-  const value = JSON.parse(text);
-  for (const [token] of text.matchAll(/"[^"\\]*(?:\\.[^"\\]*)*"|[\d.eE+-]+/g)) {
-    if (/^-?\d{16,}$/.test(token) && !Number.isSafeInteger(Number(token)))
-      throw new RangeError(`${token} has too many digits to be sent as a number`);
-  }
-  return value;
-}
 
 /** A schema and all that it refers to or combines. */
 export function alternativesOf(schema: unknown, root: object, seen = new Set<unknown>()): Schema[] {
@@ -58,7 +48,7 @@ export function typedValue(
 }
 
 const WANTED = {
-  integer: "a whole number of at most 15 digits",
+  integer: "a whole number",
   number: "a number",
   boolean: "true or false",
   array: 'a JSON list such as ["a", "b"]',
@@ -68,9 +58,14 @@ const WANTED = {
 function fit(text: string, types: Set<unknown>): unknown {
   let value: unknown = NO_FIT;
   try {
-    value = parseJson(text);
+    value = parseExact(text);
   } catch {
     // Then it is text.
+  }
+  // With no type to go by, a long run of digits is more often an id than an amount, and stays text.
+  if (value instanceof ExactNumber) {
+    const isWanted = types.has("number") || (types.has("integer") && /^-?\d+$/.test(value.text));
+    return types.size === 0 || types.has("string") ? text : isWanted ? value : NO_FIT;
   }
   const type = value === null ? "null" : Array.isArray(value) ? "array" : typeof value;
   const isCompound = type === "array" || type === "object";
