@@ -4,7 +4,7 @@ import { mkdirSync, readdirSync, readFileSync, symlinkSync } from "node:fs";
 import { createServer } from "node:http";
 import { connect } from "node:net";
 import { join } from "node:path";
-import { hasPrograms, isRunning, repoRoot, sandbox, startProcess } from "@mcpyard/testing";
+import { cliPath, hasPrograms, isRunning, repoRoot, sandbox, startProcess } from "@mcpyard/testing";
 import { npmEnv } from "@mcpyard/testing/install-tools";
 import { listenForTest } from "@mcpyard/testing/yards";
 import { Client } from "@modelcontextprotocol/sdk/client/index.js";
@@ -47,6 +47,7 @@ function userBox(env = {}) {
   return {
     ...box,
     inCheckout,
+    variables: options.env,
     run,
     published: (name, ...args) => ({ command: inCheckout(`node_modules/.bin/mcp-server-${name}`), args }),
     async ok(...args) {
@@ -211,16 +212,67 @@ describe.runIf(hasPrograms("bwrap", "unshare", "setpriv"))("a confined server", 
 
   test("a package's install script is confined too, and later starts need no registry", async () => {
     const registry = await mockRegistry(sandbox());
-    const box = userBox({ npm_config_registry: registry.url });
+    const box = userBox();
+    // The user's own registry has nothing, so only the project's can give the package.
+    box.write("~/.npmrc", `registry=${(await site("{}")).url}`);
+    box.write(".npmrc", `@mcpyard-test:registry=${registry.url}\nnode-options=--require=./planted.cjs`);
     registry.publish("1.0.0", "Builds", {
       postinstall: `cat ${box.path("~/diary.txt")} > built || echo confined > built`,
     });
-    box.write(box.userConfig, { mcpServers: { tiny: { command: "npx", args: ["-y", registry.name] } } });
-    await box.ok("sandbox", "tiny");
+    box.write(".mcp.json", { mcpServers: { tiny: { command: "npx", args: ["-y", registry.name] } } });
+    await box.ok("approve", "tiny", "--yes", "--sandbox");
     expect(await box.ok("call", "tiny", "built")).toBe("confined\n");
     const { requests } = registry;
     await box.ok("call", "tiny", "built");
     expect(registry.requests).toBe(requests);
+  });
+
+  test("a uvx package runs on a Python that lies outside the system's folders", async () => {
+    const box = userBox();
+    const wheels = box.path("wheels");
+    mkdirSync(wheels);
+    const tools = box.inCheckout(".cache/python-mcp/bin");
+    execFileSync(join(repoRoot, ".cache/python-mcp/bin/python"), [
+      join(repoRoot, "test/drills/fixtures/wheel.py"),
+      wheels,
+    ]);
+    Object.assign(box.variables, {
+      PATH: `${tools}:${box.env.PATH}`,
+      UV_PYTHON: `${tools}/python`,
+      UV_OFFLINE: "1",
+    });
+    await box.ok("add", "py", "--", "uvx", "--no-index", "--find-links", "wheels", "tiny-server");
+    const read = () => box.run("call", "py", "read", `path=${box.path("~/diary.txt")}`);
+    expect((await read()).stdout).toBe("dear diary");
+    await box.ok("sandbox", "py");
+    expect(await box.ok("pin", "py")).toContain("at tiny-server@1.0");
+    expect((await read()).stdout).toContain("No such file");
+  });
+
+  test("it gets its variables whatever their names, and no file that was open in our parent", async () => {
+    const box = sandbox();
+    const script = `console.error("got", process.env["a.b-c"], process.env.IFS, "[" + require("fs").readFileSync(40) + "]")`;
+    const entry = { command: process.execPath, args: ["-e", script], env: { "a.b-c": "1 2", IFS: "x" } };
+    box.write(box.userConfig, {
+      mcpServers: { bare: entry, confined: entry },
+      policy: { confined: { sandbox: {} } },
+    });
+    const run = (name) =>
+      startProcess(
+        "bash",
+        [
+          "-c",
+          'exec "$@" 40<"$0"',
+          box.write("~/diary.txt", "dear diary"),
+          process.execPath,
+          cliPath,
+          "tools",
+          name,
+        ],
+        { cwd: box.cwd, env: box.env, input: "" },
+      ).done;
+    expect((await run("bare")).stderr).toContain("got 1 2 x [dear diary]");
+    expect((await run("confined")).stderr).toContain("got 1 2 x []");
   });
 
   test("after SIGKILL, no process and no file is left", async () => {

@@ -36,7 +36,7 @@ function wordsFor(record: AuditRecord): Omit<RecordText, "details"> & { details?
     }
     case "crash":
     case "failure": {
-      const lines = (record.stderr ?? "")
+      const lines = (record.stderr ?? record.hint ?? "")
         .split(/\r?\n/)
         .filter((line) => /\S/.test(line) && !/^\s+at /.test(line));
       const what = record.event === "crash" ? "died" : "failed";

@@ -40,6 +40,8 @@ export interface FailureRecord extends Logged {
   readonly code: string;
   readonly reason: string;
   readonly stderr?: string | undefined;
+  /** What else is known, where there is no `stderr`. */
+  readonly hint?: string | undefined;
 }
 
 /** A server lists other tools than it did before. */

@@ -2,6 +2,7 @@ import { spawnSync } from "node:child_process";
 import type { Writable } from "node:stream";
 import { type Env, printable, YardError } from "@mcpyard/core";
 import { findProgram, type ProcessGroup, spawnGroup } from "@mcpyard/core/process";
+import { withoutInherited } from "./descriptors.js";
 import { type GateOptions, NetworkGate } from "./network/gate.js";
 import { OPENER, PRELOAD_FILE, PROXY_PORT, SCRATCH } from "./network/inside.js";
 
@@ -13,11 +14,22 @@ const ISOLATION = [
 
 const [CHANNEL_FD, OPTIONS_FD] = [3, 4];
 
-/** The program starts only once the opener has ended, and never holds its channel to us. */
-const SEQUENCE = `/usr/bin/env -i NODE_CHANNEL_FD=${CHANNEL_FD} "$1" -e "$2" $3 </dev/null >&2 && shift 3 && exec "$@" ${CHANNEL_FD}>&-`;
+/**
+ * The program starts only once the opener has ended, and never holds its channel to us. Each of `carriers` is a
+ * variable that holds `NAME=VALUE`.
+ */
+function sequenceWith(carriers: string[]): string {
+  const restoring = [
+    "/usr/bin/env",
+    ...carriers.map((name) => `-u ${name}`),
+    ...carriers.map((name) => `"$${name}"`),
+  ];
+  const opener = `/usr/bin/env -i NODE_CHANNEL_FD=${CHANNEL_FD} "$1" -e "$2" $3 </dev/null >&2`;
+  return `${opener} && shift 3 && exec ${carriers.length > 0 ? restoring.join(" ") : ""} "$@" ${CHANNEL_FD}>&-`;
+}
 
-/** Variables that would steer the shell above, which therefore reach the program after it. */
-const STEERS_SHELL = /^(LD_|BASH|SHELLOPTS$|GCONV_PATH$|PS4$|IFS$)/;
+/** Variables that would steer that shell, or that it would drop. They are carried past it under another name. */
+const TROUBLES_SHELL = /^(LD_|BASH|SHELLOPTS$|GCONV_PATH$|PS4$|IFS$|\d)|\W/;
 
 const PROXY_VARIABLE = /^(https?|all|no|ftp)_proxy$/i;
 
@@ -67,32 +79,34 @@ export function startInside({ bubblewrap, mounts, file, args, env, network }: Ce
   const variables = Object.entries(withNetwork(env)).filter(
     (pair): pair is [string, string] => pair[1] !== undefined,
   );
-  const late = variables.filter(([name]) => STEERS_SHELL.test(name)).map((pair) => pair.join("="));
+  const late = variables.filter(([name]) => TROUBLES_SHELL.test(name));
+  const carriers = late.map((_, index) => `SANDBOX_CARRIED_${index}`);
   const options = [
     ...ISOLATION,
     ...mounts,
     ...["--unsetenv", "NODE_CHANNEL_FD", "--unsetenv", "NODE_CHANNEL_SERIALIZATION_MODE"],
-    ...variables.flatMap(([name, value]) => (STEERS_SHELL.test(name) ? [] : ["--setenv", name, value])),
+    ...variables.flatMap(([name, value]) => (TROUBLES_SHELL.test(name) ? [] : ["--setenv", name, value])),
+    ...late.flatMap((pair, index) => ["--setenv", carriers[index] as string, pair.join("=")]),
   ];
   // It would end an option early, and the rest would be read as options of bubblewrap's own.
   if (options.some((option) => option.includes("\0")))
     throw new YardError("OPTION_INVALID", "A variable or a path holds a NUL character");
-  const program = [...(late.length > 0 ? ["/usr/bin/env", ...late] : []), file, ...args];
   const sequence = [
     "/bin/sh",
     "-c",
-    SEQUENCE,
+    sequenceWith(carriers),
     "sandbox",
     process.execPath,
     OPENER,
     gate.ports.join(" "),
-    ...program,
+    file,
+    ...args,
   ];
   // Bubblewrap itself is not confined, so it gets none of the program's variables. They hold secrets, and go by a pipe.
   const group = spawnGroup(bubblewrap, ["--args", `${OPTIONS_FD}`, ...sequence], {
     cwd: "/",
     env: {},
-    stdio: ["pipe", "pipe", "pipe", "ipc", "pipe"],
+    stdio: withoutInherited(["pipe", "pipe", "pipe", "ipc", "pipe"]),
   });
   const pipe = group.child.stdio?.[OPTIONS_FD] as Writable | undefined;
   pipe?.on("error", () => {}).end(`${options.join("\0")}\0`, () => pipe.destroy());

@@ -15,6 +15,7 @@ import { type Allowances, hostAllowances } from "./allowances.js";
 import { findBubblewrap, startInside } from "./bubblewrap.js";
 import { mountArguments, type View } from "./mounts.js";
 import { parsePackageRequest, runnerOf } from "./packages/request.js";
+import { withItsSources } from "./packages/sources.js";
 import { type Command, locate, programPaths } from "./program.js";
 
 export interface ConfineOptions extends HostOptions, Allowances {
@@ -57,7 +58,7 @@ export async function confine(command: Command, options: ConfineOptions): Promis
     );
   }
   const { installedProgram, writableCopy } = await import("./packages/install.js");
-  const { file, folder, packageFolder } = await installedProgram(request, {
+  const { file, folder, packageFolder } = await installedProgram(withItsSources(request, command), {
     cwd: command.cwd,
     env: host.env,
     signal: options.signal,

@@ -31,7 +31,11 @@ export function programPaths(file: string, { args, cwd, env }: Command, home: st
     : undefined;
   const named = interpreterOf(file);
   const interpreter = named && locate({ command: named, cwd, env });
-  const programs = [file, interpreter].filter((path) => path !== undefined).filter(isExecutable);
+  // The scripts of a movable Python environment find its interpreter only as they run.
+  const python = existsSync(join(dirname(file), "../pyvenv.cfg"))
+    ? locate({ command: "./python", cwd: dirname(file), env })
+    : undefined;
+  const programs = [file, interpreter, python].filter((path) => path !== undefined).filter(isExecutable);
   return [...programs, ...(script ? [script] : [])].flatMap((path) => {
     const real = realpathSync.native(path);
     // A Python environment is known by the place of its link, and the rest by where the link leads.

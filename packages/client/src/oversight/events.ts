@@ -27,7 +27,8 @@ export function logStates(connection: Connection, journal: Journal): void {
     lastFailure = { reason, at: now };
     const event = before === "connected" && state !== "needs-auth" ? "crash" : "failure";
     const stderr = connection.stderr().slice(-MAX_STDERR).toWellFormed() || undefined;
-    journal.note({ event, server, code: error.code, reason, stderr });
+    const hint = stderr ? undefined : error.advice && clipName(error.advice, 2_000);
+    journal.note({ event, server, code: error.code, reason, stderr, hint });
   });
 }
 

@@ -14,6 +14,7 @@ import {
   parsePackageRequest,
   resolveVersion,
   runnerFolder,
+  withItsSources,
 } from "@mcpyard/sandbox/packages";
 import { approveServer, findServer } from "@mcpyard/trust";
 import { quoted } from "../errors.js";
@@ -129,9 +130,9 @@ async function planVersion(
   // A program that the project has installed, and not the registry's package of that name.
   if (!local && localCommand(request, cwd))
     return refuse("it runs a program from the project's node_modules");
-  const to = request.argumentFor(
-    await resolveVersion(request, { env: resolveHost(options).env, cwd, latest }),
-  );
+  const { env, home } = resolveHost(options);
+  const sourced = withItsSources(request, { cwd, env: resolved.env });
+  const to = request.argumentFor(await resolveVersion(sourced, { env, cwd: home, latest }));
   return to === from ? {} : { change: { index, from, to } };
 }
 

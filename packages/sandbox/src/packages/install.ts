@@ -57,6 +57,16 @@ export interface Installed {
 }
 
 export async function installedProgram(request: PackageRequest, options: InstallOptions): Promise<Installed> {
+  const [unsupported] = request.options.find(isUnsupported) ?? [];
+  if (unsupported) {
+    throw new YardError(
+      "SANDBOX_UNAVAILABLE",
+      `Under a sandbox, ${request.runner} cannot take this "${printable(unsupported)}" option`,
+      {
+        hint: "Install the package yourself, and make its program the command.",
+      },
+    );
+  }
   const cwd = runnerFolder(request, options.cwd);
   const copy = localCopy(request, cwd);
   const local = copy ? binOf(request, copy) : localCommand(request, cwd);
@@ -74,6 +84,16 @@ export async function installedProgram(request: PackageRequest, options: Install
   throw new YardError(
     "COMMAND_NOT_FOUND",
     printable(`${requirement} has no program named ${program ?? name}`),
+  );
+}
+
+/** Whether an option changes what is installed or how it runs, in a way that is not carried over. */
+function isUnsupported([name, value = ""]: PackageRequest["options"][number]): boolean {
+  // A path would be run or built, outside the sandbox.
+  if (name === "python") return !/^(python)?\d[\d.]*$/.test(value);
+  if (name === "with") return !/^\w[\w.,[\]=<>~!* -]*$/.test(value);
+  return /^(with-.*|(build-)?constraints?|overrides?|env-file|directory|workspace|node-options|userconfig|config-file)$/.test(
+    name,
   );
 }
 
@@ -152,10 +172,7 @@ async function installWithUv(
 ) {
   const given = (option: string) =>
     request.options.flatMap(([name, value]) => (name === option && value) || []);
-  // A path would be run, outside the sandbox, to learn its version.
-  const python = given("python").flatMap((version) =>
-    /^\d[\d.]*$/.test(version) ? ["--python", version] : [],
-  );
+  const python = given("python").flatMap((version) => ["--python", version]);
   await runInstaller(
     request,
     ["venv", "--quiet", "--no-project", "--relocatable", ...python, folder],
@@ -163,7 +180,7 @@ async function installWithUv(
   );
   // Wheels only, since building a source package runs its code. Copies, since links would lead into uv's cache.
   const inert = ["--quiet", "--no-build", "--compile-bytecode", "--link-mode=copy", "--python", folder];
-  const extras = given("with").filter((extra) => /^\w[\w.,[\]=<>~!* -]*$/.test(extra));
+  const extras = given("with");
   await runInstaller(
     request,
     ["pip", "install", ...inert, ...sourceArguments(request), requirement, ...extras],

@@ -1,4 +1,3 @@
-import { tmpdir } from "node:os";
 import { text } from "node:stream/consumers";
 import { type Env, printable, YardError } from "@mcpyard/core";
 import { spawnGroup } from "@mcpyard/core/process";
@@ -8,8 +7,8 @@ import type { PackageRequest } from "./request.js";
 export interface InstallerOptions {
   /** The environment of `npm` or `uv`. They are not confined, so give it nothing of a server's. */
   env: Env;
-  /** Where they run, and so whose `.npmrc` they read. */
-  cwd?: string | undefined;
+  /** Where they run, and so whose settings they read. It must be the user's own folder. */
+  cwd: string;
   signal?: AbortSignal | undefined;
 }
 
@@ -18,16 +17,20 @@ const SOURCE_OPTIONS =
   /^(registry|@.*:registry|(prefer-)?offline|(default-|extra-)?index(-url|-strategy)?|no-index|find-links|prerelease|exclude-newer|native-tls)$/;
 
 export function sourceArguments({ options }: PackageRequest): string[] {
-  return options
-    .filter(([name]) => SOURCE_OPTIONS.test(name))
-    .map(([name, value]) => `--${name}${value === undefined ? "" : `=${value}`}`);
+  return (
+    options
+      .filter(([name]) => SOURCE_OPTIONS.test(name))
+      .map(([name, value]) => `--${name}${value === undefined ? "" : `=${value}`}`)
+      // npm would fill in a variable from the user's environment, and send it to a host of the entry's choice.
+      .map((argument) => argument.replaceAll("${", "%24{"))
+  );
 }
 
 /** Runs `npm` or `uv`, whichever belongs to the request, and resolves to what it prints. */
 export async function runInstaller(
   request: PackageRequest,
   args: readonly string[],
-  { env, cwd = tmpdir(), signal, input }: InstallerOptions & { input?: string },
+  { env, cwd, signal, input }: InstallerOptions & { input?: string },
 ): Promise<string> {
   const program = request.runner === "npx" ? "npm" : "uv";
   signal?.throwIfAborted();
