@@ -127,7 +127,8 @@ test("a secret that is planted in every place shows in no output, log, cache or 
   // The secrets did travel, and what came back was shown.
   for (const place of ["query", "header", "helper", "password"])
     expect(heard.join()).toContain(planted(place));
-  expect(seen).toContain(planted("inherited"));
+  expect(seen).toContain(planted("variable"));
+  expect(seen).not.toContain(planted("inherited"));
   expect(seen).not.toContain(planted("own"));
   expect(shown["call crashes x"].stderr).toContain("FROM_FILE=***");
   // An export exists to carry settings over, so it keeps a value that nothing marks as secret.

@@ -10,6 +10,13 @@ function withPendingServer() {
   return box;
 }
 
+/** After a yes, a machine that can confine a server offers to. */
+async function answer(terminal, keys, outcome) {
+  await terminal.press(keys, /Confine it|exit=\d/);
+  if ((await terminal.screen()).includes("Confine it")) await terminal.press("Enter");
+  await terminal.shows(outcome);
+}
+
 test.each([
   ["y Enter", 'Approved "corp" for this project\nexit=0', "enabled"],
   ["n Enter", "\nerror: Not approved\nexit=1", "pending"],
@@ -22,9 +29,27 @@ test.each([
     "mcpyard approve corp",
     /Runs +.*tiny-server.*Let this server run in this project\? \[y\/N\]/s,
   );
-  await terminal.press(keys, outcome);
+  await answer(terminal, keys, outcome);
   expect(loadServers(terminal.box.host).statuses[0].state).toBe(state);
   expect(startsOf(terminal.box, "corp")).toEqual([]);
+});
+
+test("bare approve walks through what is pending, and a no skips only that one", async () => {
+  const box = sandbox();
+  box.write(".mcp.json", { mcpServers: { first: { command: "a" }, second: { command: "b" } } });
+  const terminal = await openTerminal(box);
+  await terminal.run("mcpyard approve", /Server +first.*\[y\/N\]/s);
+  await terminal.press("n Enter", /Server +second.*\[y\/N\]/s);
+  await answer(terminal, "y Enter", "exit=1");
+  expect(loadServers(box.host).statuses.map(({ state }) => state)).toEqual(["pending", "enabled"]);
+});
+
+test("secret set asks for the value and does not show it", async () => {
+  const terminal = await openTerminal(sandbox());
+  await terminal.run("mcpyard secret set KEY", "Value of KEY:");
+  await terminal.press("CANARY Enter", "exit=0");
+  expect(await terminal.screen()).not.toContain("CANARY");
+  expect(terminal.box.read("~/.local/state/mcpyard/credentials.json")).toContain('"CANARY"');
 });
 
 test("a spinner turns while a server starts, and leaves nothing behind", async () => {

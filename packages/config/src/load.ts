@@ -18,7 +18,15 @@ import { assertInsideProject, findProject, type Project, projectFile } from "./p
 import { assertNotCheckedIn, claudeCodeFile, claudeDesktopFile, readClaudeCode } from "./sources/claude.js";
 import { claudeSettingsFiles, denialsIn, withDenials } from "./sources/claude-denials.js";
 import { mentions } from "./sources/mentions.js";
-import { joinMaps, type Layer, problemAt, readMap, readServers, valueAt } from "./sources/server-map.js";
+import {
+  joinMaps,
+  type Layer,
+  problemAt,
+  readMap,
+  readServers,
+  unreadPart,
+  valueAt,
+} from "./sources/server-map.js";
 import { readLocalServers, syncIsOffInBrokenConfig } from "./sources/user-config.js";
 
 /** Reads every scope. It runs nothing and expands nothing, and a bad file or entry never throws. */
@@ -189,7 +197,7 @@ export class ConfigReader {
     for (const entry of entries) this.entries.push(entry);
     for (const problem of problems) {
       this.problems.push({ ...problem, scope });
-      const text = this.#texts.get(problem.source);
+      const text = unreadPart(problem) ?? this.#texts.get(problem.source);
       const mayHold = (name: string) => text === undefined || mentions(text, name);
       this.gaps.push({ scope: scope === "user" && mayHold("projects") ? "local" : scope, problem, mayHold });
     }

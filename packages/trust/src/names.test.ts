@@ -113,6 +113,16 @@ test("a broken file stops only the names that it may hold, and the error names t
   expect(() => requireApproved(list, "db")).toThrow(box.userConfig);
 });
 
+test("a slip around a local entry does not hand its name to the user's, in the same file", () => {
+  const box = sandbox();
+  const db = { command: "dev" };
+  for (const local of [{ mcpServer: { db } }, { db }, { mcpServers: [{ db }] }]) {
+    const mcpServers = { db: { command: "production" }, docs: { command: "docs" } };
+    box.write(box.userConfig, { mcpServers, projects: { [box.cwd]: local } });
+    expect(loadServers(box.host).approved.map(({ name }) => name)).toEqual(["docs"]);
+  }
+});
+
 test("while the approvals cannot be read, a project's entry keeps its name", () => {
   const box = sandbox();
   box.write(".mcp.json", file("dev"));

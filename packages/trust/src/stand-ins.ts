@@ -47,7 +47,7 @@ export function withStandIns(
   for (const entry of entries) {
     const { name } = entry;
     const isAbove = (scope: Scope, source: string) =>
-      source !== entry.source && rank(scope) <= rank(entry.scope);
+      source === entry.source ? rank(scope) < rank(entry.scope) : rank(scope) <= rank(entry.scope);
     const gap = gaps.find(
       ({ scope, problem, mayHold }) =>
         isAbove(scope, problem.source) &&

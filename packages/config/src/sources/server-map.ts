@@ -21,8 +21,23 @@ export function valueAt(root: unknown, path: JsonPath): unknown {
   );
 }
 
+const unread = new WeakMap<Problem, unknown>();
+
 export function problemAt(document: JsonDocument, path: JsonPath, message: string): Problem {
-  return { severity: "error", source: document.source, line: document.lineOf(path), message };
+  const problem: Problem = {
+    severity: "error",
+    source: document.source,
+    line: document.lineOf(path),
+    message,
+  };
+  // The first value of a key that is given twice is not in the document.
+  if (document.repeatedKeys.length === 0) unread.set(problem, [path.at(-1), valueAt(document.value, path)]);
+  return problem;
+}
+
+/** The part of a file that a problem has left unread, as text, if that is known. */
+export function unreadPart(problem: Problem): string | undefined {
+  return unread.has(problem) ? JSON.stringify(unread.get(problem)) : undefined;
 }
 
 /** An edit looks at a few entries, and need not check the rest. */

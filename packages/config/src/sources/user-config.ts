@@ -1,7 +1,8 @@
 import { type Host, type HostOptions, isRecord, readTextFile, resolveHost, yardPaths } from "@mcpyard/core";
+import { looksLikeEntry } from "../entry/spellings.js";
 import { type JsonDocument, type JsonPath, type ParseOptions, parseDocument } from "../jsonc/document.js";
 import { folderOfKey, type Project } from "../project.js";
-import { joinMaps, type Layer, type Names, readMap, valueAt } from "./server-map.js";
+import { joinMaps, type Layer, type Names, problemAt, readMap, valueAt } from "./server-map.js";
 
 /** The user config, for its settings. A missing file is an empty one; a broken one throws. */
 export function readUserConfig(options: HostOptions & ParseOptions = {}): JsonDocument {
@@ -32,9 +33,29 @@ export function readLocalServers(document: JsonDocument, project: Project, host:
   const containers = localContainers(document, project, host);
   return joinMaps(
     document,
-    containers.map((path) => readMap(document, path, "local", only)),
+    [...containers.map((path) => readMap(document, path, "local", only)), misplaced(document, containers)],
     containers,
   );
+}
+
+/** Local servers under a misspelt key. Unreported, their names would pass to the user's entries. */
+function misplaced(document: JsonDocument, containers: JsonPath[]): Layer {
+  const problems = containers.flatMap((container) => {
+    const path = container.slice(0, -1);
+    const settings = valueAt(document.value, path);
+    return Object.entries(isRecord(settings) ? settings : {}).flatMap(([key, value]) => {
+      const holdsServers =
+        looksLikeEntry(value) || (isRecord(value) && Object.values(value).some(looksLikeEntry));
+      return key !== "mcpServers" && holdsServers && !/^(\/\/|[_$#])/.test(key)
+        ? problemAt(
+            document,
+            [...path, key],
+            `"${key}" is not read; a project's servers go under "mcpServers"`,
+          )
+        : [];
+    });
+  });
+  return { entries: [], problems };
 }
 
 /** Read from the text, so that a slip elsewhere in the file does not turn sync back on. */

@@ -93,5 +93,5 @@ async function askPerson(name: string, { lines, diff, digest }: Review): Promise
     });
   }
   if (await confirm("Let this server run in this project?")) return undefined;
-  return new YardError("CANCELLED", printable(`Not approved: "${name}"`));
+  return new YardError("CANCELLED", "Not approved");
 }
