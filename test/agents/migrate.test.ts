@@ -20,15 +20,21 @@ test.each(AGENTS)(
   async (agent) => {
     const lab = await agentLab();
     await setUpOwnFiles(lab, agent);
-    const plain = await observe(lab, agent);
+    // All of them: an agent adds tools of its own for a bridge that claims more than its server has.
+    const offered = () =>
+      lab
+        .modelRequests()
+        .findLast(({ tools }) => tools.length > 0)
+        .tools.sort();
+    const plain = { ...(await observe(lab, agent)), tools: offered() };
     expect(plain.verdicts).toEqual(OWN_VERDICTS);
     const before = lab.read(USER_FILES[agent]);
 
     const migration = await lab.run(["migrate", "--yes"]);
     expect(migration, migration.stderr).toMatchObject({ code: 0 });
     expect(lab.read(USER_FILES[agent])).toContain("--no-prefix");
-    const { tools, verdicts } = await observe(lab, agent);
-    expect({ tools, verdicts }).toEqual({ tools: plain.tools, verdicts: plain.verdicts });
+    const { verdicts } = await observe(lab, agent);
+    expect({ tools: offered(), verdicts }).toEqual({ tools: plain.tools, verdicts: plain.verdicts });
 
     // The agent has run since, and may have rewritten the rest of its file.
     expect(await lab.run(["migrate", "--undo"])).toMatchObject({ code: 0 });
