@@ -40,6 +40,10 @@ export async function handshake(wire: Wire, options: HandshakeOptions): Promise<
       options.signal.throwIfAborted();
       // A server that refused `initialize` and knows nothing newer had its own reason.
       if (opening === "modern") throw firstError;
+      // One that speaks only the newest revision refuses `initialize`, so its denial of the probe was meant.
+      const isUnknown =
+        error instanceof ProtocolError || (error instanceof SdkHttpError && error.status === 400);
+      if (isUnknown && isDenial(firstError)) throw firstError;
       firstError = error;
       tried.add(opening);
       if (wire.fallBack?.(error)) opening = "initialize";
