@@ -75,7 +75,7 @@ describe("the list", () => {
     await setServerEnabled("server-0", false, box.host);
     await panel.shows(/first .*pending.*\n {2}server-0 .*disabled\n❯ server-1/);
     box.write(".mcp.json", "{ oops");
-    await panel.shows(/2 configured\n\n.*\.mcp\.json:1: /);
+    await panel.shows(/3 configured.*\.mcp\.json:1: .*last good reading/s);
   });
 
   test("scrolls, filters and resizes", async () => {
