@@ -89,7 +89,8 @@ test.each([
     expect(results.slice(WRITES.length)).toEqual(
       Object.values(reads).map((text) => ({ code: 0, output: expect.stringContaining(text) })),
     );
-    const { filler, ...rest } = files;
+    // The log's file can be made on a full disk, though nothing can be written to it.
+    const { filler, "home/.local/state/mcpyard/log/00000001.jsonl": log, ...rest } = files;
     expect(rest).toEqual(filesBelow(box.root));
   },
 );

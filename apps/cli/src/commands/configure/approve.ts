@@ -14,8 +14,8 @@ import type { Command } from "commander";
 import { commandFor } from "../../app.js";
 import type { Cli } from "../../cli.js";
 import { addExamples, usageError } from "../../command.js";
-import { print, reportError } from "../../terminal/output.js";
-import { canAsk, confirm } from "../../terminal/prompt.js";
+import { note, print, reportError } from "../../terminal/output.js";
+import { ask, canAsk } from "../../terminal/prompt.js";
 import { paint } from "../../terminal/style.js";
 
 interface Flags {
@@ -23,6 +23,8 @@ interface Flags {
   digest?: string;
   sandbox?: boolean;
 }
+
+const confining = () => import("../oversee/confining.js");
 
 export function define(command: Command, cli: Cli): void {
   command
@@ -43,16 +45,16 @@ export function define(command: Command, cli: Cli): void {
       const refused: YardError[] = [];
       for (const [name, review] of reviews) {
         const mustAsk = !review.isApproved && !flags.yes && flags.digest === undefined;
-        const refusal = mustAsk ? await askPerson(name, review) : undefined;
-        if (refusal) {
-          refused.push(refusal);
+        const { entry } = findServer(list, name, "project");
+        const mayOffer =
+          mustAsk && !flags.sandbox && canAsk() && (await confining()).couldConfine(entry, cli);
+        const answer = mustAsk ? await askPerson(name, review, mayOffer) : "yes";
+        if (answer instanceof YardError) {
+          refused.push(answer);
           continue;
         }
         // Before the approval, on which a running gateway starts the server.
-        if (flags.sandbox || mustAsk) {
-          const { offerSandbox } = await import("../oversee/confining.js");
-          await offerSandbox(findServer(list, name, "project").entry, cli, flags);
-        }
+        if (flags.sandbox || answer === "confined") await (await confining()).confineFirst(entry, cli);
         // The entry may have changed while the person was reading it.
         await approve(name, review, flags, mustAsk ? cli : { ...cli, list });
       }
@@ -82,8 +84,12 @@ async function approve(
   if (status.state !== "enabled") options.logger.warn(explainError(unavailableError(status), options.app));
 }
 
-/** Resolves to why it is not to be approved, if it is not. */
-async function askPerson(name: string, { lines, diff, digest }: Review): Promise<YardError | undefined> {
+/** Resolves to how it is to be approved, or to why it is not. */
+async function askPerson(
+  name: string,
+  { lines, diff, digest }: Review,
+  offersSandbox: boolean,
+): Promise<"yes" | "confined" | YardError> {
   const changes = diff.map((line) => paint(line.startsWith("-") ? "red" : "green", line, process.stderr));
   const shown = [...lines, ...(changes.length > 0 ? ["", "Changed since you approved it:", ...changes] : [])];
   process.stderr.write(`${shown.join("\n")}\n\n`);
@@ -92,6 +98,10 @@ async function askPerson(name: string, { lines, diff, digest }: Review): Promise
       hint: `Pass --yes, or approve exactly this definition with: ${commandFor("approve", name, { digest })}`,
     });
   }
-  if (await confirm("Let this server run in this project?")) return undefined;
+  if (offersSandbox)
+    note("Answer s to run it in a sandbox, with no network and no view of your home folder.");
+  const answer = (await ask("Let this server run in this project? [y/N]")).trim();
+  if (/^y(es)?$/i.test(answer)) return "yes";
+  if (offersSandbox && /^s(andbox)?$/i.test(answer)) return "confined";
   return new YardError("CANCELLED", "Not approved");
 }

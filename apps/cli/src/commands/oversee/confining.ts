@@ -5,7 +5,6 @@ import { readPolicy } from "@mcpyard/policy";
 import { assertCanConfine } from "@mcpyard/sandbox";
 import type { Cli } from "../../cli.js";
 import { print } from "../../terminal/output.js";
-import { confirm } from "../../terminal/prompt.js";
 
 /** Says what a server gets now. Returns that, or `undefined` if it is not confined. */
 export function printSandbox(entry: ServerEntry, cli: Cli) {
@@ -22,22 +21,16 @@ export function printSandbox(entry: ServerEntry, cli: Cli) {
   return status;
 }
 
-/** Confines a server that is about to be approved, if `sandbox` says so, or else if the person wants it. */
-export async function offerSandbox(
-  entry: ServerEntry,
-  cli: Cli,
-  { sandbox }: { sandbox?: boolean },
-): Promise<void> {
-  if (entry.definition?.type !== "stdio") {
-    if (sandbox)
-      cli.logger.warn(`"${entry.name}" does not run on this machine, so there is nothing to confine`);
-    return;
-  }
-  if (!sandbox) {
-    const isPossible = quietly(() => assertCanConfine(cli.env) ?? true);
-    if (!isPossible || sandboxStatus(entry, readPolicy(cli), cli)) return;
-    if (!(await confirm("Confine it, with no network and no view of your home folder?"))) return;
-  }
+/** Whether a sandbox is worth offering: the server could have one here, and has none. */
+export function couldConfine(entry: ServerEntry, cli: Cli): boolean {
+  if (entry.definition?.type !== "stdio") return false;
+  return Boolean(quietly(() => assertCanConfine(cli.env) ?? !sandboxStatus(entry, readPolicy(cli), cli)));
+}
+
+/** Confines a server that is about to be approved. */
+export async function confineFirst(entry: ServerEntry, cli: Cli): Promise<void> {
+  if (entry.definition?.type !== "stdio")
+    return cli.logger.warn(`"${entry.name}" does not run on this machine, so there is nothing to confine`);
   await widenSandbox(entry, {}, cli);
   printSandbox(entry, cli);
 }
