@@ -23,10 +23,21 @@ const RUNS = [
       "sep-2640-skills-directory",
     ],
   ],
+  ["bridge", LEGACY, ["tools-list", "resources-subscribe"]],
+  [
+    "bridge",
+    MODERN,
+    ["server-stateless", "caching", "sep-2164-resource-not-found", "sep-2640-skills-manifest"],
+  ],
   // These need a session, which `skills` never gives.
   ["gateway", LEGACY, ["server-initialize", "server-session-lifecycle", "server-sse-multiple-streams"]],
 ];
-const FLAGS = { skills: "--skill-dir skills --prompt-dir prompts", gateway: "--no-auth" };
+const SKILLS = "skills --skill-dir skills --prompt-dir prompts";
+const COMMANDS = {
+  skills: SKILLS,
+  gateway: "gateway --no-auth",
+  bridge: "gateway --no-auth --mcp-config bridged.json --only s --no-prefix",
+};
 
 /** Checks that call a tool which only the suite's own example server has. */
 const NEED_FIXTURE_TOOLS = {
@@ -41,7 +52,7 @@ const NEED_FIXTURE_TOOLS = {
 
 // The server and the suite share one private network, so a shell starts both.
 const beside = (server) => `
-  "$1" "$2" ${server} ${FLAGS[server]} --transport http --listen 127.0.0.1:7777 2> "$3" &
+  "$1" "$2" ${COMMANDS[server]} --transport http --listen 127.0.0.1:7777 2> "$3" &
   trap "kill $!" EXIT
   until grep -qs listening "$3"; do kill -0 $! || exit; sleep 0.05; done
   shift 3
@@ -49,6 +60,9 @@ const beside = (server) => `
 
 const box = createSandbox();
 beforeAll(() => {
+  box.write("bridged.json", {
+    mcpServers: { s: { command: process.execPath, args: [cliPath, ...SKILLS.split(" ")] } },
+  });
   box.write("skills/review/SKILL.md", skillText("review"));
   box.write("skills/review/references/style.md", "Be brief.\n");
   box.write("skills/review/scripts/check.sh", "true\n");

@@ -128,7 +128,6 @@ export class StreamableTransport extends StreamableHTTPClientTransport {
         mayPass(error) ? undefined : noStream(),
       );
       if (!response) continue;
-      // Some servers have no route for a GET, and that 404 says nothing of the session.
       if (response.status >= 400) return this.#giveUp(response, this.#hasHadStream);
       this.#backoff.succeeded();
       this.#hasHadStream = true;
@@ -137,9 +136,12 @@ export class StreamableTransport extends StreamableHTTPClientTransport {
     }
   }
 
-  async #giveUp(response: Response, mayBeExpired: boolean): Promise<Response> {
+  async #giveUp(response: Response, isExpired: boolean): Promise<Response> {
     await response.body?.cancel();
-    if (mayBeExpired && response.status === 404 && this.sessionId !== undefined) this.#hooks.onExpired();
+    if (response.status !== 404 || this.sessionId === undefined) return noStream();
+    // Some servers have no route for a GET. A listing will show whether it is the session that is missing.
+    if (isExpired) this.#hooks.onExpired();
+    else this.#hooks.onGap();
     return noStream();
   }
 }
