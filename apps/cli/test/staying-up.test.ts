@@ -11,8 +11,9 @@ import { expect, onTestFinished, test } from "vitest";
 /** A bare client, which can stop reading. */
 function clientOf({ child }) {
   const waiting = new Map();
-  createInterface({ input: child.stdout }).on("line", (line) =>
-    waiting.get(JSON.parse(line).id)?.(JSON.parse(line).result),
+  createInterface({ input: child.stdout }).on(
+    "line",
+    (line) => line.endsWith("}") && waiting.get(JSON.parse(line).id)?.(JSON.parse(line).result),
   );
   return (name, args = {}) =>
     new Promise((resolve) => {

@@ -1,6 +1,6 @@
 import { EventEmitter } from "node:events";
 import type { ResolvedServer } from "@mcpyard/config";
-import { didYouMean, errorCode, errorMessage, untilAborted, YardError } from "@mcpyard/core";
+import { didYouMean, errorCode, errorMessage, YardError } from "@mcpyard/core";
 import { type ApprovedServer, assertApproved } from "@mcpyard/trust";
 import type {
   CallToolResult,
@@ -12,6 +12,8 @@ import type {
   Tool,
 } from "@modelcontextprotocol/client";
 import { Chain, type Destination } from "./calls/chain.js";
+import { LostState } from "./calls/lost-state.js";
+import { type CallRoute, currentTool, sendCall } from "./calls/sending.js";
 import {
   type Catalogue,
   diffTools,
@@ -24,9 +26,8 @@ import {
 import { type ListSource, LiveCatalogue } from "./catalogue/live.js";
 import { CatalogueStore } from "./catalogue/store.js";
 import type { Connection, ConnectionEvents } from "./connection.js";
-import { cancelledError, quoted } from "./errors.js";
+import { quoted } from "./errors.js";
 import { type ConnectionState, Lifecycle } from "./lifecycle.js";
-import { LostState } from "./lost-state.js";
 import { type CallOptions, type ConnectionOptions, resolveSettings, type Settings } from "./options.js";
 import type { Overseer } from "./oversight/overseer.js";
 import { mayPass } from "./retry.js";
@@ -271,14 +272,8 @@ export class ServerConnection extends EventEmitter<ConnectionEvents> implements 
       tool: name,
       isAgentTool: false,
       steps: this.#overseer.steps,
-      listing: async () => {
-        this.#wasCalled = true;
-        // Not the cache's, since a step may decide by the tool's annotations.
-        const listed = this.#life.use((session) => this.#listFor(name, session));
-        await untilAborted(listed, options.signal, cancelledError);
-        return this.tool(name);
-      },
-      send: (sent) => this.#sendCall(name, sent, options),
+      listing: () => currentTool(this.#routeForCall(), name, options),
+      send: (sent) => sendCall(this.#routeForCall(), { name, arguments: sent }, options),
     };
     return this.#chain.run(destination, args, options);
   }
@@ -315,45 +310,9 @@ export class ServerConnection extends EventEmitter<ConnectionEvents> implements 
     return this.#watched.add(uri);
   }
 
-  /** Waits for the session's tools, and asks again if `name` is not among them: it may be new. */
-  async #listFor(name: string, session: Session): Promise<void> {
-    const before = this.#live.current;
-    await this.#live.listed("tools", session);
-    const isKnown = this.#live.tool(name) || before.notes.some(({ tool }) => tool === name);
-    if (!isKnown && this.#live.current === before) await this.#live.recheck("tools", session);
-  }
-
-  async #sendCall(
-    name: string,
-    args: Record<string, unknown>,
-    options: CallOptions,
-  ): Promise<CallToolResult> {
-    const { signal, caller } = options;
+  #routeForCall(): CallRoute {
     this.#wasCalled = true;
-    const send = (session: Session) => {
-      const request = {
-        method: "tools/call",
-        params: { name, arguments: args },
-        tool: this.tool(name),
-      } as const;
-      this.#lost?.beforeSending(caller);
-      return session.request(request, options) as Promise<CallToolResult>;
-    };
-    try {
-      return await this.#life.use(async (session) => {
-        if (!this.#live.tool(name)) await untilAborted(this.#listFor(name, session), signal, cancelledError);
-        try {
-          return await send(session);
-        } catch (error) {
-          if (!session.isHeaderMismatch(error)) throw error;
-          // The tool's `x-mcp-header` marks have changed, and the server has run nothing.
-          await untilAborted(this.#live.refresh("tools", session), signal, cancelledError);
-          return send(session);
-        }
-      }, signal);
-    } catch (error) {
-      throw this.#lost?.afterFailure(caller, error) ?? error;
-    }
+    return { life: this.#life, live: this.#live, lost: this.#lost, tool: (name) => this.tool(name) };
   }
 
   #request<Result>(request: SessionRequest, options: CallOptions = {}): Promise<Result> {

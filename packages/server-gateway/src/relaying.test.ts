@@ -192,7 +192,9 @@ test("bridges over one yard start only the server that is asked for, and their g
   const bridges = await createBridges({ ...box.host, bridged: ["a", "off"] });
   onTestFinished(() => bridges.close());
   expect(await namesOf(await connectClient(OLD, await onHttp(bridges.bridge("a"))))).toEqual(["tool_0"]);
-  const names = await namesOf(await connectClient(OLD, await onHttp(bridges.gateway)));
+  const rest = await connectClient(OLD, await onHttp(bridges.gateway));
+  const names = await namesOf(rest);
+  for (const name of ["a__tool_0", "off__tool_0"]) await expect(rest.call(name)).rejects.toThrow("No tool");
   expect(names.filter((name) => /__|Config/.test(name))).toEqual(["McpConfig", "late__tool_0"]);
   expect(["a", "off", "late"].map((name) => pidsIn(box.path(name)).length)).toEqual([1, 0, 1]);
 });

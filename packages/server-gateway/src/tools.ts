@@ -1,6 +1,7 @@
 import { type AgentTool, createAgentTools } from "@mcpyard/agent-tools";
 import type { Caller, CallOptions, YardTool } from "@mcpyard/client";
 import { explainError, printable, YardError } from "@mcpyard/core";
+import { legalName } from "@mcpyard/core/names";
 import { type Call, errorResult, type ToolSource } from "@mcpyard/server-kit";
 import type { CallToolRequest, CallToolResult, Tool } from "@modelcontextprotocol/server";
 import { isVisibleTo, pageOfTool, showsApps, type Views, withPage } from "./apps.js";
@@ -42,6 +43,12 @@ export function gatewayTools(
     const agentTool = ownFor(call).get(name);
     if (agentTool) return agentTool.handler(args, callOptions);
     const known = yard.findTool(name);
+    // Beside bridges, this would be a way round the agent's own rules for them.
+    const isElsewhere = known
+      ? !serves(known.server)
+      : yard.connections().some((one) => !serves(one.name) && name.startsWith(`${legalName(one.name)}_`));
+    if (isElsewhere)
+      throw new YardError("TOOL_UNKNOWN", `No tool is named "${printable(name.slice(0, 200))}" here`);
     if (known && !isShown(known, call))
       throw new YardError("TOOL_UNAVAILABLE", `"${printable(name)}" is only for its server's own view`);
     const ofView =

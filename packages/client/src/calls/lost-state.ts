@@ -1,6 +1,6 @@
 import { errorCode, joinLines, YardError } from "@mcpyard/core";
-import { quoted } from "./errors.js";
-import type { CallOptions } from "./options.js";
+import { quoted } from "../errors.js";
+import type { CallOptions } from "../options.js";
 
 /** Past this many named callers, the one that has been silent longest is forgotten. */
 const MAX_NAMES = 10_000;
