@@ -75,7 +75,10 @@ export function gatewayTools(
       const { items, ttlMs } = await listFor(upstream, call, "tools", (listing) => yard.listTools(listing));
       const theirs = items.filter((tool) => isShown(tool, call)).map(present);
       const shown = options.defer ? theirs.filter((tool) => tool._meta?.[ALWAYS_LOAD] === true) : theirs;
-      return pageOf("tools", [...[...ownFor(call).values()].map(describe), ...shown], cursor, ttlMs);
+      const offered = [...ownFor(call).values()]
+        .map(describe)
+        .filter((tool) => yard.oversight.offersAgentTool(tool));
+      return pageOf("tools", [...offered, ...shown], cursor, ttlMs);
     }),
     find: (name) =>
       bridged
