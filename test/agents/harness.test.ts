@@ -80,11 +80,13 @@ describe.each(AGENTS)("%s", (agent) => {
     const opencodeFile = "~/.config/opencode/opencode.json";
     // Unlike the others, opencode asks only if it is told to.
     lab.write(opencodeFile, { ...JSON.parse(lab.read(opencodeFile)), permission: "ask" });
-    const call = await openHarness(lab, agent, { mcpServers: { eye: { command: "node", args } } });
+    // Its plan mode would deny the tool outright.
+    const mode = agent === "opencode" ? { mode: "build" } : {};
+    const call = await openHarness(lab, agent, { mcpServers: { eye: { command: "node", args } } }, mode);
     const { session } = await call("spawn", { profile: agent, prompt: prompts.say("one"), ...wait });
     const prompt = prompts.call(["RefreshMcpTools"], ["look"]);
-    const { denied } = await call("session_send", { session, prompt, ...wait });
-    expect(denied).toEqual([
+    const { denied, answer } = await call("session_send", { session, prompt, ...wait });
+    expect(denied, answer).toEqual([
       { tool: "eye__look", hint: expect.stringContaining('add "eye__look" to "allowTools"') },
     ]);
     expect(lab.read("~/eye")).toBe("{}");

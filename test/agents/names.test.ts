@@ -11,14 +11,17 @@ const loggedCalls = async (lab) =>
   );
 
 describe.each(AGENTS)("%s", (agent) => {
-  test("keeps its tool names, denials, hook, plugin and project permissions", async () => {
+  test("keeps its tool names, denials, hook, plugin and project permissions, and starts no idle server", async () => {
     const lab = await agentLab();
     await setUpOwnFiles(lab, agent);
     const plain = await observe(lab, agent);
     expect(plain.verdicts).toEqual(OWN_VERDICTS);
 
-    // Claude's own entry arrives by the sync. The label tells our copy from the agent's.
-    const mcpServers = agent === "claude" ? {} : { db: notesServer(lab, "db") };
+    // Claude's own entry arrives by the sync.
+    const mcpServers = {
+      idle: notesServer(lab, "idle"),
+      ...(agent !== "claude" && { db: notesServer(lab, "db") }),
+    };
     const allowTools = ["db__drop", "db__p*", "db__hooked"];
     lab.write(lab.userConfig, {
       mcpServers,
@@ -26,8 +29,11 @@ describe.each(AGENTS)("%s", (agent) => {
     });
     expect((await lab.run(["tools"])).code).toBe(0);
     const under = await observe(lab, agent, { profile: "work" });
-    expect([under.tools, under.verdicts]).toEqual([plain.tools, plain.verdicts]);
+    const added = under.tools.filter((tool) => tool.includes("idle_"));
+    expect(added).toHaveLength(6);
+    expect([under.tools, under.verdicts]).toEqual([[...plain.tools, ...added].sort(), plain.verdicts]);
     expect(await loggedCalls(lab)).toEqual(["db.read ok", "db.write ok"]);
+    expect(under.started).toEqual(["db", "plug"]);
   });
 
   test("does so after migrate too, where a rule denies a tool with or without run, and the log has the calls", async () => {

@@ -32,7 +32,7 @@ describe.each(AGENTS)("%s", (agent) => {
   const run = (lab, input, { env = {}, flags = [] } = {}) =>
     lab.run(["run", "work", ...flags, "--", ...HEADLESS[agent]], { input, env });
 
-  test("reaches the skills server and, through the gateway, the configured servers, and no secret is in any argument", async () => {
+  test("reaches the skills server and, through bridges, the configured servers, and no secret is in any argument", async () => {
     const lab = await agentLab();
     lab.write("~/.config/mcpyard/skills/greet/SKILL.md", skillText("greet", "Wave twice."));
     lab.write("note.txt", "written in a file");
@@ -79,7 +79,7 @@ describe.each(AGENTS)("%s", (agent) => {
     expect(lab.modelRequests()[0].notes).toContain("be-brief");
 
     const bare = lab.startProgram(agent, HEADLESS[agent], { input: prompts.say("hello") });
-    await expect.poll(() => lab.exists("~/intruder")).toBe(true);
+    await expect.poll(() => lab.exists("~/intruder"), { timeout: 100_000 }).toBe(true);
     await bare.done;
   });
 

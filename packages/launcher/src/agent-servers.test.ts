@@ -81,6 +81,28 @@ test("a profile's servers bind the gateway too, and a slip among them is reporte
   expect(warned).toMatch(/no server named "githib".*"github"/);
 });
 
+test.each([
+  ["a rule", { policy: { db: { tools: { drop: "deny" } } } }],
+  ["a sandbox", { policy: { db: { sandbox: {} } } }],
+  ["a read-only mode", { profile: { mode: "plan" } }],
+])("with the gateway off, %s keeps a server behind a bridge", async (_, scene) => {
+  const direct = { mcp: { gateway: { enabled: false } }, mcpServers: { db } };
+  const [free, bound] = [await launch(direct), await launch({ ...direct, ...scene })];
+  expect([free.server("db").isBridge, bound.server("db").isBridge]).toEqual([false, true]);
+});
+
+test("with the gateway off, a server gets no secret of the agent's, and no script of the repository's", async () => {
+  const mcpServers = { db, script: { command: "node", args: ["server.mjs"] } };
+  const files = { "~/server.mjs": "", "server.mjs": "" };
+  const { server } = await launch({
+    mcp: { gateway: { enabled: false } },
+    mcpServers,
+    files,
+    env: { MODEL_API_KEY: "canary" },
+  });
+  expect([server("db").entry.env, server("script").isBridge]).toEqual([{ MODEL_API_KEY: "" }, true]);
+});
+
 test("an unknown key in a profile's policy stops it", async () => {
   await expect(launch({ profile: { policy: { db: { forbid: ["drop"] } } } })).rejects.toMatchObject({
     code: "CONFIG_INVALID",

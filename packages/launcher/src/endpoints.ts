@@ -2,17 +2,23 @@ import type { IncomingMessage, ServerResponse } from "node:http";
 import { getRequestListener } from "@hono/node-server";
 import { explainError } from "@mcpyard/core";
 import { createEndpoint, type Endpoint } from "@mcpyard/http";
-import { createGateway } from "@mcpyard/server-gateway";
+import { type Bridges, createBridges } from "@mcpyard/server-gateway";
 import type { YardServer } from "@mcpyard/server-kit";
 import type { Hosting } from "./plan.js";
 import type { Hosted } from "./servers/context.js";
 
 const INTERNAL_ERROR = -32603;
 
+interface Opened {
+  readonly server: YardServer;
+  readonly endpoint: Endpoint;
+}
+
 /** A launch's servers as HTTP endpoints, each made at its first request. */
 export class Endpoints {
   readonly #hosting: Hosting;
-  readonly #opened = new Map<Hosted, Promise<{ server: YardServer; endpoint: Endpoint }>>();
+  readonly #opened = new Map<Hosted, Promise<Opened>>();
+  #bridges: Promise<Bridges> | undefined;
   #isClosed = false;
 
   constructor(hosting: Hosting) {
@@ -36,6 +42,7 @@ export class Endpoints {
         await server.close();
       }),
     );
+    await (await this.#bridges?.catch(() => undefined))?.close();
   }
 
   async #fetch(hosted: Hosted, request: Request): Promise<Response> {
@@ -51,18 +58,22 @@ export class Endpoints {
     }
   }
 
-  async #open({ create, bridgeTo }: Hosted) {
-    const { host, reach } = this.#hosting;
-    const { sources, bridged, defer, only, exclude } = reach;
-    const server = await (create?.(host) ??
-      createGateway({
-        ...host,
-        ...sources,
-        ...(bridgeTo === undefined
-          ? { defer, only, exclude: [...exclude, ...bridged], permissionMode: "default" }
-          : { only: [bridgeTo], prefix: false }),
-      }));
+  async #open({ create, bridgeTo }: Hosted): Promise<Opened> {
+    const server = await (create?.(this.#hosting.host) ??
+      this.#openBridges().then((all) => (bridgeTo === undefined ? all.gateway : all.bridge(bridgeTo))));
     // The token was checked before anything was loaded.
     return { server, endpoint: createEndpoint(server, { noAuth: true }) };
+  }
+
+  #openBridges(): Promise<Bridges> {
+    const { host, reach } = this.#hosting;
+    const { sources, ...choice } = reach;
+    this.#bridges ??= createBridges({ ...host, ...sources, ...choice, permissionMode: "default" }).catch(
+      (error) => {
+        this.#bridges = undefined;
+        throw error;
+      },
+    );
+    return this.#bridges;
   }
 }

@@ -97,4 +97,9 @@ test("a read-only mode, chosen for one turn too, leaves the tools that read and 
   expect(await tools("db")).toEqual(["read", "named", "ruled"]);
   await (await connect("db")).call("write").catch(() => {});
   expect(db.count("tools/call")).toBe(0);
+  const configured = await (await connect("yard")).call("McpConfig", { action: "list" });
+  expect(configured).toMatchObject({
+    isError: true,
+    content: [{ text: expect.stringContaining("@writes") }],
+  });
 });

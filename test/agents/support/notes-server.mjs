@@ -9,8 +9,11 @@ note("start");
 
 const TOOLS = { read: true, peek: true, write: false, drop: false, hooked: false, asked: false };
 
+// The SDK's default is nought, and a list that may not be kept is asked for at every launch.
+const cacheHints = { "tools/list": { ttlMs: 3_600_000 } };
+
 serveStdio(() => {
-  const server = new McpServer({ name: label, version: "1.0.0" });
+  const server = new McpServer({ name: label, version: "1.0.0" }, { cacheHints });
   for (const [name, readOnlyHint] of Object.entries(TOOLS)) {
     server.registerTool(name, { annotations: { readOnlyHint } }, () => {
       note(name);
