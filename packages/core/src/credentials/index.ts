@@ -1,1 +1,2 @@
+export { homeTag } from "./keychain.js";
 export { type CredentialStore, openCredentialStore } from "./store.js";

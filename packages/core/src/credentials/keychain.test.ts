@@ -1,4 +1,7 @@
+import { createAuth } from "@mcpyard/oauth";
 import { sandbox } from "@mcpyard/testing";
+import { atTheBrowser } from "@mcpyard/testing/oauth-mock";
+import { oauthMock } from "@mcpyard/testing/oauth-setup";
 import { expect, test, vi } from "vitest";
 import { silentLogger } from "../logger.js";
 import { openCredentialStore } from "./index.js";
@@ -69,4 +72,25 @@ test("homes that a host gives its users share no record", async () => {
   for (const [index, store] of stores.entries()) await store.set("a", `${index}`);
   for (const [index, store] of stores.entries()) expect(await store.get("a")).toBe(`${index}`);
   expect([vault.records.size, vault.records.get("a")]).toEqual([3, "0"]);
+});
+
+test("such a home still opens the records that its files list, which have no tag", async () => {
+  const { host, box } = setUp();
+  const keys = ["oauth:tokens:0a", "oauth:client-secret:0b", "secret:mcpb/notes-0c/0.0"];
+  for (const key of keys) vault.records.set(key, key);
+  const store = openCredentialStore({ ...host, home: box.path("u1") });
+  expect(await Promise.all(keys.map(store.get))).toEqual(keys);
+});
+
+test("two homes that sign in to one server share neither tokens nor a client secret", async () => {
+  const { host, box } = setUp();
+  const mock = await oauthMock({ clients: { app: { secret: "right" } } });
+  const [own, first, second] = [host.home, box.path("u1"), box.path("u2")].map((home) =>
+    createAuth(mock.url, { ...host, home, clientId: "app" }),
+  );
+  for (const auth of [own, first, second]) await auth.storeClientSecret(auth === second ? "wrong" : "right");
+  for (const auth of [own, first]) await auth.signIn(atTheBrowser);
+  await expect(second.signIn(atTheBrowser)).rejects.toMatchObject({ code: "AUTH_REFUSED" });
+  await first.signOut();
+  expect([(await own.status()).state, (await first.status()).state]).toEqual(["signed-in", "signed-out"]);
 });

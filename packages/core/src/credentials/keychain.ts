@@ -6,6 +6,14 @@ const PART_LENGTH = 1_200;
 /** What a record holds in place of a secret that was split: the parts' batch, and their number. */
 const SPLIT = /^\u{1f9e9}parts:([\w-]+):(\d{1,4})$/u;
 
+/** A home's own files hold the whole keys of these, so only that home asks for them. Any other key is derived. */
+const LISTED_KEY = /^(oauth:(tokens|client-secret):|secret:mcpb\/)/;
+
+/** What keeps a home's keys apart, since every home that a system user works in has the one keychain. */
+export function homeTag(host: Host): string {
+  return isOwnHome(host) ? "" : `home:${sha256(host.home).slice(0, 16)}:`;
+}
+
 /**
  * The OS keychain, if there is one to try. Its methods reject if it does not answer. A secret that is too
  * long for one record is kept in several.
@@ -14,12 +22,11 @@ export function openKeychain(host: Host) {
   if (host.env.MCPYARD_CREDENTIAL_STORE === "file") return undefined;
   if (process.platform === "linux" && !host.env.DBUS_SESSION_BUS_ADDRESS) return undefined;
 
-  // Every home that this system user works in has the one keychain.
-  const prefix = isOwnHome(host) ? "" : `home:${sha256(host.home).slice(0, 16)}:`;
   let binding: Promise<typeof import("@napi-rs/keyring")> | undefined;
   async function record(key: string) {
     binding ??= import("@napi-rs/keyring");
     const { AsyncEntry } = await binding;
+    const prefix = LISTED_KEY.test(key) ? "" : homeTag(host);
     // Linux would otherwise fall back to a kernel keyring that a reboot empties.
     return new AsyncEntry(host.app.name, prefix + key, { linux: { store: "secret-service" } });
   }

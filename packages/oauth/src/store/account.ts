@@ -31,6 +31,8 @@ export const accountSchema = z.looseObject({
   /** The one authorization server that the configured client may be presented to. */
   issuer: z.optional(z.string()),
   hasClientSecret: z.optional(z.boolean()),
+  /** The `homeTag` in that secret's key. */
+  clientSecretTag: z.optional(z.string()),
   /** By slot: see `findSlot`. */
   grants: z.record(z.string(), grantSchema),
 });
@@ -42,6 +44,9 @@ export function emptyAccount(): Account {
   return { owners: [], grants: {} };
 }
 
-export function clientSecretKey(account: string): string {
-  return `oauth:client-secret:${account}`;
+export function clientSecretKey(
+  id: string,
+  { clientSecretTag = "" }: Pick<Account, "clientSecretTag">,
+): string {
+  return `oauth:client-secret:${clientSecretTag}${id}`;
 }

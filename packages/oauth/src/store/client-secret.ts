@@ -1,5 +1,6 @@
 import { resolve } from "node:path";
 import { expandHome, readTextFile, YardError } from "@mcpyard/core";
+import { homeTag } from "@mcpyard/core/credentials";
 import type { Context } from "../context.js";
 import { clientSecretKey } from "./account.js";
 import { changeAccount, enlist } from "./accounts.js";
@@ -13,9 +14,9 @@ export async function findClientSecret(context: Context): Promise<string | undef
   if (!clientId) return undefined;
   let secret =
     clientSecret?.trim() || (clientSecretFile ? readSecretFile(context, clientSecretFile) : undefined);
-  if (!secret && (await context.storage.read())?.hasClientSecret) {
-    secret = await context.storage.secrets.get(clientSecretKey(context.account));
-  }
+  const account = secret ? undefined : await context.storage.read();
+  if (account?.hasClientSecret)
+    secret = await context.storage.secrets.get(clientSecretKey(context.account, account));
   context.learn(secret);
   return secret;
 }
@@ -33,11 +34,14 @@ export async function storeClientSecret(context: Context, text: string): Promise
     });
   }
   const secret = oneLine(text, "The client secret");
+  let key = "";
   await changeAccount(context, (account) => {
     enlist(account.owners, context.options.owner);
+    if (!account.hasClientSecret) account.clientSecretTag = homeTag(context.host) || undefined;
     account.hasClientSecret = true;
+    key = clientSecretKey(context.account, account);
   });
-  await context.storage.secrets.set(clientSecretKey(context.account), secret);
+  await context.storage.secrets.set(key, secret);
 }
 
 function readSecretFile(context: Context, file: string): string {

@@ -27,7 +27,7 @@ export async function reviewAccounts(
       if (!stored) return;
       const ended = Object.values(stored.grants).filter((grant) => !heirsOf(stored, grant, remaining));
       const keys = ended.flatMap(({ key }) => key ?? []);
-      if (stored.hasClientSecret && remaining.length === 0) keys.push(clientSecretKey(id));
+      if (stored.hasClientSecret && remaining.length === 0) keys.push(clientSecretKey(id, stored));
       for (const key of keys) await storage.secrets.delete(key);
       forgot ||= keys.length > 0;
       await file.update(({ accounts }) => {

@@ -1,3 +1,4 @@
+import { homeTag } from "@mcpyard/core/credentials";
 import * as z from "zod/mini";
 import { type Context, digest } from "../context.js";
 import type { Grant } from "./account.js";
@@ -107,7 +108,8 @@ export async function replaceSignIn(context: Context, signIn: ActiveSignIn, port
     const earlier = account.grants[slot] ?? { owners: [] };
     const owners = ownersOf(account, earlier).filter(({ name }) => !owner || name === owner.name);
     if (leaveShared(account, earlier, owner)) slot = vacantSlot(account, kind);
-    key = account.grants[slot]?.key ?? `oauth:tokens:${digest(context.account, slot)}`;
+    key =
+      account.grants[slot]?.key ?? `oauth:tokens:${homeTag(context.host)}${digest(context.account, slot)}`;
     enlist(owners, owner);
     enlist(account.owners, owner);
     account.grants[slot] = { id: signIn.id, key, port, owners, signedInAs: signIn.tokens.signedInAs };
