@@ -123,7 +123,7 @@ export const setUpOwnFiles = (lab, agent) => SET_UP[agent](lab);
 
 /**
  * Has the model try the `SERVER.TOOL`s of `calls` in one turn: plainly, or under `run` with `profile`. Returns the
- * `tools` that it was offered, other than mcpyard's own and those for resources; a verdict for each call; and the servers that `started`.
+ * `tools` that it was offered, other than mcpyard's own; a verdict for each call; and the servers that `started`.
  */
 export async function observe(
   lab,
@@ -150,7 +150,7 @@ export async function observe(
   return {
     ...result,
     notes: asked.notes,
-    tools: asked.tools.filter((tool) => !/^(mcp__)?(mcp)?yard[_-]|mcp_?resource/i.test(tool)).sort(),
+    tools: asked.tools.filter((tool) => !/^(mcp__)?(mcp)?yard[_-]/.test(tool)).sort(),
     verdicts: Object.fromEntries(calls.map((call) => [call, verdictOf(call)])),
     started: [...new Set(done.flatMap((line) => /^(.*)\.start$/.exec(line)?.[1] ?? []))].sort(),
   };
