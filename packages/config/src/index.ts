@@ -37,7 +37,14 @@ export { removeKey, setKeys } from "./jsonc/edit.js";
 export { isInlineJson, loadConfig } from "./load.js";
 export type { Config, ConfigFile, ConfigOptions, Gap, HostSource } from "./options.js";
 export { formatProblem, type Problem, problemFrom } from "./problem.js";
-export { assertInsideProject, findProject, findRepository, type Project, projectFile } from "./project.js";
+export {
+  assertInsideProject,
+  findProject,
+  findRepository,
+  folderOfKey,
+  type Project,
+  projectFile,
+} from "./project.js";
 export { isClaudeDesktop, isClaudeLocal } from "./sources/claude.js";
 export { claudeRules } from "./sources/claude-denials.js";
 export { valueAt } from "./sources/server-map.js";

@@ -11,7 +11,8 @@ import { readRestrictions } from "@mcpyard/policy";
 import { type ApprovedServer, assertApproved } from "@mcpyard/trust";
 import { exposureOf, printedExposure } from "./exposure.js";
 import type { ExportedServer } from "./outcome.js";
-import { placeGateway, placeServer } from "./place.js";
+import { isProjects, placeGateway, placeServer } from "./place.js";
+import { readRestrictionsAnywhere } from "./restrictions.js";
 import type { Exposure, Placed } from "./translate.js";
 import { writeEntries } from "./write.js";
 
@@ -88,7 +89,9 @@ function translateAll(
   const taken = new Set(servers.map(({ name }) => name));
   // Sync from Claude brings back the gateway entry that an export put there.
   const wanted = servers.filter(({ scope, definition }) => scope !== "claude" || !runsGateway(definition));
-  const restrictionsOf = readRestrictions(host);
+  const [here, anywhere] = [readRestrictions(host), readRestrictionsAnywhere(host)];
+  const restrictionsOf = (server: ApprovedServer) =>
+    (scope === "project" || isProjects(server) ? here : anywhere)(server);
   return wanted.map((server): Placed => {
     const placed = placeServer(server, restrictionsOf(server), { ...setting, program });
     const { name } = placed;

@@ -23,7 +23,7 @@ const isFromClaudeCode = ({ scope, source }: ApprovedServer) =>
   scope === "claude" && source.endsWith(".claude.json");
 
 /** Whether it is one project's own, as Claude Code's local ones are too. */
-function isProjects(server: ApprovedServer): boolean {
+export function isProjects(server: ApprovedServer): boolean {
   return (
     server.scope === "project" || server.scope === "local" || (isFromClaudeCode(server) && !server.isVisitor)
   );

@@ -37,6 +37,7 @@ describe("export writes a bridge", () => {
     const box = setUp(config);
     return CLIENTS.filter((client) => box.text(client).includes("--no-prefix"));
   };
+  const elsewhere = (policy) => ({ projects: { "~/other": { policy } } });
   const allBut = (...clients) => CLIENTS.filter((client) => !clients.includes(client));
 
   test.each([
@@ -45,6 +46,13 @@ describe("export writes a bridge", () => {
     ["for a list of the only tools", db({ includeTools: [] }), allBut("codex", "gemini")],
     ["for a pattern", db({ excludeTools: ["dr*"] }), CLIENTS],
     ["for a rule", { ...db(), policy: { "*": { tools: { "@destructive": "ask" } } } }, CLIENTS],
+    [
+      "for a rule in another project",
+      { ...db(), ...elsewhere({ db: { tools: { drop: "deny" } } }) },
+      CLIENTS,
+    ],
+    ["for a sandbox in another project", { ...db(), ...elsewhere({ "d*": { sandbox: {} } }) }, CLIENTS],
+    ["for no rule of another server there", { ...db(), ...elsewhere({ fs: { sandbox: {} } }) }, []],
     ["for an envFile", db({ envFile: "/a.env" }), allBut("cursor", "vscode")],
     ["for a default", db({ env: { A: "${A:-x}" } }), allBut("claude", "claude-desktop", "gemini")],
     [
