@@ -4,6 +4,7 @@ import { SecretMover, saveServers } from "@mcpyard/manage";
 import { addSwitches } from "../incoming.js";
 import { alone, saveOriginals } from "./journal.js";
 import { readSettled, rewrite } from "./rewrite.js";
+import { addRules } from "./rules.js";
 import { entriesOfScope, isAsPlanned, type Target } from "./targets.js";
 import { pathKey, serversOfUserFile } from "./user-file.js";
 
@@ -81,6 +82,7 @@ async function addTargets(targets: readonly Target[], host: Host): Promise<Set<T
         missing.flatMap(({ fresh }) => fresh?.switches ?? []),
         host,
       );
+      for (const { name, fresh } of missing) await addRules(name, fresh?.rules ?? [], host);
       const entries = Object.fromEntries(missing.map(({ name, fresh }) => [name, fresh?.json]));
       await saveServers(entries, {
         ...host,

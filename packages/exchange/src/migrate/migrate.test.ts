@@ -4,6 +4,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { resolveServer } from "@mcpyard/config";
 import { CLIENTS } from "@mcpyard/config/clients";
 import { listSecrets, setServerEnabled, storeSecret } from "@mcpyard/manage";
+import { listRules, readPolicy } from "@mcpyard/policy";
 import { sandbox } from "@mcpyard/testing";
 import { loadServers } from "@mcpyard/trust";
 import { parse as parseToml } from "smol-toml";
@@ -413,5 +414,25 @@ describe("beside a running client", () => {
     writeFileSync(box.path(FILES.claude), JSON.stringify(state(2)));
     expect(await applied).toEqual({ problems: [] });
     expect(box.json("claude")).toMatchObject(state(2, "mcpyard"));
+  });
+});
+
+describe("with a policy", () => {
+  test("a server that moves in under another name stays under the user's denials", async () => {
+    const box = setUp({ cursor: servers({ db: { command: "theirs" } }) });
+    const other = box.path("~/other");
+    mkdirSync(other);
+    box.write(box.userConfig, {
+      ...servers({ db: { command: "ours" } }),
+      policy: { db: { tools: { drop: "deny", insert: "allow" } }, fs: { tools: { write: "deny" } } },
+      projects: { [other]: { policy: { db: { tools: { "@writes": "ask" } } } } },
+    });
+    expect(await box.migrate()).toEqual(["cursor db move db-cursor"]);
+    const rulesIn = (cwd) =>
+      listRules(readPolicy({ ...box.host, cwd }).layers, "db-cursor").map(
+        ({ scope, verdict, tool }) => `${scope} ${verdict} ${tool}`,
+      );
+    expect(rulesIn(box.cwd)).toEqual(["user deny drop"]);
+    expect(rulesIn(other)).toEqual(["user deny drop", "local ask @writes"]);
   });
 });

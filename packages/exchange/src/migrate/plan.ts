@@ -140,6 +140,8 @@ async function planFile(
       definition: arriving,
       offIn,
     });
+    if (!isMerged && target.fresh?.rules.length)
+      notes.push({ path: "", reason: `"${target.name}" gets a copy of your rules for "${name}"` });
     steps.push({ server, target, entry: bridgeFor(server, target, filledByClient, launch) });
     return {
       action: isMerged ? "merge" : "move",

@@ -13,6 +13,7 @@ import { SecretMover } from "@mcpyard/manage";
 import { type Switch, switchStore } from "@mcpyard/trust/choices";
 import { withoutShellValues } from "../desktop.js";
 import { switchesForCopy } from "../incoming.js";
+import { type OwnRule, rulesNaming } from "./rules.js";
 
 /** A client's server on its way in. */
 export interface Arrival {
@@ -33,7 +34,12 @@ export interface Target {
   readonly folder?: string | undefined;
   readonly definition: ServerDefinition;
   /** All that has to be written, unless our config has the entry already. */
-  readonly fresh?: { json: unknown; secrets: ReadonlyMap<string, string>; switches: readonly Switch[] };
+  readonly fresh?: {
+    json: unknown;
+    secrets: ReadonlyMap<string, string>;
+    switches: readonly Switch[];
+    rules: readonly OwnRule[];
+  };
 }
 
 /** Finds each server an equal entry of ours or a free name, as if the earlier ones had been added. */
@@ -85,7 +91,8 @@ export class Targets {
       const json = prepareEntry(name, entryJson({ definition: secured.definition, extras: {} }), scope);
       const rows = offIn.map((key) => ({ name, project: key, on: false }));
       const switches = switchesForCopy(rows, { name, scope, project: project ?? "" });
-      const fresh = { json, secrets: secured.secrets, switches };
+      const rules = name === wanted ? [] : rulesNaming(wanted, folder, this.host);
+      const fresh = { json, secrets: secured.secrets, switches, rules };
       const target: Target = { name, scope, folder, definition: secured.definition, fresh };
       this.#switches.push(...switches);
       taken.set(name, target);
