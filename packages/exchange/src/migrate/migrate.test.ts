@@ -4,7 +4,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { resolveServer } from "@mcpyard/config";
 import { CLIENTS } from "@mcpyard/config/clients";
 import { listSecrets, setServerEnabled, storeSecret } from "@mcpyard/manage";
-import { listRules, readPolicy } from "@mcpyard/policy";
+import { listRules, readPolicy, setRules, setSandbox } from "@mcpyard/policy";
 import { sandbox } from "@mcpyard/testing";
 import { loadServers } from "@mcpyard/trust";
 import { parse as parseToml } from "smol-toml";
@@ -434,5 +434,16 @@ describe("with a policy", () => {
       );
     expect(rulesIn(box.cwd)).toEqual(["user deny drop"]);
     expect(rulesIn(other)).toEqual(["user deny drop", "local ask @writes"]);
+  });
+
+  test.each(["cursor", "codex"])("going back to %s says what is lost", async (client) => {
+    const box = setUp({ [client]: fileOf(client) });
+    await box.migrate();
+    const undone = async () => (await undoMigration({ ...box.host, dryRun: true })).servers;
+    expect(await undone()).toMatchObject([{ result: "restored", loses: [], changedSecrets: [] }]);
+    await setRules("db", ["drop"], "deny", box.host);
+    await setSandbox("db", {}, { ...box.host, everywhere: true });
+    await storeSecret("db.API_KEY", { value: "rotated" }, box.host);
+    expect(await undone()).toMatchObject([{ loses: ["rules", "sandbox"], changedSecrets: ["db.API_KEY"] }]);
   });
 });

@@ -1,8 +1,19 @@
-import { type Problem, problemFrom } from "@mcpyard/config";
-import { bridgeTarget, CLIENTS, type ClientName, clientSettings, entryTexts } from "@mcpyard/config/clients";
+import { definitionReferences, type Problem, problemFrom } from "@mcpyard/config";
+import {
+  bridgeTarget,
+  CLIENTS,
+  type ClientName,
+  clientSettings,
+  entryTexts,
+  type FoundServer,
+} from "@mcpyard/config/clients";
 import { canonicalJson, type Host, type HostOptions, resolveHost } from "@mcpyard/core";
+import { listSecrets, readSecret } from "@mcpyard/manage";
+import { type Restriction, readRestrictions } from "@mcpyard/policy";
+import { readRestrictionsAnywhere } from "../restrictions.js";
 import { alone, forgetOriginals, migratedFiles, type Original, readOriginals } from "./journal.js";
 import { readSettled, rewrite } from "./rewrite.js";
+import { entriesOfScope } from "./targets.js";
 import { pathKey, serversOfUserFile } from "./user-file.js";
 
 export interface UndoOptions extends HostOptions {
@@ -18,6 +29,10 @@ export interface RestoredServer {
   readonly name: string;
   /** `left` is no longer our bridge: the user has removed or replaced it since. */
   readonly result: "restored" | "left";
+  /** What we applied to it, and its client will not. */
+  readonly loses: readonly Restriction[];
+  /** Its stored secrets that have been changed since. The entry comes back with their old values. */
+  readonly changedSecrets: readonly string[];
 }
 
 /** Puts the clients' own entries back in place of the bridges. Our config and stored secrets stay. */
@@ -31,15 +46,23 @@ export async function undoMigration(
 
   async function undoFile(client: ClientName, file: string): Promise<void> {
     const originals = await readOriginals(client, file, host);
-    const bridged =
-      (await readSettled(file, (text) => stillBridged(client, file, text, originals, host))) ?? [];
+    const read = await readSettled(file, (text) => ({
+      bridged: stillBridged(client, file, text, originals, host),
+      restored: serversOfUserFile(client, file, restore(client, file, text, originals, host), host),
+    }));
     if (!dryRun) {
       await rewrite(file, (text) => restore(client, file, text, originals, host));
       await forgetOriginals(client, file, host);
     }
     for (const original of originals) {
-      const result = bridged.some((found) => found.original === original) ? "restored" : "left";
-      servers.push({ client, file, name: original.path.at(-1) as string, result });
+      const about = { client, file, name: original.path.at(-1) as string };
+      const isBridged = read?.bridged.some((found) => found.original === original);
+      const server = isBridged ? read?.restored.get(pathKey(original)) : undefined;
+      servers.push(
+        server
+          ? { ...about, result: "restored", ...(await leftBehind(server, original.target, host)) }
+          : { ...about, result: "left", loses: [], changedSecrets: [] },
+      );
     }
   }
 
@@ -51,6 +74,22 @@ export async function undoMigration(
     }
   }
   return { servers, problems };
+}
+
+/** What our entry `target` has gained since the client's own was put aside. */
+async function leftBehind({ raw, folder }: FoundServer, target: string, host: Host) {
+  const entry = entriesOfScope(host, folder).find(({ name }) => name === target);
+  if (!entry?.definition) return { loses: [], changedSecrets: [] };
+  const referred = definitionReferences(entry.definition).filter(({ kind }) => kind === "secret");
+  const changedSecrets: string[] = [];
+  for (const { name, command } of listSecrets(host)) {
+    if (!referred.some((reference) => reference.name === name)) continue;
+    const value = command ? undefined : await readSecret(name, host);
+    if (!value || !JSON.stringify(raw).includes(JSON.stringify(value).slice(1, -1)))
+      changedSecrets.push(name);
+  }
+  const restrictionsOf = folder ? readRestrictions({ ...host, cwd: folder }) : readRestrictionsAnywhere(host);
+  return { loses: restrictionsOf(entry), changedSecrets };
 }
 
 function stillBridged(client: ClientName, file: string, text: string, originals: Original[], host: Host) {

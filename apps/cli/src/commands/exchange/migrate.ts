@@ -108,6 +108,12 @@ async function undo(clients: ClientName[] | undefined, { dryRun }: Flags, cli: C
       servers.map(({ name, result, file }) => [name, results[result], file]),
     );
   else if (problems.length === 0) note("There is no migration to undo.");
+  for (const { client, name, loses, changedSecrets } of servers) {
+    const warn = (text: string) => cli.logger.warn(printable(`"${name}": ${text}`));
+    if (loses.length > 0) warn(`${clientTitle(client)} starts it itself, without its ${loses.join(" and ")}`);
+    for (const secret of changedSecrets)
+      warn(`the secret ${secret} has changed since, and ${clientTitle(client)} gets the old one back`);
+  }
   report(problems, cli);
   if (dryRun) note("Nothing was written.");
   else if (servers.length > 0)
