@@ -1,9 +1,12 @@
 // Published servers under a real sandbox, as a user other than root. They are aimed only at the test's own files and ports.
 import { execFileSync } from "node:child_process";
+import { once } from "node:events";
 import { mkdirSync, readdirSync, readFileSync, symlinkSync } from "node:fs";
 import { createServer } from "node:http";
 import { connect } from "node:net";
 import { join } from "node:path";
+import { descendantsOf } from "@mcpyard/core/process";
+import { confine } from "@mcpyard/sandbox";
 import { cliPath, hasPrograms, isRunning, repoRoot, sandbox, startProcess } from "@mcpyard/testing";
 import { npmEnv } from "@mcpyard/testing/install-tools";
 import { listenForTest } from "@mcpyard/testing/yards";
@@ -99,13 +102,6 @@ const fileTools = (call, server) => ({
   read: (path) => call(`${server}__read_text_file`, { path }),
   write: (path) => call(`${server}__write_file`, { path, content: "written" }),
 });
-
-function descendantsOf(pid) {
-  const children = readdirSync(`/proc/${pid}/task`).flatMap(
-    (task) => readFileSync(`/proc/${pid}/task/${task}/children`, "utf8").match(/\d+/g) ?? [],
-  );
-  return children.flatMap((child) => [Number(child), ...descendantsOf(child)]);
-}
 
 describe.runIf(hasPrograms("bwrap", "unshare", "setpriv"))("a confined server", () => {
   test("the filesystem server reaches only its allowance, and all of the box without a sandbox", async () => {
@@ -273,6 +269,23 @@ describe.runIf(hasPrograms("bwrap", "unshare", "setpriv"))("a confined server", 
       ).done;
     expect((await run("bare")).stderr).toContain("got 1 2 x [dear diary]");
     expect((await run("confined")).stderr).toContain("got 1 2 x []");
+  });
+
+  test("it is asked to end before it is made to, and has no process left once it is closed", async () => {
+    const box = sandbox();
+    const script = 'trap "echo saved > saved; exit" TERM; setsid sleep 600 & echo ready; wait';
+    const command = { command: "sh", args: ["-c", script], cwd: box.cwd, env: box.env };
+    const confined = await confine(command, {
+      ...box.host,
+      write: [box.cwd],
+      privateFolder: box.path("../private"),
+    });
+    const { child, stop } = confined.start();
+    await once(child.stdout, "data");
+    const processes = descendantsOf(child.pid);
+    await stop({ graceMs: 0, killAfterMs: 20_000 });
+    expect(box.read("saved")).toBe("saved\n");
+    expect(processes.filter((pid) => box.exists(`/proc/${pid}`))).toEqual([]);
   });
 
   test("after SIGKILL, no process and no file is left", async () => {

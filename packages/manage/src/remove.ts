@@ -1,6 +1,6 @@
 import { removeServer, type ServerEntry, WRITABLE_SCOPES, type WritableScope } from "@mcpyard/config";
 import { errorMessage, type Host, printable, resolveHost, YardError } from "@mcpyard/core";
-import { setPin } from "@mcpyard/policy";
+import { isLocalEntry, setPin } from "@mcpyard/policy";
 import { findServer, type GateOptions, loadServers, type ServerList } from "@mcpyard/trust";
 import { decisionStore, isStandIn, switchStore } from "@mcpyard/trust/choices";
 import { type CleanUp, type CleanUpOptions, cleanUpAfter } from "./clean-up.js";
@@ -76,8 +76,14 @@ export async function forgetServer(name: string, options: RemoveOptions = {}): P
 }
 
 /** The user's entries of one name share a pin, whichever file they are in. */
-function sharesPin(other: ServerEntry, { name, scope }: RemovableEntry): boolean {
-  return scope === "user" && other.name === name && !WRITABLE_SCOPES.some((own) => own === other.scope);
+function sharesPin(other: ServerEntry, entry: RemovableEntry): boolean {
+  const isElsewhere = !WRITABLE_SCOPES.some((own) => own === other.scope);
+  return (
+    entry.scope !== "project" &&
+    isElsewhere &&
+    other.name === entry.name &&
+    isLocalEntry(other) === isLocalEntry(entry)
+  );
 }
 
 /** The entry has gone already, so a file of pins that cannot be read is only warned of. */

@@ -10,7 +10,7 @@ export {
   sandboxLayers,
 } from "./layer.js";
 export { blockReason, type ServerLists } from "./managed.js";
-export { type Pinnable, type Pins, readPins, setPin } from "./pins.js";
+export { isLocalEntry, type Pinnable, type Pins, readPins, setPin } from "./pins.js";
 export {
   POLICY_VARIABLE,
   type PolicyOptions,

@@ -48,6 +48,16 @@ interface PinFile {
 export interface Pinnable {
   readonly name: string;
   readonly scope: Scope;
+  /** A `ServerEntry` has the first, and an `ApprovedServer` the others. They tell Claude Code's local entries from the rest. */
+  readonly path?: readonly string[];
+  readonly projectRoot?: string;
+  readonly isVisitor?: boolean | undefined;
+}
+
+/** Whether an entry is the user's own for one project, in our config or in Claude Code's. Moving between them keeps its pin. */
+export function isLocalEntry({ scope, path, projectRoot, isVisitor }: Pinnable): boolean {
+  if (scope !== "claude") return scope === "local";
+  return path ? path[0] === "projects" : projectRoot !== undefined && !isVisitor;
 }
 
 /** The pins of a project and of its user at one moment. A file is parsed when it is first needed. */
@@ -75,7 +85,7 @@ export class Pins {
     if ("problem" in known) return known;
     const { servers, projects } = known.content;
     return {
-      pin: ownValue(entry.scope === "local" ? ownValue(projects, this.#project.key) : servers, entry.name),
+      pin: ownValue(isLocalEntry(entry) ? ownValue(projects, this.#project.key) : servers, entry.name),
     };
   }
 }
@@ -101,7 +111,7 @@ export async function setPin(
   const edit = (text: string | undefined) => {
     const content = parse(text, file);
     let owner = content.servers;
-    if (entry.scope === "local") {
+    if (isLocalEntry(entry)) {
       content.projects ??= {};
       owner = content.projects[project.key] ??= {};
     }

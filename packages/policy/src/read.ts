@@ -158,7 +158,9 @@ function readPlaces(document: JsonDocument, places: readonly Place[]): Content {
 
 /** A repository's file that is no text at all gives no servers, and must not be able to stop the user's own. */
 function unlessUnopened(source: PolicySource): PolicySource {
-  return source.text === undefined ? { ...source, problems: [] } : source;
+  return source.text === undefined && source.problems.length > 0
+    ? { ...source, text: "", problems: [] }
+    : source;
 }
 
 /** In a file that is a bare map of servers, `policy` may be the name of one. */

@@ -13,9 +13,9 @@ const RESTRICTIONS = /"[^"\n]*"\s*:\s*\W?(?:deny|ask)\b|\b(?:policy|sandbox|deny
 export function keepLastGood(
   last: PolicyReading,
   next: PolicyReading,
-  { acceptsBlank }: { acceptsBlank: boolean },
-): { reading: PolicyReading; keptBlank: boolean } {
-  let keptBlank = false;
+  { acceptsGone }: { acceptsGone: boolean },
+): { reading: PolicyReading; keptGone: boolean } {
+  let keptGone = false;
   const sources = next.sources.map((source, index): PolicySource => {
     const before = last.sources[index];
     if (!before || !next.files.includes(source.source)) return source;
@@ -23,14 +23,16 @@ export function keepLastGood(
     if (source.problems.length > 0 && source.text === undefined) return before;
     if (source.problems.length > 0 && !source.syntaxFault) return { ...before, problems: source.problems };
     if (before.layers.length === 0 && !before.servers && source.problems.length === 0) return source;
-    if (!source.text?.trim()) {
-      keptBlank ||= !acceptsBlank;
-      return acceptsBlank ? source : before;
+    if (source.text === undefined) {
+      keptGone ||= !acceptsGone;
+      return acceptsGone ? source : before;
     }
+    // For as long as it stays blank, since its servers go on running too.
+    if (source.text.trim() === "") return before;
     if (parses(source)) return source;
     return { ...before, problems: addsRestrictions(before.text ?? "", source.text) ? source.problems : [] };
   });
-  return { reading: joinSources(next, sources), keptBlank };
+  return { reading: joinSources(next, sources), keptGone };
 }
 
 function parses({ source, text = "", layers, syntaxFault }: PolicySource): boolean {

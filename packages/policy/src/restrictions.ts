@@ -14,7 +14,10 @@ export function restrictionsOf(
   const { pin, problem } = pins.find(server);
   const applies = {
     rules: coversAll || new ServerRules(layers, server.name).restricts,
-    pin: Boolean(pin ?? problem),
+    // By its name and scope alone, an entry of Claude's may be a local one.
+    pin: Boolean(
+      pin ?? problem ?? (server.scope === "claude" && pins.find({ ...server, scope: "local" }).pin),
+    ),
     sandbox: sandboxLayers(layers, server.name).length > 0,
   };
   return (["rules", "pin", "sandbox"] as const).filter((kind) => applies[kind]);

@@ -1,14 +1,21 @@
 import { spawnSync } from "node:child_process";
 import type { Writable } from "node:stream";
-import { type Env, printable, YardError } from "@mcpyard/core";
-import { findProgram, type ProcessGroup, spawnGroup } from "@mcpyard/core/process";
+import { setTimeout as sleep } from "node:timers/promises";
+import { type Env, printable, quietly, YardError } from "@mcpyard/core";
+import {
+  descendantsOf,
+  findProgram,
+  type ProcessGroup,
+  type StopOptions,
+  spawnGroup,
+} from "@mcpyard/core/process";
 import { withoutInherited } from "./descriptors.js";
 import { type GateOptions, NetworkGate } from "./network/gate.js";
 import { OPENER, PRELOAD_FILE, PROXY_PORT, SCRATCH } from "./network/inside.js";
 
 /** Its one privilege is to open low ports, in a network that holds nothing else. */
 const ISOLATION = [
-  ...["--unshare-all", "--unshare-user", "--hostname", "sandbox"],
+  ...["--unshare-all", "--unshare-user", "--as-pid-1", "--hostname", "sandbox"],
   ...["--cap-drop", "ALL", "--cap-add", "CAP_NET_BIND_SERVICE"],
 ];
 
@@ -16,7 +23,7 @@ const [CHANNEL_FD, OPTIONS_FD] = [3, 4];
 
 /**
  * The program starts only once the opener has ended, and never holds its channel to us. Each of `carriers` is a
- * variable that holds `NAME=VALUE`.
+ * variable that holds `NAME=VALUE`. The shell stays as the first process, so all others end when the program does.
  */
 function sequenceWith(carriers: string[]): string {
   const restoring = [
@@ -25,7 +32,7 @@ function sequenceWith(carriers: string[]): string {
     ...carriers.map((name) => `"$${name}"`),
   ];
   const opener = `/usr/bin/env -i NODE_CHANNEL_FD=${CHANNEL_FD} "$1" -e "$2" $3 </dev/null >&2`;
-  return `${opener} && shift 3 && exec ${carriers.length > 0 ? restoring.join(" ") : ""} "$@" ${CHANNEL_FD}>&-`;
+  return `${opener} && shift 3 && exec ${CHANNEL_FD}>&- && ${carriers.length > 0 ? restoring.join(" ") : ""} "$@"; exit $?`;
 }
 
 /** Variables that would steer that shell, or that it would drop. They are carried past it under another name. */
@@ -111,7 +118,22 @@ export function startInside({ bubblewrap, mounts, file, args, env, network }: Ce
   const pipe = group.child.stdio?.[OPTIONS_FD] as Writable | undefined;
   pipe?.on("error", () => {}).end(`${options.join("\0")}\0`, () => pipe.destroy());
   gate.attach(group.child);
-  return group;
+  let stopping: Promise<void> | undefined;
+  return { ...group, stop: (how) => (stopping ??= stopFromInside(group, how)) };
+}
+
+/** If bubblewrap ended first, its child would be an orphan, which looks alive until some init gets round to it. */
+async function stopFromInside(
+  { child, exited, stop }: ProcessGroup,
+  { graceMs = 500, killAfterMs = 1_000 }: StopOptions = {},
+) {
+  child.stdin?.end();
+  for (const [ms, signal] of [[graceMs, "SIGTERM"], [killAfterMs, "SIGKILL"], [killAfterMs]] as const) {
+    const hasExited = await Promise.race([exited, sleep(ms, false, { ref: false })]);
+    if (hasExited || !child.pid || !signal) break;
+    for (const pid of descendantsOf(child.pid)) quietly(() => process.kill(pid, signal));
+  }
+  await stop({ graceMs: 0, killAfterMs: 0 });
 }
 
 function withNetwork(env: Env): Env {

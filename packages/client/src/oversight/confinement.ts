@@ -11,7 +11,14 @@ import {
   yardPaths,
 } from "@mcpyard/core";
 import type { ProcessGroup } from "@mcpyard/core/process";
-import { describeScope, type PolicyReading, type SandboxLayer, sandboxLayers } from "@mcpyard/policy";
+import {
+  describeScope,
+  isLocalEntry,
+  type Pinnable,
+  type PolicyReading,
+  type SandboxLayer,
+  sandboxLayers,
+} from "@mcpyard/policy";
 import type { ApprovedServer } from "@mcpyard/trust";
 import type { CallToolResult } from "@modelcontextprotocol/client";
 import { quoted, ServerError } from "../errors.js";
@@ -33,12 +40,10 @@ export function withAbsolutePaths(layer: SandboxLayer, projectRoot: string, home
 }
 
 /** Where a confined server may always write. A repository's server never gets the folder of the user's namesake. */
-export function privateFolderOf(
-  { name, scope }: Pick<ApprovedServer, "name" | "scope">,
-  { project }: PolicyReading,
-  host: Host,
-): string {
-  const owner = scope === "project" || scope === "local" ? [scope, project.key] : [];
+export function privateFolderOf(entry: Pinnable, { project }: PolicyReading, host: Host): string {
+  const { name, scope } = entry;
+  const owner =
+    scope === "project" ? [scope, project.key] : isLocalEntry(entry) ? ["local", project.key] : [];
   const id = `${name.replace(/[^\w-]/g, "_").slice(0, 40)}-${sha256(JSON.stringify([name, ...owner])).slice(0, 12)}`;
   return join(yardPaths(host).dataDir, "sandboxes", id);
 }

@@ -1,4 +1,3 @@
-import type { Scope } from "@mcpyard/config";
 import type { YardError } from "@mcpyard/core";
 import {
   type Drift,
@@ -6,6 +5,7 @@ import {
   describeRule,
   driftFrom,
   type Pin,
+  type Pinnable,
   type PolicyReading,
   policyError,
   type Rule,
@@ -48,11 +48,12 @@ export class Judge {
 
   /** The agent tools have no scope, and so no pin. */
   constructor(
-    { name, scope }: { name: string; scope?: Scope },
+    server: Pinnable | { name: string },
     { reading, wasEverRead }: { reading: PolicyReading; wasEverRead: boolean },
     blockedFor?: string,
   ) {
-    const { pin, problem } = scope ? reading.pins.find({ name, scope }) : {};
+    const { name } = server;
+    const { pin, problem } = "scope" in server ? reading.pins.find(server) : {};
     const problems = problem ? [problem] : reading.problems;
     this.#server = name;
     this.#rules = new ServerRules(reading.layers, name);

@@ -201,3 +201,18 @@ test("a pin covers the tools that a real server offers only to an able client", 
   expect(yard.oversight.of(yard.connection("everything")).drift.lines).toEqual([]);
   expect((await planPin("everything", box.host)).drift.lines).toEqual([]);
 });
+
+test("the pin of Claude Code's local entry is its project's alone, and follows it into our config", async () => {
+  const [box, mock] = [sandbox(), await mockHttp(CLEAN)];
+  const elsewhere = box.path("../elsewhere");
+  box.write("../elsewhere/.git/HEAD", "");
+  const local = { mcpServers: { db: mock.entry } };
+  box.write("~/.claude.json", { projects: { [box.cwd]: local, [elsewhere]: local } });
+  await (await planPin("db", box.host)).apply();
+  mock.tools = [...CLEAN, toolNamed("new")];
+  const countIn = async (cwd) =>
+    (await (await yardOf(box, undefined, { cwd, cache: false })).listTools()).length;
+  expect([await countIn(box.cwd), await countIn(elsewhere)]).toEqual([2, 3]);
+  box.write(box.userConfig, { projects: { [box.cwd]: local } });
+  expect(await countIn(box.cwd)).toBe(2);
+});

@@ -159,6 +159,9 @@ test("a save in progress lifts no rule and stops no call, unless it may hold a n
   }
   for (const broken of ["", text.slice(0, 20), text.slice(0, -2), `${text},`])
     expect(await outcomesAfter(() => box.write(box.userConfig, broken))).toEqual(["ok", "TOOL_DENIED"]);
+  await outcomesAfter(() => box.write(box.userConfig, ""));
+  await sleep(1_200);
+  expect(await codeOf(db.callTool("put"))).toBe("TOOL_DENIED");
   const withNewRule = text.replace('"put":"deny"', '"put":"deny" "get":"deny"');
   expect(await outcomesAfter(() => box.write(box.userConfig, withNewRule))).toEqual([
     "POLICY_INVALID",

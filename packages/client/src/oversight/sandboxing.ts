@@ -12,6 +12,7 @@ import {
   yardPaths,
 } from "@mcpyard/core";
 import {
+  isLocalEntry,
   type PolicyOptions,
   type PolicyReading,
   type PolicyScope,
@@ -24,7 +25,7 @@ import { type Allowances, assertCanConfine, commonAllowances, spellHost } from "
 import { quoted } from "../errors.js";
 import { privateFolderOf, withAbsolutePaths } from "./confinement.js";
 
-type Entry = Pick<ServerEntry, "name" | "scope" | "definition">;
+type Entry = Pick<ServerEntry, "name" | "scope" | "path" | "definition">;
 
 /** What a confined server gets, once every layer has had its say. */
 export interface SandboxStatus {
@@ -89,7 +90,7 @@ export async function widenSandbox(
   const confining = sandboxLayers(reading.layers, name).flatMap((layer) =>
     layer.scope === "user" || layer.scope === "local" ? layer.scope : [],
   );
-  const usual = scope === "project" || scope === "local" ? "local" : "user";
+  const usual = scope === "project" || isLocalEntry(entry) ? "local" : "user";
   for (const target of new Set(confining.length > 0 ? confining : [usual])) {
     const old = ownValue(reading.layers.find((layer) => layer.scope === target)?.policy, name)?.sandbox;
     const lists = (["read", "write", "net"] as const).map(

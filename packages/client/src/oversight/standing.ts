@@ -3,8 +3,8 @@ import { keepLastGood, type PolicyReading, policyError, RECHECK_MS, readPolicy }
 import { FileStamps } from "../file-stamps.js";
 import type { OversightOptions } from "./options.js";
 
-/** How long a file must stay blank or gone before its rules are lifted. Editors do that as they save. */
-const BLANK_MS = 1_000;
+/** How long a file must stay gone before its rules are lifted. Editors do that as they save. */
+const GONE_MS = 1_000;
 
 /** The policy in force in this process. It follows the files whether or not the yard watches its config. */
 export class StandingPolicy {
@@ -14,7 +14,7 @@ export class StandingPolicy {
   readonly #options: OversightOptions & Host;
   #stamps: FileStamps;
   #checkedAt = performance.now();
-  #blankSince: number | undefined;
+  #goneSince: number | undefined;
 
   constructor(options: OversightOptions & Host) {
     const readAt = Date.now();
@@ -29,11 +29,11 @@ export class StandingPolicy {
     const now = performance.now();
     if (!atOnce && now - this.#checkedAt < RECHECK_MS) return false;
     this.#checkedAt = now;
-    const acceptsBlank = this.#blankSince !== undefined && now - this.#blankSince > BLANK_MS;
-    if (!acceptsBlank && !this.#stamps.haveChanged()) return false;
+    const acceptsGone = this.#goneSince !== undefined && now - this.#goneSince > GONE_MS;
+    if (!acceptsGone && !this.#stamps.haveChanged()) return false;
     const [last, readAt] = [this.reading, Date.now()];
-    const { reading, keptBlank } = keepLastGood(last, readPolicy(this.#options), { acceptsBlank });
-    this.#blankSince = keptBlank ? (this.#blankSince ?? now) : undefined;
+    const { reading, keptGone } = keepLastGood(last, readPolicy(this.#options), { acceptsGone });
+    this.#goneSince = keptGone ? (this.#goneSince ?? now) : undefined;
     this.#stamps = new FileStamps(reading.files, readAt);
     this.reading = reading;
     this.wasEverRead ||= reading.problems.length === 0;

@@ -1,3 +1,4 @@
+export { descendantsOf } from "./descendants.js";
 export { type Exit, type GroupOptions, type ProcessGroup, type StopOptions, spawnGroup } from "./group.js";
 
 export { findProgram, installedFirst } from "./programs.js";
