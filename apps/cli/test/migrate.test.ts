@@ -97,3 +97,26 @@ test("an exported bridge applies the filter, and finds its project from any fold
   expect((await client.listTools()).tools.map(({ name }) => name)).toEqual(["query"]);
   expect((await call("query")).content[0].text).toBe("local marker-1");
 });
+
+test("a restriction names each client that it does not reach, and a removal each bridge that it breaks", async () => {
+  const box = setUp();
+  box.write("~/.config/Claude/claude_desktop_config.json", { mcpServers: { db: box.entry("a") } });
+  box.write("~/.cursor/mcp.json", { mcpServers: { db: box.entry("b") } });
+  box.write("~/.gemini/settings.json", { mcpServers: { data: box.entry("a"), other: box.entry("c") } });
+  await box.run(["migrate", "claude-desktop", "cursor", "-y"]);
+  const warnings = async (...args) => (await box.run(args)).stderr.split("\n").filter(Boolean);
+  const everywhere = [
+    expect.stringMatching(/Cursor, whose "db" is "db-cursor"/),
+    expect.stringMatching(/Gemini CLI, which starts "data" itself.*migrate gemini$/),
+  ];
+  expect(await warnings("deny", "db", "drop")).toEqual([
+    expect.stringMatching(/Claude Desktop.*--everywhere/),
+    ...everywhere,
+  ]);
+  expect(await warnings("ask", "db", "query", "--everywhere")).toEqual(everywhere);
+  expect(await warnings("pin", "db")).toEqual(everywhere);
+  expect(await warnings("deny", "db-cursor", "drop")).toEqual([]);
+  expect(await warnings("remove", "db-cursor")).toEqual([
+    expect.stringMatching(/"db" in Cursor is a bridge/),
+  ]);
+});

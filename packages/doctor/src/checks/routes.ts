@@ -14,7 +14,7 @@ export interface Routing {
 }
 
 /** What an entry starts or connects to. Variables are left out, since an export may have rewritten them. */
-function targetOf(definition: ServerDefinition): string {
+export function targetOf(definition: ServerDefinition): string {
   return definition.type === "stdio" ? JSON.stringify([definition.command, definition.args]) : definition.url;
 }
 

@@ -1,5 +1,7 @@
 import { WRITABLE_SCOPES, type WritableScope } from "@mcpyard/config";
+import { clientTitle } from "@mcpyard/config/clients";
 import { printable } from "@mcpyard/core";
+import { routesTo } from "@mcpyard/doctor";
 import { forgetServer } from "@mcpyard/manage";
 import { loadServers } from "@mcpyard/trust";
 import type { Command } from "commander";
@@ -22,6 +24,15 @@ export function define(command: Command, cli: Cli): void {
       const hasNamesake = list.statuses.some((other) => other.entry !== entry && other.entry.name === name);
       const heir = hasNamesake && loadServers(cli).approved.find((server) => server.name === name);
       if (heir) note(printable(`"${name}" now stands for the ${heir.scope} entry in ${heir.source}.`));
+      for (const { client, name: theirs, kind, scope: bridged } of routesTo(name, list, cli)) {
+        if (kind !== "bridge" || (bridged ? bridged !== entry.scope : heir)) continue;
+        const fix = "Remove it there, or put the client's own entries back with: mcpyard migrate --undo";
+        cli.logger.warn(
+          printable(
+            `"${theirs}" in ${clientTitle(client)} is a bridge to it, and will fail. ${fix} ${client}`,
+          ),
+        );
+      }
     });
   addExamples(command, "remove fs", "remove -s project github");
 }

@@ -10,6 +10,7 @@ import { note, print, reportError } from "../../terminal/output.js";
 import { canAsk, confirm } from "../../terminal/prompt.js";
 import { withSpinner } from "../../terminal/spinner.js";
 import { paint } from "../../terminal/style.js";
+import { warnOfGaps } from "./reach.js";
 
 export function define(command: Command, cli: Cli): void {
   command
@@ -33,6 +34,7 @@ export function define(command: Command, cli: Cli): void {
       await plan.apply();
       const at = plan.version ? ` at ${plan.version.to}` : "";
       print(printable(`Pinned "${name}"${at}, with ${counted(plan.toolCount, "tool")}, in ${plan.file}`));
+      warnOfGaps(name, { isForProject: false }, cli);
     });
   addExamples(command, "pin github", "pin github --latest", "pin --check");
 }

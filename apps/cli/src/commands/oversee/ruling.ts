@@ -14,6 +14,7 @@ import type { Command } from "commander";
 import type { Cli } from "../../cli.js";
 import { addExamples } from "../../command.js";
 import { note, print } from "../../terminal/output.js";
+import { warnOfGaps } from "./reach.js";
 
 const DONE: Record<Verdict, string> = { deny: "Denied", ask: "Will ask before", allow: "Allowed" };
 
@@ -49,6 +50,8 @@ export function defineRule(command: Command, cli: Cli, verdict: Verdict): void {
         if (listed) warnOfStrangers(tools, listed, cli);
         yard.oversight.refresh({ atOnce: true });
         reportRivals(new ServerRules(yard.oversight.policy.layers, server), tools, listed, verdict);
+        if (verdict !== "allow" && !isPattern(server))
+          warnOfGaps(server, { isForProject: !flags.everywhere }, cli);
         if (yard.oversight.error) process.exitCode = 1;
       } finally {
         await yard.close();

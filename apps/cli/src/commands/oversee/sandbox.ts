@@ -8,6 +8,7 @@ import type { Command } from "commander";
 import type { Cli } from "../../cli.js";
 import { addExamples, collect, usageError } from "../../command.js";
 import { printSandbox } from "./confining.js";
+import { warnOfGaps } from "./reach.js";
 
 interface Flags {
   read?: string[];
@@ -32,6 +33,7 @@ export function define(command: Command, cli: Cli): void {
       else await widenSandbox(found.entry, { read, write, net }, cli);
       const status = printSandbox(found.entry, cli);
       if (!status) return;
+      if (!off) warnOfGaps(name, { isForProject: false }, cli);
       const lacks = (folders: readonly string[]) => (given: string) =>
         !folders.some((folder) => isInside(folder, resolve(cli.cwd, expandHome(given, cli.home))));
       const unmet = [
