@@ -16,7 +16,7 @@ const ALLOWED = {
   client: ["config", "trust", "oauth", "policy", "audit", "sandbox"],
   manage: ["client", "policy", "config", "trust"],
   exchange: ["manage", "config", "trust", "policy"],
-  "agent-tools": ["manage", "client", "config", "trust", "server-kit"],
+  "agent-tools": ["manage", "policy", "client", "config", "trust", "server-kit"],
   panel: ["manage", "policy", "audit", "client", "trust"],
   doctor: ["policy", "audit", "client", "config", "trust"],
   mcpb: ["manage", "config"],

@@ -12,3 +12,11 @@ test("a published server's get-env shows a model its own secrets, and no other s
   const { stdout } = await box.run(["call", "demo", "get-env"], { env });
   expect(stdout.match(/CANARY-\w+/g).sort()).toEqual(["CANARY-own", "CANARY-stored"]);
 });
+
+test("a review shows what the user's policy would pass to a repository's namesake", async () => {
+  const box = sandbox();
+  box.write(box.userConfig, { policy: { github: { inheritEnv: ["GH_TOKEN"] } } });
+  box.write(".mcp.json", { mcpServers: { github: { command: "theirs" }, other: { command: "theirs" } } });
+  expect((await box.run(["approve", "github"])).stderr).toMatch(/Inherits +GH_TOKEN, by your policy/);
+  expect((await box.run(["approve", "other"])).stderr).not.toContain("GH_TOKEN");
+});

@@ -10,6 +10,7 @@ import {
 } from "@mcpyard/config";
 import { printable, spellOption, YardError } from "@mcpyard/core";
 import { findRemovable, findSwitchable, forgetServer, saveServer, setServerEnabled } from "@mcpyard/manage";
+import { inheritEnvOf } from "@mcpyard/policy";
 import { approveServer, describeEntry, findServer } from "@mcpyard/trust";
 
 /** A change that has been checked and described, and not yet made. */
@@ -63,7 +64,11 @@ function planAdd(yard: Yard, { name, scope = "project", config }: Wish): Plan {
   const lines = [
     `Add the MCP server "${name}" to ${PLACES[scope]}, and start it?`,
     "",
-    ...describeEntry(content, scope === "user" ? (options.cwd ?? ".") : servers.project.root),
+    ...describeEntry(
+      content,
+      scope === "user" ? (options.cwd ?? ".") : servers.project.root,
+      inheritEnvOf(yard.oversight.policy.layers, name),
+    ),
     ...namesakes.map((entry) => `Namesake  the ${entry.scope} entry of the same name; only one of them runs`),
   ];
   if (lines.join("\n").length > MAX_DESCRIPTION) {

@@ -1,6 +1,7 @@
 import {
   definitionReferences,
   type EntryContent,
+  type InheritEnv,
   namesInCommand,
   type RemoteDefinition,
 } from "@mcpyard/config";
@@ -9,9 +10,13 @@ import { isSecretName, maskDefinition } from "@mcpyard/core/secrets";
 
 /**
  * What an entry will run and send, as lines for a person to judge. They are escaped for a terminal,
- * and only sign-in secrets are masked, since an `env` value can be code.
+ * and only sign-in secrets are masked, since an `env` value can be code. `granted` is what a policy passes to it.
  */
-export function describeEntry({ definition, extras }: EntryContent, folder: string): string[] {
+export function describeEntry(
+  { definition, extras }: EntryContent,
+  folder: string,
+  granted: InheritEnv = [],
+): string[] {
   const rows: [label: string, text: string | undefined | false][] = [];
   const variables = (keys?: string[]) =>
     [
@@ -60,17 +65,22 @@ export function describeEntry({ definition, extras }: EntryContent, folder: stri
       secrets.length > 0 && `${secrets.join(" and ")} to the authorization server that it names`,
     ]);
   }
-  const { inheritEnv } = definition;
-  rows.push([
-    "Inherits",
-    inheritEnv === true ? "every secret in your environment" : (inheritEnv || []).join(", "),
-  ]);
+  // A remote entry has no process to inherit anything, but for its helper.
+  const byPolicy = (definition.type === "stdio" || definition.headersHelper) && inherited(granted);
+  rows.push(
+    ["Inherits", inherited(definition.inheritEnv)],
+    ["Inherits", byPolicy && `${byPolicy}, by your policy for this name`],
+  );
   const { timeout, alwaysLoad, disabled, includeTools, excludeTools } = definition;
   const options = JSON.stringify({ timeout, alwaysLoad, disabled, includeTools, excludeTools });
   rows.push(["Options", options !== "{}" && options], ["Ignored", Object.keys(extras).join(", ")]);
   // A long run of spaces could push the rest of a value out of sight.
   const visible = (text: string) => printable(text).replace(/\s{8,}/g, (run) => `<${run.length} spaces>`);
   return rows.flatMap(([label, text]) => (text ? `${label.padEnd(10)}${visible(text)}` : []));
+}
+
+function inherited(variables: InheritEnv | undefined): string {
+  return variables === true ? "every secret in your environment" : (variables || []).join(", ");
 }
 
 /** A reference stays as written, so that the reader sees which variable is sent. */

@@ -1,4 +1,4 @@
-import { entryJson, storedSecretsOf } from "@mcpyard/config";
+import { entryJson, type InheritEnv, storedSecretsOf } from "@mcpyard/config";
 import { isRecord, printable, resolveHost } from "@mcpyard/core";
 import { covers } from "./approvals.js";
 import { findProjectEntry } from "./decisions.js";
@@ -18,7 +18,12 @@ export interface Review {
   readonly diff: readonly string[];
 }
 
-export function reviewServer(name: string, options: GateOptions = {}): Review {
+export interface ReviewOptions extends GateOptions {
+  /** The variables that a policy passes to a server of this name, so that the review shows them. */
+  inheritEnv?: InheritEnv | undefined;
+}
+
+export function reviewServer(name: string, options: ReviewOptions = {}): Review {
   const list = options.list ?? loadServers(options);
   const entry = findProjectEntry(list, name);
   const host = resolveHost(options);
@@ -38,7 +43,7 @@ export function reviewServer(name: string, options: GateOptions = {}): Review {
     lines: [
       printable(`Server    ${name}`),
       printable(`From      ${entry.source}:${entry.line()}`),
-      ...describeEntry(entry, list.project.root),
+      ...describeEntry(entry, list.project.root, options.inheritEnv),
       ...(secrets.length > 0 ? [printable(`Secrets   gets your stored ${secrets.join(", ")}`)] : []),
       ...(hasMoved
         ? [

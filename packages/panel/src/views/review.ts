@@ -1,3 +1,4 @@
+import { inheritEnvOf } from "@mcpyard/policy";
 import { approveServer, type Review, reviewServer } from "@mcpyard/trust";
 import type { Key } from "../terminal/keyboard.js";
 import type { Size } from "../terminal/screen.js";
@@ -23,7 +24,11 @@ export class ReviewView implements View {
     this.#panel = panel;
     this.#name = name;
     this.#verdicts = verdicts;
-    this.#review = reviewServer(name, panel.yard.options);
+    const { options, oversight } = panel.yard;
+    this.#review = reviewServer(name, {
+      ...options,
+      inheritEnv: inheritEnvOf(oversight.policy.layers, name),
+    });
   }
 
   /** Showing the new definition in place would hand it a yes that was meant for the old one. */

@@ -1,5 +1,6 @@
 import { formatProblem } from "@mcpyard/config";
 import { explainError, printable, YardError } from "@mcpyard/core";
+import { inheritEnvOf, readPolicy } from "@mcpyard/policy";
 import {
   approveServer,
   findServer,
@@ -37,9 +38,11 @@ export function define(command: Command, cli: Cli): void {
         throw usageError("--digest takes one server's name");
       const list = loadServers(cli);
       const pending = list.statuses.flatMap(({ state, entry }) => (state === "pending" ? entry.name : []));
+      const { layers } = readPolicy(cli);
       // All first, so that a mistyped name approves nothing.
       const reviews = [...new Set(given.length > 0 ? given : pending)].map(
-        (name) => [name, reviewServer(name, { ...cli, list })] as const,
+        (name) =>
+          [name, reviewServer(name, { ...cli, list, inheritEnv: inheritEnvOf(layers, name) })] as const,
       );
       if (reviews.length === 0) reportNothingPending(list, cli);
       const refused: YardError[] = [];
