@@ -36,7 +36,8 @@ async function compare(work, rateOf) {
   const rounds = [];
   for (let round = 0; round < 10; round++) {
     const rates = {};
-    for (const name of Object.keys(SETUPS)) rates[name] = await rateOf[name]();
+    const order = round % 2 ? Object.keys(SETUPS) : Object.keys(SETUPS).reverse();
+    for (const name of order) rates[name] = await rateOf[name]();
     if (round > 0) rounds.push(rates);
   }
   const [bare] = Object.keys(SETUPS);

@@ -38,14 +38,11 @@ export class NetworkGate {
     this.ports = [...new Set([PROXY_PORT, RELAY_PORT, ...ports])];
   }
 
-  /** Takes the sockets from the sandbox's first process, and then closes the channel, which lets the program start. */
+  /** Takes the sockets that are opened inside before the program starts, and closes them when it has ended. */
   attach(child: ChildProcess): void {
     child.on("message", (port, handle) => {
       if (port === "names") this.#serveNames(handle as unknown as Datagrams);
       else this.#serve(handle as Server, port as number);
-      // Not at once, since Node has yet to acknowledge this message.
-      if (this.#listeners.length > this.ports.length)
-        setImmediate(() => child.connected && child.disconnect());
     });
     child.once("exit", () => {
       for (const listener of this.#listeners.splice(0)) listener.close();

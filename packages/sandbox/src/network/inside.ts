@@ -43,13 +43,13 @@ net.Socket.prototype.connect = function (...given) {
 export const OPENER = `
 const ports = process.argv.slice(1).map(Number);
 require("node:fs").writeFileSync("${PRELOAD_FILE}", ${JSON.stringify(PRELOAD)});
-// The sockets hold nothing open, so it ends when the other side closes the channel.
+let left = ports.length + 1;
+// Closing the channel waits until every socket has been taken. None of them then keeps this process alive.
+const handOver = (label, socket) => process.send(label, socket.unref(), () => --left === 0 && process.disconnect());
 process.on("disconnect", () => {});
-const names = require("node:dgram").createSocket("udp4").unref();
-names.bind(53, "127.0.0.1", () => {
-  process.send("names", names);
-  for (const port of ports) {
-    const server = require("node:net").createServer().unref().listen(port, "0.0.0.0", () => process.send(port, server));
-  }
-});
+const names = require("node:dgram").createSocket("udp4");
+names.bind(53, "127.0.0.1", () => handOver("names", names));
+for (const port of ports) {
+  const server = require("node:net").createServer().listen(port, "0.0.0.0", () => handOver(port, server));
+}
 `;
