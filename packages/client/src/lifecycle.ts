@@ -67,14 +67,12 @@ export class Lifecycle {
   }
 
   /** Does `work` on the session, and starts the server for it if need be. */
-  async use<T>(work: (session: Session) => Promise<T>, signal?: AbortSignal): Promise<T> {
+  use<T>(work: (session: Session) => Promise<T>, signal?: AbortSignal): Promise<T> {
     this.#users++;
     clearTimeout(this.#idleTimer);
-    try {
-      return await this.tend(work, signal);
-    } finally {
-      if (--this.#users === 0) this.#countIdleTime();
-    }
+    const working = this.tend(work, signal);
+    working.then(this.#release, this.#release);
+    return working;
   }
 
   /** Like `use`, for upkeep that does not keep a server from being idle. */
@@ -116,11 +114,11 @@ export class Lifecycle {
     return this.stop("disconnected", how);
   }
 
-  #countIdleTime(): void {
+  readonly #release = (): void => {
     const { idleTimeoutMs } = this.#settings;
-    if (idleTimeoutMs !== undefined)
+    if (--this.#users === 0 && idleTimeoutMs !== undefined)
       this.#idleTimer = setTimeout(() => this.stopIfUnused(), idleTimeoutMs).unref();
-  }
+  };
 
   #startOnUse(): Run {
     if (this.#closedFor) throw this.#closedFor;

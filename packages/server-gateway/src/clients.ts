@@ -61,19 +61,19 @@ export class Clients {
 
   /** Ties a request to a server to the client's own: its other fields, progress, cancellation, questions and logs. */
   optionsFor(call: Call, params: { _meta?: Record<string, unknown> }): CallOptions {
-    const { _meta, name: _, uri: __, arguments: ___, ...others } = params as Record<string, unknown>;
-    // The token is the client's, and means nothing on our own connection.
-    const { progressToken: ____, ...meta } = params._meta ?? {};
-    const { inputResponses, requestState } = call.context.mcpReq;
     const { capabilities, era } = call;
+    const { onLog, onElicitComplete } = noticesFor(call);
+    // No spread, which on Node 20 would make a new hidden class for every call.
     return {
-      ...noticesFor(call),
+      onLog,
+      onElicitComplete,
       signal: call.signal,
       onProgress: call.progress,
       caller: this.callerOf(call),
       ask: askerOf(call),
-      meta: _meta && Object.keys(meta).length > 0 ? meta : undefined,
-      params: era === "modern" ? { ...others, inputResponses, requestState: requestState() } : others,
+      // The token is the client's, and means nothing on our own connection.
+      meta: params._meta && fieldsBut(params._meta, TOKEN),
+      params: otherParams(params, call),
       client: {
         capabilities: this.#offerFor(capabilities),
         isModern: era === "modern",
@@ -108,8 +108,26 @@ export class Clients {
 
   /** A bridge adds nothing. A gateway's servers can also count on what it answers by itself. */
   #offerFor(capabilities: ClientCapabilities): ClientCapabilities {
-    return this.#isBridge ? capabilities : { ...OWN_CAPABILITIES, ...capabilities };
+    if (this.#isBridge) return capabilities;
+    const { elicitation = OWN_CAPABILITIES.elicitation, roots = OWN_CAPABILITIES.roots } = capabilities;
+    return Object.assign({ elicitation, roots }, capabilities);
   }
+}
+
+const TOKEN = ["progressToken"];
+const PASSED_APART = ["_meta", "name", "uri", "arguments"];
+
+/** The other fields, if there are any. */
+function fieldsBut(fields: object, keys: readonly string[]): Record<string, unknown> | undefined {
+  if (Object.keys(fields).every((key) => keys.includes(key))) return undefined;
+  return Object.fromEntries(Object.entries(fields).filter(([key]) => !keys.includes(key)));
+}
+
+/** With the answers that a client brings unasked, which the SDK has taken out of them. */
+function otherParams(params: object, { context: { mcpReq } }: Call): Record<string, unknown> | undefined {
+  const others = fieldsBut(params, PASSED_APART);
+  const [inputResponses, requestState] = [mcpReq.inputResponses, mcpReq.requestState()];
+  return inputResponses || requestState ? { ...others, inputResponses, requestState } : others;
 }
 
 function canAnswer(

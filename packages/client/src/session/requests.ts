@@ -121,11 +121,11 @@ export class Requests {
     call: CallOptions,
     more?: ClientCapabilities["extensions"],
   ): Fields {
+    const isTaskOnly = !this.#isModern && tool?.execution?.taskSupport === "required";
+    if (!this.#isModern && !isTaskOnly && !call.params && !call.meta) return params;
     const all: Fields = { ...call.params, ...params, _meta: call.meta };
-    if (!this.#isModern) {
-      if (tool?.execution?.taskSupport === "required") all.task ??= {};
-      return all;
-    }
+    if (isTaskOnly) all.task ??= {};
+    if (!this.#isModern) return all;
     const offered = call.client?.capabilities ?? (more && OWN_CAPABILITIES);
     all.task = undefined;
     all._meta = {
