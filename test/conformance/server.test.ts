@@ -24,11 +24,7 @@ const RUNS = [
     ],
   ],
   ["bridge", LEGACY, ["tools-list", "resources-subscribe"]],
-  [
-    "bridge",
-    MODERN,
-    ["server-stateless", "caching", "sep-2164-resource-not-found", "sep-2640-skills-manifest"],
-  ],
+  ["bridge", MODERN, ["caching", "sep-2164-resource-not-found", "sep-2640-skills-manifest"]],
   // These need a session, which `skills` never gives.
   ["gateway", LEGACY, ["server-initialize", "server-session-lifecycle", "server-sse-multiple-streams"]],
 ];
