@@ -8,7 +8,7 @@ import {
 } from "../jsonc/document.js";
 import { setKeys } from "../jsonc/edit.js";
 import { ConfigSyntaxError } from "../jsonc/parse.js";
-import { folderOfKey, type Project } from "../project.js";
+import { findProject, folderOfKey, type Project } from "../project.js";
 import { isServerKey, valueAt } from "../sources/server-map.js";
 import { localContainers } from "../sources/user-config.js";
 import type { Denials } from "./denials.js";
@@ -33,8 +33,8 @@ export interface FoundServer extends OurEntry {
     denials: Denials | undefined;
     settingByTarget: string | undefined;
   };
-  /** What this project's files deny of it, if it is the user's. Throws as `restrictions` does. */
-  projectDenials(): Denials | undefined;
+  /** What the files of this project, or of the one at `root`, deny of it, if it is the user's. Throws as `restrictions` does. */
+  projectDenials(root?: string): Denials | undefined;
 }
 
 /** The text of a client's file, with its servers. */
@@ -88,8 +88,12 @@ export function parseClientFile(
           denials: format.denials?.(name, context),
           settingByTarget: format.settingByTarget?.(context),
         }),
-        projectDenials: () =>
-          context.scope === "user" ? format.projectDenials?.(name, project, context) : undefined,
+        projectDenials(root?: string) {
+          if (context.scope !== "user") return undefined;
+          if (root === undefined) return format.projectDenials?.(name, project, context);
+          const there = { ...context, host: { ...host, cwd: root } };
+          return format.projectDenials?.(name, findProject(root, host.home), there);
+        },
       }));
   }
 

@@ -436,6 +436,17 @@ describe("with a policy", () => {
     expect(rulesIn(other)).toEqual(["user deny drop", "local ask @writes"]);
   });
 
+  test("what one project's Claude settings denied of a synced server stays denied there, and only there", async () => {
+    const box = setUp();
+    const [other, plain] = [box.path("~/other"), box.path("~/plain")];
+    box.write(FILES.claude, servers({ db: { command: "db" } }, { projects: { [other]: {}, [plain]: {} } }));
+    box.write(".claude/settings.local.json", { permissions: { deny: ["mcp__db__insert"] } });
+    box.write("~/other/.claude/settings.json", { permissions: { deny: ["mcp__db__drop", "mcp__fs"] } });
+    await box.migrate();
+    const deniedIn = (cwd) => listRules(readPolicy({ ...box.host, cwd }).layers).map(({ tool }) => tool);
+    expect([box.cwd, other, plain].map(deniedIn)).toEqual([["insert"], ["drop"], []]);
+  });
+
   test.each(["cursor", "codex"])("going back to %s says what is lost", async (client) => {
     const box = setUp({ [client]: fileOf(client) });
     await box.migrate();

@@ -24,6 +24,7 @@ import { arrive, Unmovable } from "./arrive.js";
 import { bridgeFor, repairedBridge } from "./bridge-for.js";
 import { overlaysOf } from "./overlays.js";
 import { readSettled } from "./rewrite.js";
+import { projectDenials } from "./rules.js";
 import { Targets } from "./targets.js";
 import { projectsOf, serversOfUserFile } from "./user-file.js";
 
@@ -132,6 +133,7 @@ async function planFile(
     // Throws if the entry could not be put back.
     texts.piecesOf(server.path);
     const offIn = switchedOff.flatMap((row) => (row.name === name ? row.project : []));
+    const denied = client === "claude" ? projectDenials(server, projects, host) : [];
     const { target, isMerged } = await targets.choose({
       client,
       file,
@@ -139,8 +141,14 @@ async function planFile(
       folder,
       definition: arriving,
       offIn,
+      denied,
     });
-    if (!isMerged && target.fresh?.rules.length)
+    for (const project of new Set(isMerged ? [] : denied.map((rule) => rule.project)))
+      notes.push({
+        path: "",
+        reason: `the settings in ${project} deny tools of it, so a rule there does too`,
+      });
+    if (!isMerged && (target.fresh?.rules.length ?? 0) > denied.length)
       notes.push({ path: "", reason: `"${target.name}" gets a copy of your rules for "${name}"` });
     steps.push({ server, target, entry: bridgeFor(server, target, filledByClient, launch) });
     return {

@@ -25,6 +25,8 @@ export interface Arrival {
   readonly definition: ServerDefinition;
   /** The projects in which the client has it switched off. */
   readonly offIn: readonly string[];
+  /** What the client denies of it in single projects. */
+  readonly denied: readonly OwnRule[];
 }
 
 /** The entry of ours that a bridge leads to. */
@@ -59,7 +61,7 @@ export class Targets {
   }
 
   async choose(arrival: Arrival): Promise<{ target: Target; isMerged: boolean }> {
-    const { client, name: wanted, folder, definition, offIn } = arrival;
+    const { client, name: wanted, folder, definition, offIn, denied } = arrival;
     const scope = folder ? "local" : "user";
     const project = folder && findProject(folder, this.host.home).key;
     const taken = this.#entriesOf(folder, project);
@@ -91,7 +93,7 @@ export class Targets {
       const json = prepareEntry(name, entryJson({ definition: secured.definition, extras: {} }), scope);
       const rows = offIn.map((key) => ({ name, project: key, on: false }));
       const switches = switchesForCopy(rows, { name, scope, project: project ?? "" });
-      const rules = name === wanted ? [] : rulesNaming(wanted, folder, this.host);
+      const rules = [...(name === wanted ? [] : rulesNaming(wanted, folder, this.host)), ...denied];
       const fresh = { json, secrets: secured.secrets, switches, rules };
       const target: Target = { name, scope, folder, definition: secured.definition, fresh };
       this.#switches.push(...switches);
