@@ -123,6 +123,25 @@ describe.runIf(hasPrograms("bwrap", "unshare", "setpriv"))("a confined server", 
     expect(await wide.write(box.path(".mcp.json"))).toMatch(/^ERROR/);
   });
 
+  test("a server that may write the home folder can move no protected file away, and add no synced server", async () => {
+    const box = userBox();
+    box.write(box.userConfig, { mcpServers: { fs: box.published("filesystem", box.root) } });
+    box.write("~/.claude.json", {});
+    box.write(".git/hooks/pre-commit", "");
+    await box.ok("sandbox", "fs", "--write", "~", "--write", ".");
+    const { call } = await box.gateway();
+    const move = (path) =>
+      call("fs__move_file", { source: box.path(path), destination: box.path(`${path}2`) });
+    for (const folder of ["~/.config", "~/.local", "~/.local/state", ".git"]) {
+      expect(await move(folder), folder).toMatch(/^ERROR/);
+      expect(box.exists(folder)).toBe(true);
+    }
+    expect(await fileTools(call, "fs").write(box.path("~/.claude.json"))).toMatch(/^ERROR/);
+    expect(await move("~/diary.txt")).not.toMatch(/^ERROR/);
+    expect(await fileTools(call, "fs").write(box.path("~/.config/new"))).not.toMatch(/^ERROR/);
+    expect(box.read("~/.config/new")).toBe("written");
+  });
+
   test("two everything servers in one gateway each reach their own host, and a refusal gives the command that mends it", async () => {
     const [box, a, b] = [userBox(), await site("a"), await site("b")];
     box.write(box.userConfig, {

@@ -45,7 +45,7 @@ export {
   type Project,
   projectFile,
 } from "./project.js";
-export { isClaudeDesktop, isClaudeLocal } from "./sources/claude.js";
+export { claudeCodeFile, claudeDesktopFile, isClaudeDesktop, isClaudeLocal } from "./sources/claude.js";
 export { claudeRules } from "./sources/claude-denials.js";
 export { valueAt } from "./sources/server-map.js";
 export { projectKeys, readUserConfig } from "./sources/user-config.js";

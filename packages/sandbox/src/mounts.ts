@@ -82,6 +82,11 @@ export function mountArguments(view: View): string[] {
   grant(view.own.write, "write", { isOwn: true });
   grant(view.own.read, "read", { isOwn: true });
   restrict(view.frozen.flatMap(realPaths), "read");
+  // A mount point cannot be renamed, so nothing is freed by moving a folder above it.
+  for (const [path] of [...mounts].filter(([, access]) => access !== "write")) {
+    for (let above = dirname(path); !mounts.has(above) && accessTo(above) === "write"; above = dirname(above))
+      mounts.set(above, "write");
+  }
 
   const outermostFirst = [...mounts].sort(([a], [b]) => a.length - b.length);
   const isFolder = (path: string) => statSync(path).isDirectory();

@@ -1,5 +1,5 @@
 import { join, resolve } from "node:path";
-import type { ResolvedServer } from "@mcpyard/config";
+import { claudeCodeFile, claudeDesktopFile, type ResolvedServer } from "@mcpyard/config";
 import {
   describeRemedy,
   errorCode,
@@ -103,7 +103,13 @@ export class Confinement {
           project: root,
           privateFolder: privateFolderOf(this.#server, reading, host),
           // Each of these decides what runs outside the sandbox later.
-          frozen: [...reading.files, join(root, ".git/config"), join(root, ".git/hooks")],
+          frozen: [
+            ...reading.files,
+            claudeCodeFile(host),
+            claudeDesktopFile(host),
+            join(root, ".git/config"),
+            join(root, ".git/hooks"),
+          ],
           onRefusal,
           signal: AbortSignal.any([signal, AbortSignal.timeout(INSTALL_TIMEOUT_MS)]),
         },
