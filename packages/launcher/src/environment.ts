@@ -20,7 +20,8 @@ export async function resolveProfile(profile: Profile, command: string, host: Ho
     folder: host.cwd,
     projectRoot: findProject(host.cwd).root,
   };
-  const resolved = await resolveServer(server, host);
+  // An agent inherits the secrets that a server would not, so its redactor must know them.
+  const resolved = await resolveServer(server, { ...host, inheritEnv: true });
   const filled = resolved.definition as typeof definition;
   return { command: filled.command, env: filled.env, cwd: resolved.cwd, redactor: resolved.redactor };
 }

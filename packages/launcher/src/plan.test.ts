@@ -228,6 +228,14 @@ describe("the environment", () => {
     ]);
   });
 
+  test("a secret that the agent inherits is masked in what it says", async () => {
+    const { host } = sandbox();
+    const env = { ...host.env, OPENAI_API_KEY: "plain-words-canary" };
+    const plan = await planLaunch("codex", { ...host, env, mcpyardCommand: ["mcpyard"] });
+    expect(plan.env.OPENAI_API_KEY).toBe("plain-words-canary");
+    expect(plan.redactor.redact("refused plain-words-canary")).toBe("refused ***");
+  });
+
   test("without a profile, the first agent on PATH runs, and the injected servers need mcpyard there", async () => {
     const box = sandbox();
     const host = { ...box.host, env: { ...box.env, PATH: box.path("bin") } };
