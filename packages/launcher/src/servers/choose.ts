@@ -5,7 +5,7 @@ import { type AgentServers, settleAgentServers } from "./agent-servers.js";
 import { configuredServers } from "./configured.js";
 import type { OwnServer, Planning } from "./context.js";
 import { type DirectServer, directServer } from "./direct.js";
-import { adoptedSource, bridge, gatewayServer, needsOf, type Reach } from "./gateway.js";
+import { adoptedSource, bridge, bridgingWith, gatewayServer, needsOf, type Reach } from "./gateway.js";
 import { inTreeServers, reservedNames } from "./in-tree.js";
 import { ownDefinition } from "./own-entry.js";
 
@@ -37,7 +37,7 @@ export async function chooseServers(mcp: McpSettings, planning: Planning): Promi
     ),
   ]);
   const sources = adoptedSource(planning.sources, adopted);
-  const bridging = { ...planning, sources };
+  const bridging = bridgingWith(planning, sources);
 
   const servers: (OwnServer | DirectServer)[] = inTree.map((server) =>
     ruled.includes(server)

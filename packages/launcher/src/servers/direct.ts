@@ -7,7 +7,7 @@ import { errorMessage, escapeTemplate } from "@mcpyard/core";
 import { maskDefinition } from "@mcpyard/core/secrets";
 import { type ApprovedServer, assertApproved } from "@mcpyard/trust";
 import type { OwnServer, Planning } from "./context.js";
-import { bridge, needsOf } from "./gateway.js";
+import { type Bridging, bridge, needsOf } from "./gateway.js";
 
 /** A configured server in the agent's own format. */
 export interface DirectServer {
@@ -23,7 +23,7 @@ const DISPENSABLE = ["alwaysLoad", "timeout"];
 export async function directServer(
   name: string,
   server: ApprovedServer,
-  planning: Planning,
+  planning: Bridging,
 ): Promise<DirectServer | OwnServer | undefined> {
   assertApproved(server);
   const { host, env, adapter, warn } = planning;

@@ -21,16 +21,27 @@ export interface Reach {
   readonly defer: boolean | undefined;
 }
 
+/** Planning, once the sources that bridges read are settled. */
+export interface Bridging extends Planning {
+  /** The arguments that name those sources. */
+  sourceArgs(): readonly string[];
+}
+
+export function bridgingWith(planning: Planning, sources: Planning["sources"]): Bridging {
+  let args: string[] | undefined;
+  return { ...planning, sources, sourceArgs: () => (args ??= argsFor(sources, planning)) };
+}
+
 /** The server `ours`, with its own tool names, as the agent's entry `name`. */
 export function bridge(
   name: string,
   ours: string,
   { variables, timeout, alwaysLoad }: EntrySettings & Pick<OwnServer, "variables">,
-  planning: Planning,
+  { sourceArgs }: Bridging,
 ): OwnServer {
   const { args, tools } = started(gatewayDescription, { only: ours, prefix: false });
   const settings = { timeout, alwaysLoad };
-  return { name, standsFor: ours, args: [...args, ...sourceArgs(planning)], tools, variables, settings };
+  return { name, standsFor: ours, args: [...args, ...sourceArgs()], tools, variables, settings };
 }
 
 /** What a bridge takes from its server's entry. */
@@ -47,13 +58,13 @@ export function gatewayServer(
   name: string,
   behind: readonly ApprovedServer[],
   reach: Reach,
-  planning: Planning,
+  { sourceArgs }: Bridging,
 ): OwnServer {
   const { only, exclude, bridged, defer } = reach;
   const { args, tools } = started(gatewayDescription, { only, exclude: [...exclude, ...bridged], defer });
   return {
     name,
-    args: [...args, ...sourceArgs(planning)],
+    args: [...args, ...sourceArgs()],
     tools,
     variables: behind.flatMap(variablesOf),
     behind: behind.map((server) => server.name),
@@ -75,7 +86,7 @@ export function adoptedSource(sources: Planning["sources"], adopted: ReadonlyMap
 }
 
 /** Servers that are in no file are put in one, since they may hold secrets. */
-function sourceArgs({ sources, list, file }: Planning): string[] {
+function argsFor(sources: Planning["sources"], { list, file }: Planning): string[] {
   const supplied = list.approved.filter(({ scope }) => scope === "host");
   const configs = [
     ...(supplied.length > 0 ? [serverFile(supplied.map(({ name, definition }) => [name, definition]))] : []),
