@@ -62,7 +62,11 @@ export async function hostServers(plan: LaunchPlan): Promise<HostedLaunch> {
     written.set(key, entry);
     return { ...server, entry: { ...entry, url: origin + pathOf(server.name, index) } };
   });
-  const preload = setTimeout(() => endpoints().catch(() => {}), PRELOAD_AFTER_MS);
+  let preload: NodeJS.Timeout | undefined;
+  // The caller starts the agent in this turn of the event loop, and the wait is counted from its end.
+  const started = setImmediate(() => {
+    preload = setTimeout(() => endpoints().catch(() => {}), PRELOAD_AFTER_MS);
+  });
   const env = {
     ...plan.env,
     ...withoutProxy(plan.env),
@@ -71,6 +75,7 @@ export async function hostServers(plan: LaunchPlan): Promise<HostedLaunch> {
   return {
     plan: { ...plan, servers, env },
     async close() {
+      clearImmediate(started);
       clearTimeout(preload);
       http.close();
       await loading?.then((loaded) => loaded.close());
