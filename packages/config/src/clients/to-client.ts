@@ -1,6 +1,5 @@
 import { isRecord, ownValue } from "@mcpyard/core";
 import type { ServerDefinition } from "../entry/schema.js";
-import { leftToProgram } from "../variables/references.js";
 import { isEmpty, mapTexts, put, take } from "./draft.js";
 import { type Draft, type Format, type Loss, Untranslatable, type Writing } from "./format.js";
 import { type ClientName, FORMATS } from "./formats/index.js";
@@ -68,15 +67,11 @@ function writeEntry(format: Format, source: ServerDefinition, surroundings: Surr
     if (value === undefined || (isEmpty(value) && ours !== "includeTools")) continue;
     if (ours.endsWith("Tools") && /[*?[{(!|\\]/.test(`${value}`))
       writing.lose(ours, `${title} takes each pattern for a tool's exact name`);
-    const place = { ...surroundings, ...writing, title, syntax: plain ? NO_VARIABLES : format.syntax };
+    const syntax = plain ? NO_VARIABLES : format.syntax;
     const written = VERBATIM_KEYS.includes(ours)
       ? value
       : mapTexts(value, ours, (text, path) =>
-          writeText(text, {
-            ...place,
-            path,
-            leftToProgram: (reference) => leftToProgram(definition, path.split("."), reference),
-          }),
+          writeText(text, { title, syntax, path, definition, surroundings, writing }),
         );
     put(entry, theirs, write(written));
   }

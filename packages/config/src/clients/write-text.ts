@@ -1,6 +1,8 @@
 import { basename, sep } from "node:path";
 import type { Env } from "@mcpyard/core";
 import { parseTemplate, type Reference, type Template } from "@mcpyard/core";
+import type { ServerDefinition } from "../entry/schema.js";
+import { leftToProgram } from "../variables/references.js";
 import { Untranslatable, type Writing } from "./format.js";
 import { type Syntax, splitText } from "./syntax.js";
 
@@ -12,12 +14,13 @@ export interface Surroundings {
   readonly env?: Env;
 }
 
-interface Place extends Surroundings, Writing {
+interface Place {
   readonly title: string;
   readonly syntax: Syntax;
   readonly path: string;
-  /** See `leftToProgram`. */
-  leftToProgram(reference: Reference): string | undefined;
+  readonly definition: ServerDefinition;
+  readonly surroundings: Surroundings;
+  readonly writing: Writing;
 }
 
 /** Literal text, or a placeholder as the client writes it. */
@@ -40,8 +43,8 @@ function writeTemplate(template: Template, place: Place): Piece[] {
 
 function writeReference(reference: Reference, place: Place): Piece[] {
   const { kind, name, fallback } = reference;
-  const { title, syntax, path } = place;
-  const left = place.leftToProgram(reference);
+  const { title, syntax, path, definition, surroundings, writing } = place;
+  const left = leftToProgram(definition, path.split("."), reference);
   // A client that reads this syntax leaves an unset variable as it is.
   if (left) return [splitText(left, syntax).length > 1 ? { written: left } : left];
   if (kind === "builtin") return [writeBuiltin(name, place)];
@@ -51,7 +54,7 @@ function writeReference(reference: Reference, place: Place): Piece[] {
   const variable = kind === "env" && /^[A-Za-z_]\w*$/.test(name) ? syntax.env?.(name) : undefined;
   if (!fallback) {
     if (variable) return [{ written: variable }];
-    if (kind === "env" && name === "HOME") return [place.home];
+    if (kind === "env" && name === "HOME") return [surroundings.home];
     throw new Untranslatable(path, `${title} cannot fill in ${reference.written} here`);
   }
   if (
@@ -60,18 +63,19 @@ function writeReference(reference: Reference, place: Place): Piece[] {
     fallback.every((part) => typeof part === "string" && !/[${}]/.test(part))
   )
     return [{ written: `\${${name}:-${fallback.join("")}}` }];
-  if (variable && (fallback.length === 0 || place.isSet(name))) {
-    place.lose(path, `${title} cannot hold this default, so ${name} must be set`);
+  if (variable && (fallback.length === 0 || writing.isSet(name))) {
+    writing.lose(path, `${title} cannot hold this default, so ${name} must be set`);
     return [{ written: variable }];
   }
-  place.lose(path, `${title} cannot choose between ${name} and its default, so the default is written`);
+  writing.lose(path, `${title} cannot choose between ${name} and its default, so the default is written`);
   return writeTemplate(fallback, place);
 }
 
-function writeBuiltin(name: string, place: Place): Piece {
-  if (place.syntax.builtins?.includes(name)) return { written: `\${${name}}` };
-  if (name === "userHome") return place.home;
+function writeBuiltin(name: string, { title, syntax, path, surroundings, writing }: Place): Piece {
+  const { home, projectRoot } = surroundings;
+  if (syntax.builtins?.includes(name)) return { written: `\${${name}}` };
+  if (name === "userHome") return home;
   if (!name.startsWith("workspaceFolder")) return sep;
-  place.lose(place.path, `${place.title} has no \${${name}}, so this project's is written`);
-  return name === "workspaceFolder" ? place.projectRoot : basename(place.projectRoot);
+  writing.lose(path, `${title} has no \${${name}}, so this project's is written`);
+  return name === "workspaceFolder" ? projectRoot : basename(projectRoot);
 }
