@@ -107,8 +107,9 @@ export async function resolveServer(
   };
   // Where the user's own relative paths start, unless the entry has chosen a folder itself.
   const home = resolve(realOrAsIs(host.home), definition.cwd ?? ".");
+  const realCwd = realOrAsIs(cwd);
   const isAway =
-    server.isVisitor && !isAbsolute(expandHome(definition.cwd ?? ".", host.home)) && realOrAsIs(cwd) !== home;
+    server.isVisitor && !isAbsolute(expandHome(definition.cwd ?? ".", host.home)) && realCwd !== home;
 
   if (definition.type !== "stdio") {
     checkRemote(server.name, definition);
@@ -146,7 +147,7 @@ export async function resolveServer(
     final = { ...final, args: final.args.with(index, script), env: { ...final.env, ...variables } };
   }
   if (isAway) {
-    const own = withOwnCode(final, { cwd: realOrAsIs(cwd), projectRoot: server.projectRoot, home });
+    const own = withOwnCode(final, { cwd: realCwd, projectRoot: server.projectRoot, home });
     if (own.cwd === home)
       definition.args = own.askedArgs.map((arg, at) =>
         at === index ? (definition.args[at] as string) : arg,
