@@ -1,4 +1,3 @@
-import { spawnSync } from "node:child_process";
 import { basename, dirname } from "node:path";
 import { findRepository } from "@mcpyard/config";
 import { type Host, isInside, realTarget } from "@mcpyard/core";
@@ -24,6 +23,8 @@ export function couldBeCommitted(file: string, host: Host): boolean {
 function git(question: string[], file: string, { env }: Host): number | null {
   const program = findProgram("git", env);
   if (!program) return null;
+  // Loaded here, since most edits have no question for git.
+  const { spawnSync } = process.getBuiltinModule("node:child_process");
   // A repository's own settings must not get to run a program.
   const args = ["-c", "core.fsmonitor=false", ...question, "--", `./${basename(file)}`];
   return spawnSync(program, args, { cwd: dirname(file), env, stdio: "ignore", timeout: 10_000 }).status;
