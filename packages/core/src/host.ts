@@ -78,6 +78,11 @@ export function yardPaths(host: Host): YardPaths {
   };
 }
 
+/** The record of sign-ins. Without it there are none, and the code that reads them need not be loaded. */
+export function signInsFile(host: Host): string {
+  return join(yardPaths(host).stateDir, "sign-ins.json");
+}
+
 const OWN_SECRETS = /^MCPYARD_(TOKEN|CLIENT_SECRET)$/i;
 
 /** What a child process inherits: everything but mcpyard's own secrets. */

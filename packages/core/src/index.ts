@@ -18,6 +18,7 @@ export {
   inheritedEnv,
   isOwnHome,
   resolveHost,
+  signInsFile,
   xdgFolder,
   type YardPaths,
   yardPaths,

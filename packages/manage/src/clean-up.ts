@@ -1,4 +1,6 @@
+import { existsSync } from "node:fs";
 import type { ConfigOptions, ServerEntry } from "@mcpyard/config";
+import { resolveHost, signInsFile } from "@mcpyard/core";
 
 /** What went with the entries that were removed or replaced. */
 export interface CleanUp {
@@ -26,6 +28,7 @@ export async function cleanUpAfter(
     // Both, whatever the entry is now: it may have been edited by hand from one kind to the other.
     const { removeBundle } = await import("./bundles/remove.js");
     deletedBundles.push(...(await removeBundle(entry, options)));
+    if (!existsSync(signInsFile(resolveHost(options)))) continue;
     const { forgetSignIn } = await import("@mcpyard/client/auth");
     if (await forgetSignIn(entry, { ...options, isReplaced: how === "replaced" })) forgotSignIn = true;
   }

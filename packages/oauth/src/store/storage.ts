@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import { type Host, stateFile, withLock, yardPaths } from "@mcpyard/core";
+import { type Host, signInsFile, stateFile, withLock, yardPaths } from "@mcpyard/core";
 import { type CredentialStore, openCredentialStore } from "@mcpyard/core/credentials";
 import * as z from "zod/mini";
 import { type Account, accountSchema, emptyAccount } from "./account.js";
@@ -15,7 +15,7 @@ export interface Storage {
 }
 
 export function accountFile(host: Host) {
-  return stateFile(join(yardPaths(host).stateDir, "sign-ins.json"), {
+  return stateFile(signInsFile(host), {
     version: 1,
     schema: z.looseObject({ accounts: z.record(z.string(), accountSchema) }),
     empty: () => ({ accounts: {} as Record<string, Account> }),
