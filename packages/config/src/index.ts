@@ -49,7 +49,7 @@ export { claudeCodeFile, claudeDesktopFile, isClaudeDesktop, isClaudeLocal } fro
 export { claudeRules } from "./sources/claude-denials.js";
 export { valueAt } from "./sources/server-map.js";
 export { projectKeys, readUserConfig } from "./sources/user-config.js";
-export { describeWithheld } from "./variables/environment.js";
+export { describeWithheld, inheritanceOf } from "./variables/environment.js";
 export { definitionReferences, mapTemplates, namesInCommand } from "./variables/references.js";
 export { hasRelativePath, isPlainlyRelative, isRelativePath } from "./variables/relative-paths.js";
 export {

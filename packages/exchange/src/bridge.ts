@@ -27,6 +27,8 @@ export interface Launch {
   readonly isShared?: boolean;
   /** The project to serve, wherever the client starts it. */
   readonly project?: string | undefined;
+  /** The secrets that its servers inherit, by name. */
+  readonly inherited?: readonly string[];
   /** More variables, as templates. */
   readonly env?: Readonly<Record<string, string>>;
 }
@@ -62,13 +64,17 @@ function ownEntry(words: string[], servers: readonly ServerDefinition[], launch:
 }
 
 /** What the gateway needs in order to see the same servers, and would not get from the client. */
-function environment(servers: readonly ServerDefinition[], { client, host, isShared }: Launch) {
+function environment(
+  servers: readonly ServerDefinition[],
+  { client, host, isShared, inherited = [] }: Launch,
+) {
   const { serverEnv = "all", isDesktop } = clientFormat(client);
   const referred = servers
     .flatMap((definition) => definitionReferences(definition))
     .flatMap(({ kind, name }) =>
       kind === "env" && /^\w+$/.test(name) && name !== "CLAUDE_PROJECT_DIR" ? name : [],
-    );
+    )
+    .concat(isShared ? [] : inherited);
   const forward = (names: readonly string[]) =>
     Object.fromEntries(names.map((name) => [name, `\${${name}}`]));
   if (serverEnv === "named") return forward([...OWN_SERVER_VARIABLES, ...referred]);

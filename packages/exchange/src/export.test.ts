@@ -206,6 +206,27 @@ test("the gateway is one entry, which Codex passes the servers' variables to", (
   expect(text("codex", { gateway }).text).toMatch(/env_vars = \["XDG_CONFIG_HOME".*"TOKEN"\]/);
 });
 
+test.each(["codex", "gemini"])(
+  "%s is told to pass a bridge the secrets that its server inherits",
+  (client) => {
+    const { box, text } = setUp({});
+    box.write(box.userConfig, {
+      mcpServers: { shop: { command: "shop", inheritEnv: ["AWS_*"] } },
+      policy: { shop: { inheritEnv: ["GH_TOKEN"], tools: { drop: "deny" } } },
+    });
+    const passed = ["AWS_SECRET_KEY", "GH_TOKEN", "SHOP_KEY"];
+    const env = {
+      ...box.env,
+      ...Object.fromEntries([...passed, "OTHER_TOKEN"].map((name) => [name, "marker"])),
+    };
+    for (const gateway of [undefined, ["mcpyard"]]) {
+      const written = text(client, { env, gateway }).text;
+      for (const name of passed) expect(written).toContain(name);
+      expect(written).not.toMatch(/OTHER_TOKEN|marker/);
+    }
+  },
+);
+
 test("the gateway that Claude Code was given does not travel on as a server", async () => {
   const { box, text, write } = setUp({});
   box.write(box.userConfig, {});

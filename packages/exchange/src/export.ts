@@ -7,9 +7,10 @@ import {
   clientTitle,
 } from "@mcpyard/config/clients";
 import { type Host, type HostOptions, resolveHost, spellOption, YardError } from "@mcpyard/core";
-import { readRestrictions } from "@mcpyard/policy";
+import { inheritEnvOf, readPolicy, readRestrictions } from "@mcpyard/policy";
 import { type ApprovedServer, assertApproved } from "@mcpyard/trust";
 import { exposureOf, printedExposure } from "./exposure.js";
+import { inheritedSecrets } from "./inherited.js";
 import type { ExportedServer } from "./outcome.js";
 import { isProjects, placeGateway, placeServer } from "./place.js";
 import { readRestrictionsAnywhere } from "./restrictions.js";
@@ -82,7 +83,10 @@ function translateAll(
   const exposures = new Map<ClientPlace, Exposure | undefined>();
   const exposure = (place: ClientPlace) =>
     (exposures.has(place) ? exposures : exposures.set(place, exposureAt(place, host))).get(place);
-  const setting = { client, host, project, placeFor, exposure };
+  const { layers } = readPolicy(host);
+  const inheritedBy = (server: ApprovedServer) =>
+    inheritedSecrets(server, inheritEnvOf(layers, server.name), host);
+  const setting = { client, host, project, placeFor, exposure, inheritedBy };
   if (gateway) return [placeGateway(servers, { ...setting, program: gateway })];
 
   // A server keeps its own name before another is renamed to it.

@@ -15,6 +15,7 @@ export interface Setting {
   readonly host: Host;
   readonly project: Project;
   readonly program: readonly string[] | undefined;
+  inheritedBy(server: ApprovedServer): string[];
   placeFor(scope: ClientPlace["scope"]): ClientPlace;
   exposure(place: ClientPlace): Exposure | undefined;
 }
@@ -37,7 +38,7 @@ export function placeGateway(servers: readonly ApprovedServer[], setting: Settin
     Boolean(clientFormat(client).hasNoProject) && place.scope === "user" && servers.some(isProjects);
   const definition = gatewayDefinition(
     servers.map((server) => server.definition),
-    launchAt(place, isTied, setting),
+    launchAt(place, isTied, servers, setting),
   );
   const translated = translate(GATEWAY_NAME, definition, { client, host, projectRoot: project.root });
   return { ...translated, ownName: GATEWAY_NAME, place, project: isTied ? project.key : undefined };
@@ -85,7 +86,7 @@ export function placeServer(
   const scopes: Scope[] = scope === "claude" ? [belongs, scope] : [scope];
   const bridge = bridgeDefinition(
     { name, scopes, definition: server.definition },
-    launchAt(place, isTied, setting),
+    launchAt(place, isTied, [server], setting),
   );
   const translated = translate(name, bridge, destination);
   const losses = [...translated.losses, { path: "", reason: `${cannot}, so it gets a bridge` }];
@@ -95,9 +96,18 @@ export function placeServer(
 function launchAt(
   { scope }: ClientPlace,
   isTied: boolean,
-  { client, host, project, program }: Setting,
+  servers: readonly ApprovedServer[],
+  { client, host, project, program, inheritedBy }: Setting,
 ): Launch {
   const isShared = scope === "project";
   const env = clientFormat(client).isDesktop && !isShared ? lastingPath(host, project.root) : {};
-  return { client, host, program, isShared, project: isTied ? project.root : undefined, env };
+  return {
+    client,
+    host,
+    program,
+    isShared,
+    project: isTied ? project.root : undefined,
+    env,
+    inherited: servers.flatMap(inheritedBy),
+  };
 }
