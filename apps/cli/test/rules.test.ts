@@ -105,3 +105,12 @@ test.each([
 test.each(["", "5", "3 months", "2027-02-30", "25:00", "01/02/2027"])("--since %j is refused", (typed) => {
   expect(() => parseSince(typed)).toThrow("--since takes");
 });
+
+test("a tool can be named as the gateway or an agent shows it, also before its server has ever run", async () => {
+  const box = boxWithServers();
+  await box.run(["deny", "fs", "fs__edit_file", "mcp__yard__fs__move_*", "yard_fs__write_file"]);
+  await box.run(["tools", "fs"]);
+  await box.run(["deny", "fs", "fs_read_file"]);
+  const rules = JSON.parse((await box.run(["rules", "--json"])).stdout);
+  expect(rules.map(({ tool }) => tool)).toEqual(["edit_file", "move_*", "write_file", "read_file"]);
+});

@@ -35,7 +35,7 @@ export function defineRule(command: Command, cli: Cli, verdict: Verdict): void {
         const ownName = (word: string) =>
           listed?.some(({ name }) => name === word)
             ? word
-            : (yard.findTool(word)?.tool ?? withoutPrefix(word, server));
+            : (yard.findTool(word)?.tool ?? withoutPrefix(word, server, listed));
         const tools = words.length > 0 ? words.map(ownName) : ["*"];
         await setRules(server, tools, flags.remove ? undefined : verdict, { ...cli, ...flags });
 
@@ -80,10 +80,13 @@ export function defineRule(command: Command, cli: Cli, verdict: Verdict): void {
   );
 }
 
-/** As agents spell a tool. */
-function withoutPrefix(word: string, server: string): string {
-  const prefix = `mcp__${server}__`;
-  return word.startsWith(prefix) ? word.slice(prefix.length) : word;
+/** As agents and the gateway spell a tool. Many a tool's own name begins as opencode's do, so that needs a listing. */
+function withoutPrefix(word: string, server: string, listed: readonly RuledTool[] = []): string {
+  const prefix = ["mcp__yard__", "yard_", "mcp__", ""]
+    .map((outer) => `${outer}${server}__`)
+    .find((each) => word.startsWith(each));
+  if (prefix) return word.slice(prefix.length);
+  return listed.find(({ name }) => word === `${server}_${name}`)?.name ?? word;
 }
 
 function warnOfStrangers(tools: string[], listed: readonly RuledTool[], { logger }: Cli): void {
