@@ -117,6 +117,7 @@ test("a restriction names each client that it does not reach, and a removal each
   expect(await warnings("pin", "db")).toEqual(everywhere);
   expect(await warnings("deny", "db-cursor", "drop")).toEqual([]);
   expect(await warnings("remove", "db-cursor")).toEqual([
+    expect.stringContaining("secret remove db-cursor.API_KEY"),
     expect.stringMatching(/"db" in Cursor is a bridge/),
   ]);
 });

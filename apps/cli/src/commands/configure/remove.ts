@@ -1,4 +1,4 @@
-import { WRITABLE_SCOPES, type WritableScope } from "@mcpyard/config";
+import { definitionReferences, WRITABLE_SCOPES, type WritableScope } from "@mcpyard/config";
 import { clientTitle } from "@mcpyard/config/clients";
 import { printable } from "@mcpyard/core";
 import { routesTo } from "@mcpyard/doctor";
@@ -21,12 +21,17 @@ export function define(command: Command, cli: Cli): void {
       print(printable(`Removed "${name}" from ${entry.scope} scope`));
       print(printable(`File: ${entry.source}`));
       reportCleanUp(cleanUp);
+      const stored = (entry.definition ? definitionReferences(entry.definition) : []).flatMap(
+        ({ kind, name }) => (kind === "secret" && !name.includes("/") ? name : []),
+      );
+      for (const secret of new Set(stored))
+        note(printable(`Kept the secret ${secret}. To delete it, run: mcpyard secret remove ${secret}`));
       const hasNamesake = list.statuses.some((other) => other.entry !== entry && other.entry.name === name);
       const heir = hasNamesake && loadServers(cli).approved.find((server) => server.name === name);
       if (heir) note(printable(`"${name}" now stands for the ${heir.scope} entry in ${heir.source}.`));
       for (const { client, name: theirs, kind, scope: bridged } of routesTo(name, list, cli)) {
         if (kind !== "bridge" || (bridged ? bridged !== entry.scope : heir)) continue;
-        const fix = "Remove it there, or put the client's own entries back with: mcpyard migrate --undo";
+        const fix = "Remove it there. If it was migrated, you can instead run: mcpyard migrate --undo";
         cli.logger.warn(
           printable(
             `"${theirs}" in ${clientTitle(client)} is a bridge to it, and will fail. ${fix} ${client}`,
