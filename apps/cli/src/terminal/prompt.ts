@@ -1,4 +1,3 @@
-import { createInterface } from "node:readline/promises";
 import { Writable } from "node:stream";
 import { printable, YardError } from "@mcpyard/core";
 
@@ -11,6 +10,8 @@ export function canAsk(): boolean {
 export async function ask(question: string, { secret = false } = {}): Promise<string> {
   const prompt = `${printable(question)} `;
   const output = secret ? new Writable({ write: (_chunk, _encoding, done) => done() }) : process.stderr;
+  // Loaded here, since most commands that could ask do not.
+  const { createInterface } = process.getBuiltinModule("node:readline/promises");
   const lines = createInterface({ input: process.stdin, output, terminal: true });
   if (secret) process.stderr.write(prompt);
   let answer: string | undefined;
