@@ -3,20 +3,22 @@ import type { App } from "@mcpyard/core";
 import { matchesPattern } from "@mcpyard/core/names";
 import * as z from "zod/mini";
 
-const matchers = z.array(
-  z.union([z.strictObject({ command: z.string() }), z.strictObject({ url: z.string() })], {
-    error: '{"command": PATTERN} or {"url": PATTERN}',
-  }),
-  { error: "a list" },
-);
-
-export const serverListsSchema = z.strictObject(
-  { allow: z.optional(matchers), deny: z.optional(matchers) },
-  { error: 'an object with "allow" or "deny"' },
-);
+/** Built on use, since most machines have no managed file. */
+export function serverListsSchema() {
+  const matchers = z.array(
+    z.union([z.strictObject({ command: z.string() }), z.strictObject({ url: z.string() })], {
+      error: '{"command": PATTERN} or {"url": PATTERN}',
+    }),
+    { error: "a list" },
+  );
+  return z.strictObject(
+    { allow: z.optional(matchers), deny: z.optional(matchers) },
+    { error: 'an object with "allow" or "deny"' },
+  );
+}
 
 /** The managed file's `servers`. With `allow`, only those may run. `deny` beats it. */
-export type ServerLists = z.infer<typeof serverListsSchema>;
+export type ServerLists = z.infer<ReturnType<typeof serverListsSchema>>;
 
 /** No variable moves it, since a user can set variables. */
 export function managedPolicyPath({ name }: App, platform = process.platform): string {

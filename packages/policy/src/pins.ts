@@ -27,16 +27,18 @@ import { untilInForce } from "./in-force.js";
 
 const FORMAT = 1;
 
-const pinsByName = z.record(
-  z.string(),
-  z.object({ instructions: z.optional(z.string()), tools: z.record(z.string(), z.object({})) }),
-);
-
-const fileSchema = z.object({
-  version: z.literal(FORMAT),
-  servers: pinsByName,
-  projects: z.optional(z.record(z.string(), pinsByName)),
-});
+/** Built on use, since most people have no pins. */
+function fileSchema() {
+  const pinsByName = z.record(
+    z.string(),
+    z.object({ instructions: z.optional(z.string()), tools: z.record(z.string(), z.object({})) }),
+  );
+  return z.object({
+    version: z.literal(FORMAT),
+    servers: pinsByName,
+    projects: z.optional(z.record(z.string(), pinsByName)),
+  });
+}
 
 interface PinFile {
   servers: Record<string, Pin>;
@@ -136,7 +138,7 @@ function attempt(file: string): { content: PinFile } | { problem: Problem } {
 function parse(text: string | undefined, file: string): PinFile {
   if (text === undefined) return { servers: {} };
   const { value } = parseDocument(text, file, { keepNumbers: true });
-  if (fileSchema.safeParse(value).success) return value as PinFile;
+  if (fileSchema().safeParse(value).success) return value as PinFile;
   const { version } = (value ?? {}) as { version?: unknown };
   if (typeof version === "number" && version > FORMAT) {
     throw new YardError("STATE_TOO_NEW", `${file}: written by a newer release (format ${version})`, {

@@ -179,7 +179,7 @@ function readManaged(document: JsonDocument): Content {
   const unknown = Object.keys(value)
     .filter((key) => !["policy", "servers", "$schema"].includes(key))
     .map((key) => faultAt(document, [key], 'is not a setting. The file takes "policy" and "servers"'));
-  const faults = schemaFaults(document, ["servers"], serverListsSchema, value.servers ?? {});
+  const faults = schemaFaults(document, ["servers"], serverListsSchema(), value.servers ?? {});
   const servers = faults.length === 0 ? (value.servers as ServerLists | undefined) : undefined;
   return { layers, servers, problems: [...problems, ...unknown, ...faults] };
 }
