@@ -64,7 +64,7 @@ export class CatalogueFile {
       account,
       offer,
     ];
-    this.path = join(yardPaths(host).cacheDir, "catalogues", `${sha256(JSON.stringify(key))}.json`);
+    this.path = join(folderOf(host), `${sha256(JSON.stringify(key))}.json`);
     this.#host = host;
   }
 
@@ -95,6 +95,14 @@ export class CatalogueFile {
       this.#host.logger.debug(`Not cached: ${errorMessage(error)}`);
     }
   }
+}
+
+const folders = new WeakMap<Host, string>();
+
+/** Every server of a yard asks. */
+function folderOf(host: Host): string {
+  if (!folders.has(host)) folders.set(host, join(yardPaths(host).cacheDir, "catalogues"));
+  return folders.get(host) as string;
 }
 
 const credentialNames = new Map<string, boolean>();

@@ -27,7 +27,7 @@ export interface Shared {
   readonly journal: Journal;
   /** Takes in any change to the files, and then calls `update` of every overseer. */
   refresh(): void;
-  release(overseer: Overseer): void;
+  release(): void;
 }
 
 /** Applies the policy to one connection, and logs what happens to it. */
@@ -174,7 +174,7 @@ export class Overseer {
   }
 
   close(): void {
-    this.#shared.release(this);
+    this.#shared.release();
   }
 
   #newJudge(): Judge {

@@ -19,7 +19,7 @@ export class Oversight {
   readonly #host: Host;
   readonly #policy: StandingPolicy;
   readonly #journal: Journal;
-  readonly #overseers = new Map<Overseer, Connection>();
+  readonly #overseers = new Map<Connection, Overseer>();
   #agentTools: Judge;
 
   constructor(given: OversightOptions) {
@@ -55,7 +55,7 @@ export class Oversight {
     if (!this.#policy.refresh(atOnce)) return;
     this.#journal.forgetSettings();
     this.#agentTools = new Judge({ name: AGENT_TOOLS }, this.#policy);
-    for (const overseer of [...this.#overseers.keys()]) overseer.update();
+    for (const overseer of [...this.#overseers.values()]) overseer.update();
   }
 
   /** Whether an agent tool may be listed. */
@@ -65,12 +65,12 @@ export class Oversight {
 
   /** The overseer of an open connection. */
   of(connection: Connection): Overseer | undefined {
-    return [...this.#overseers].find(([, own]) => own === connection)?.[0];
+    return this.#overseers.get(connection);
   }
 
   /** A tool that no listing shows, by the name that it would have, so that its call is refused and logged. */
   findWithheld(name: string, nameOf: (server: string, tool: string) => string) {
-    for (const [{ listed, catalogue }, { name: server }] of this.#overseers) {
+    for (const [{ name: server }, { listed, catalogue }] of this.#overseers) {
       const tool =
         listed === catalogue ? undefined : listed.tools?.find((one) => nameOf(server, one.name) === name);
       if (tool) return { server, tool: tool.name };
@@ -85,9 +85,9 @@ export class Oversight {
       policy: this.#policy,
       journal: this.#journal,
       refresh: () => this.refresh(),
-      release: (done) => this.#overseers.delete(done),
+      release: () => this.#overseers.delete(connection),
     });
-    this.#overseers.set(overseer, connection);
+    this.#overseers.set(connection, overseer);
     return overseer;
   }
 }
