@@ -1,3 +1,3 @@
 export { type DoctorOptions, diagnose } from "./diagnose.js";
-export { type Route, routesTo } from "./reach.js";
+export { bridgesTo, type Route, routesTo } from "./reach.js";
 export type { Checkup, FileReport, Finding, FindingKind, Report, ServerReport, Severity } from "./report.js";

@@ -2,7 +2,7 @@
 import { existsSync } from "node:fs";
 import { gatewayServes, projectFile, runsGateway } from "@mcpyard/config";
 import { bridgeTarget, type ClientName, clientFormat, clientPlaces } from "@mcpyard/config/clients";
-import { type HostOptions, resolveHost } from "@mcpyard/core";
+import { type Host, type HostOptions, resolveHost } from "@mcpyard/core";
 import type { ServerList } from "@mcpyard/trust";
 import { type ClientServer, readClients } from "./checks/client-files.js";
 import { targetOf } from "./checks/routes.js";
@@ -27,7 +27,20 @@ export interface Route {
 
 /** The entries that stand for the server `name` in the clients of this project. It starts nothing. */
 export function routesTo(name: string, list: ServerList, options: HostOptions = {}): Route[] {
-  const host = resolveHost(options);
+  return findRoutes(name, list, resolveHost(options));
+}
+
+/** The flag that every bridge has, or an escape that could spell it. */
+const MAY_HOLD_BRIDGE = /no-prefix|\\(x|u00|U000000)[267]/;
+
+/** Those of `routesTo` that are bridges. */
+export function bridgesTo(name: string, list: ServerList, options: HostOptions = {}): Route[] {
+  return findRoutes(name, list, resolveHost(options), MAY_HOLD_BRIDGE).filter(
+    ({ kind }) => kind === "bridge",
+  );
+}
+
+function findRoutes(name: string, list: ServerList, host: Host, telltale?: RegExp): Route[] {
   const { project } = list;
   const targets = list.statuses.flatMap(({ entry, state }) =>
     entry.name === name && entry.definition && state !== "shadowed" ? targetOf(entry.definition) : [],
@@ -42,7 +55,7 @@ export function routesTo(name: string, list: ServerList, options: HostOptions = 
     if (runsGateway(definition)) return gatewayServes(definition, name) ? { kind: "gateway" } : undefined;
     return theirs === name || targets.includes(targetOf(definition)) ? { kind: "direct" } : undefined;
   }
-  return [...readClients(host, project)].flatMap(([client, servers]) => {
+  return [...readClients(host, project, telltale)].flatMap(([client, servers]) => {
     const own = clientPlaces(client, host, project).flatMap(({ scope, file }) =>
       scope === "user" ? file : [],
     );

@@ -48,13 +48,14 @@ export interface ClientFile {
   withEntries(entries: Entries): string;
 }
 
-/** Throws `CONFIG_SYNTAX`. */
+/** Throws `CONFIG_SYNTAX`. Places of one client that share a file can share `parsed`, so that it is parsed once. */
 export function parseClientFile(
   client: ClientName,
   { file, scope }: ClientPlace,
   text: string,
   host: Host,
   project: Project,
+  parsed = new Map<string, JsonDocument>(),
 ): ClientFile {
   const format = FORMATS[client];
   const isToml = format.language === "toml";
@@ -63,7 +64,8 @@ export function parseClientFile(
     : format.isGenerated?.(file)
       ? parseGeneratedDocument
       : parseDocument;
-  const document = parse(text, file);
+  const document = parsed.get(file) ?? parse(text, file);
+  parsed.set(file, document);
   const read = otherFileReader();
 
   function serversIn(container: JsonPath, folder?: string): FoundServer[] {

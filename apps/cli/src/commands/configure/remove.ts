@@ -1,7 +1,7 @@
 import { definitionReferences, WRITABLE_SCOPES, type WritableScope } from "@mcpyard/config";
 import { clientTitle } from "@mcpyard/config/clients";
 import { printable } from "@mcpyard/core";
-import { routesTo } from "@mcpyard/doctor";
+import { bridgesTo } from "@mcpyard/doctor";
 import { forgetServer } from "@mcpyard/manage";
 import { loadServers } from "@mcpyard/trust";
 import type { Command } from "commander";
@@ -29,8 +29,8 @@ export function define(command: Command, cli: Cli): void {
       const hasNamesake = list.statuses.some((other) => other.entry !== entry && other.entry.name === name);
       const heir = hasNamesake && loadServers(cli).approved.find((server) => server.name === name);
       if (heir) note(printable(`"${name}" now stands for the ${heir.scope} entry in ${heir.source}.`));
-      for (const { client, name: theirs, kind, scope: bridged } of routesTo(name, list, cli)) {
-        if (kind !== "bridge" || (bridged ? bridged !== entry.scope : heir)) continue;
+      for (const { client, name: theirs, scope: bridged } of bridgesTo(name, list, cli)) {
+        if (bridged ? bridged !== entry.scope : heir) continue;
         const fix = "Remove it there. If it was migrated, you can instead run: mcpyard migrate --undo";
         cli.logger.warn(
           printable(
