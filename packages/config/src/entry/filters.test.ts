@@ -57,3 +57,17 @@ test.each([
     expect(loadConfig(box.host).entries[0].definition.excludeTools).toEqual(excluded);
   }
 });
+
+test.each([
+  { policy: { tools: { drop: "deny" } } },
+  { tools: { drop: "ask" } },
+  { sandbox: {} },
+  { sandbox: true },
+])("%j belongs in a policy, so it makes an entry invalid", (misplaced) => {
+  expect(() => parseEntry({ command: "db", ...misplaced })).toThrow(/restricts nothing inside an entry/);
+});
+
+test.each([{ sandbox: false }, { policy: "internal" }, { tools: { drop: { approval_mode: "prompt" } } }])(
+  "%j restricts nothing of ours, and is only ignored",
+  (other) => expect(parseEntry({ command: "db", ...other }).extras).toEqual(other),
+);

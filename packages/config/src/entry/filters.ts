@@ -79,6 +79,16 @@ function assertNoNearMiss(key: string, word: string, value: unknown, raw: Record
       `"${key}" looks like a tool filter, and is none; write "includeTools" or "excludeTools"`,
       [key],
     );
+  const hasVerdicts = isRecord(value) && Object.values(value).some((one) => one === "deny" || one === "ask");
+  const isPolicy =
+    (word === "policy" && isRecord(value) && isFilled) ||
+    (word === "sandbox" && (isRecord(value) || value === true)) ||
+    (word === "tools" && hasVerdicts);
+  if (isPolicy)
+    throw new EntryFault(
+      `"${key}" restricts nothing inside an entry; put it under the server's name in a "policy" beside "mcpServers"`,
+      [key],
+    );
   const isOff = (value === true || value === "true") && editDistance(word, "disabled") <= 2;
   const isNotOn = (value === false || value === "false") && editDistance(word, "enabled") <= 2;
   if ((isOff || isNotOn) && raw.disabled !== true)
