@@ -32,7 +32,7 @@ import { readLocalServers, syncIsOffInBrokenConfig } from "./sources/user-config
 /** Reads every scope. It runs nothing and expands nothing, and a bad file or entry never throws. */
 export function loadConfig(options: ConfigOptions = {}): Config {
   const host = resolveHost(options);
-  const reader = new ConfigReader(host, findProject(host.cwd, host.home), options.lastGood);
+  const reader = new ConfigReader(host, findProject(host.cwd, host.home), options.lastGood, options.parsed);
   // What lies below a broken one is left unread, or a namesake there would take its calls.
   const areSound = (options.mcpConfig ?? []).toReversed().every((value) => reader.readNamed(value));
   if (areSound && !options.strictMcpConfig) reader.readScopes(options);
@@ -56,6 +56,7 @@ export class ConfigReader {
     readonly host: Host,
     readonly project: Project,
     readonly lastGood?: Map<string, string>,
+    readonly parsed?: ConfigOptions["parsed"],
   ) {}
 
   /** Returns whether it could be read. */
@@ -175,7 +176,8 @@ export class ConfigReader {
     try {
       const text = read();
       this.#texts.set(source, text ?? "");
-      const document = parse(text ?? "", source);
+      const known = this.parsed?.get(source);
+      const document = known && known.text === text ? known.document : parse(text ?? "", source);
       // An editor empties a file before it writes it.
       if (remembered && text !== undefined && text.trim() === "") throw new Error("is empty");
       if (text?.trim()) this.lastGood?.set(source, text);

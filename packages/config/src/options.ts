@@ -1,5 +1,6 @@
 import type { HostOptions } from "@mcpyard/core";
 import type { Scope, ServerEntry } from "./entry/entry.js";
+import type { JsonDocument } from "./jsonc/document.js";
 import type { Problem } from "./problem.js";
 import type { Project } from "./project.js";
 
@@ -11,7 +12,12 @@ export interface HostSource {
   readonly mcpServers: Readonly<Record<string, unknown>>;
 }
 
-export interface ConfigOptions extends HostOptions {
+export interface ReadOptions extends HostOptions {
+  /** For a task that reads the settings and then the servers: an empty map, passed to both, so that one parse serves them. */
+  parsed?: Map<string, { text: string; document: JsonDocument }> | undefined;
+}
+
+export interface ConfigOptions extends ReadOptions {
   /** Files or JSON texts with more servers, above every scope. A later one wins. */
   mcpConfig?: readonly string[];
   /** Use only `mcpConfig`. */

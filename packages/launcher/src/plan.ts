@@ -82,7 +82,8 @@ export async function planLaunch(
   choices: LaunchChoices = {},
 ): Promise<LaunchPlan> {
   const host = resolveHost(options);
-  const settings = readSettings(options);
+  const parsed: ConfigOptions["parsed"] = new Map();
+  const settings = readSettings({ ...options, parsed });
   const written = id === undefined ? defaultProfile(settings, host.env) : findProfile(settings, id);
   const { model = written.model, effort = written.effort, mode = written.mode, args = [] } = choices;
   const profile = { ...written, model, effort, mode };
@@ -102,7 +103,7 @@ export async function planLaunch(
   const folder = join(yardPaths(host).stateDir, "launches", ownerName());
   const files = new Map<string, string>();
   const sources = serverSources(options, host);
-  const list = loadServers({ ...host, cwd, ...sources });
+  const list = loadServers({ ...host, cwd, ...sources, parsed });
   assertNamedConfigsRead(list);
   const restrictions = readLaunchRestrictions({ ...host, cwd, env: { ...host.env, ...policy } });
   const selection = profile.servers;

@@ -1,5 +1,5 @@
-import type { HostOptions } from "@mcpyard/core";
 import type { JsonDocument } from "../jsonc/document.js";
+import type { ReadOptions } from "../options.js";
 import { readUserConfig } from "../sources/user-config.js";
 import type { McpSettings, Profile } from "./schema.js";
 
@@ -10,7 +10,7 @@ type Unchecked = { mcp?: McpSettings; profiles?: (Profile | null)[] } | null | u
  * The user config. Its reader keeps a number such as 0.70 as text, which suits arguments and variables
  * but would change a passthrough tool's body or schema. So those alone are read again, with numbers kept.
  */
-export function readSettingsDocument(options: HostOptions): JsonDocument {
+export function readSettingsDocument(options: ReadOptions): JsonDocument {
   const document = readUserConfig(options);
   const blocks = passthroughBlocks(document.value as Unchecked);
   if (!blocks.some((block) => block?.tools)) return document;

@@ -1,12 +1,13 @@
-import { didYouMean, type HostOptions, isRecord, resolveHost, YardError, yardPaths } from "@mcpyard/core";
+import { didYouMean, isRecord, resolveHost, YardError, yardPaths } from "@mcpyard/core";
 import type { JsonDocument } from "../jsonc/document.js";
+import type { ReadOptions } from "../options.js";
 import { formatProblem, type Problem, problemFrom } from "../problem.js";
 
 import { checkSetting, problemAt, withPlainTypes } from "./check.js";
 import { readSettingsDocument } from "./document.js";
 import { type McpSettings, mcpSettingsSchema, type Profile, profileSchema } from "./schema.js";
 
-export interface UserSettingsOptions extends HostOptions {
+export interface UserSettingsOptions extends ReadOptions {
   /** Used instead of the config's. With them, no settings are read from a file. */
   profiles?: readonly Profile[];
   /** Used instead of the config's `mcp` block. */

@@ -1,13 +1,17 @@
-import { type Host, type HostOptions, isRecord, readTextFile, resolveHost, yardPaths } from "@mcpyard/core";
+import { type Host, isRecord, readTextFile, resolveHost, yardPaths } from "@mcpyard/core";
 import { looksLikeEntry } from "../entry/spellings.js";
 import { type JsonDocument, type JsonPath, type ParseOptions, parseDocument } from "../jsonc/document.js";
+import type { ReadOptions } from "../options.js";
 import { folderOfKey, type Project } from "../project.js";
 import { joinMaps, type Layer, type Names, problemAt, readMap, valueAt } from "./server-map.js";
 
 /** The user config, for its settings. A missing file is an empty one; a broken one throws. */
-export function readUserConfig(options: HostOptions & ParseOptions = {}): JsonDocument {
+export function readUserConfig(options: ReadOptions & ParseOptions = {}): JsonDocument {
   const file = yardPaths(resolveHost(options)).configFile;
-  return parseDocument(readTextFile(file) ?? "", file, options);
+  const text = readTextFile(file) ?? "";
+  const document = parseDocument(text, file, options);
+  if (!options.keepNumbers) options.parsed?.set(file, { text, document });
+  return document;
 }
 
 /** The keys of a file's `projects` that name one of `folders`, in any spelling. */
