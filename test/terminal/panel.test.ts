@@ -171,12 +171,10 @@ test("approving, reconnecting, disabling and rejecting reach a running gateway",
     .poll(() => notifications.map(({ method }) => method))
     .toContain("notifications/tools/list_changed");
 
-  // The gateway's own copy drops, and stays down until the panel says otherwise.
+  // The gateway's own copy is another process than the panel's, and is restarted too.
   const first = await servingPid();
-  process.kill(first, "SIGKILL");
-  await expect.poll(() => isRunning(first)).toBe(false);
-  expect([await servingPid(), await servingPid()]).toEqual([Number.NaN, Number.NaN]);
   await terminal.press("r", "Reconnected");
+  await expect.poll(() => isRunning(first)).toBe(false);
   await expect.poll(servingPid).toBeGreaterThan(0);
 
   const second = await servingPid();

@@ -77,8 +77,10 @@ test.each(["SIGINT", "SIGTERM", "SIGHUP"])("%s ends the streams and the process 
 
 test("on stdio, stdout carries only answers, and no HTTP server code is loaded", async () => {
   const spy = `
-    const fs = require("node:fs"), read = fs.readFileSync, chunks = [];
-    fs.readFileSync = (path, ...rest) => (/chunks/.test(path) && chunks.push(path), read(path, ...rest));
+    const fs = require("node:fs"), vm = require("node:vm"), chunks = [];
+    vm.Script = class extends vm.Script {
+      constructor(source, options) { super(source, options); chunks.push(options.filename); }
+    };
     process.on("exit", () => fs.writeFileSync("loaded.json", JSON.stringify([chunks, process.moduleLoadList])));`;
   const env = { NODE_OPTIONS: `--require ${box.write("spy.cjs", spy)}` };
   function loaded() {
