@@ -20,7 +20,7 @@ function closureOf(name) {
 
 /** What only some packages may bring with them. */
 const HEAVY = {
-  hono: ["http"],
+  hono: ["http", "launcher", "server-harness"],
   "@modelcontextprotocol/client": names.filter((name) => closureOf(name).includes("client")),
   "@modelcontextprotocol/server": names.filter((name) => closureOf(name).includes("server-kit")),
   "@modelcontextprotocol/sdk": [],
