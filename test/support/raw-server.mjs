@@ -1,6 +1,5 @@
 // A server that neither reads nor writes the JSON that a test cares about: node raw-server.mjs
 // Its tool answers with the result that `raw` spells out, and with the request's own line as `received`.
-import { createInterface } from "node:readline";
 import { fileURLToPath } from "node:url";
 
 const RESULTS = {
@@ -9,6 +8,16 @@ const RESULTS = {
   "tools/list":
     '{"tools":[{"name":"raw","inputSchema":{"type":"object","properties":{"id":{"maximum":9223372036854775807}}},"x-own":null}]}',
 };
+
+/** Not by `readline`, which on Node 24 also ends a line at U+2028. */
+export async function* linesOf(stream) {
+  let rest = "";
+  for await (const chunk of stream.setEncoding("utf8")) {
+    const lines = (rest + chunk).split("\n");
+    rest = lines.pop();
+    yield* lines;
+  }
+}
 
 /** The line that answers a line, if any. */
 export function answerRaw(line) {
@@ -23,8 +32,8 @@ export function answerRaw(line) {
 }
 
 if (process.argv[1] === fileURLToPath(import.meta.url)) {
-  createInterface({ input: process.stdin }).on("line", (line) => {
+  for await (const line of linesOf(process.stdin)) {
     const answer = answerRaw(line);
     if (answer) process.stdout.write(`${answer}\n`);
-  });
+  }
 }

@@ -1,13 +1,12 @@
 import { createServer } from "node:http";
 import { join } from "node:path";
-import { createInterface } from "node:readline";
 import { PassThrough } from "node:stream";
 import { text } from "node:stream/consumers";
 import { parseExact, stringifyExact } from "@mcpyard/core";
 import { serveStdio } from "@mcpyard/server-kit";
 import { sandbox } from "@mcpyard/testing";
 import { gatewayOf, onHttp } from "@mcpyard/testing/gateways";
-import { answerRaw } from "@mcpyard/testing/raw-server";
+import { answerRaw, linesOf } from "@mcpyard/testing/raw-server";
 import { repoRoot } from "@mcpyard/testing/sandbox";
 import { listenForTest } from "@mcpyard/testing/yards";
 import fc from "fast-check";
@@ -32,7 +31,7 @@ const CLIENTS = {
   async stdio(bridge) {
     const [stdin, stdout] = [new PassThrough(), new PassThrough()];
     await serveStdio(bridge, { stdin, stdout });
-    const lines = createInterface({ input: stdout })[Symbol.asyncIterator]();
+    const lines = linesOf(stdout);
     return async (line) => {
       stdin.write(`${line}\n`);
       for (;;) {
