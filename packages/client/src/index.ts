@@ -24,4 +24,5 @@ export { OWN_CAPABILITIES, type RelayedClient } from "./relayed-client.js";
 export { createConnection } from "./server-connection.js";
 
 export type { ConnectionDetails } from "./session/session.js";
-export { openYard, type Yard, type YardEvents, type YardOptions } from "./yard.js";
+export { openYard, type Yard } from "./yard.js";
+export type { YardEvents, YardOptions } from "./yard-options.js";

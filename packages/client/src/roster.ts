@@ -1,6 +1,7 @@
 import type { ConfigOptions } from "@mcpyard/config";
-import { errorMessage, type Host } from "@mcpyard/core";
-import { type ApprovedServer, loadServers, type ServerList } from "@mcpyard/trust";
+import { errorMessage, type Host, YardError } from "@mcpyard/core";
+import { type ApprovedServer, loadServers, requireApproved, type ServerList } from "@mcpyard/trust";
+import { quoted } from "./errors.js";
 import { FileStamps } from "./file-stamps.js";
 import { postRequest, type ReconnectRequest, reconnectStore } from "./reconnects.js";
 import { Backoff } from "./retry.js";
@@ -32,6 +33,19 @@ export class Roster {
   constructor(options: RosterOptions, hooks: RosterHooks) {
     this.#options = options;
     this.#hooks = hooks;
+  }
+
+  /** In the order of the config. */
+  all(only?: (name: string) => boolean): ServerConnection[] {
+    return [...this.connections.values()].filter(({ name }) => only?.(name) ?? true);
+  }
+
+  /** Throws why there is no connection of that name. */
+  require(name: string): ServerConnection {
+    const connection = this.connections.get(name);
+    if (connection) return connection;
+    requireApproved(this.servers, name);
+    throw new YardError("SERVER_LEFT_OUT", `${quoted(name)} is not one of the servers in use here`);
   }
 
   async reloadOnceSettled(): Promise<void> {

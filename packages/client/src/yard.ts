@@ -1,86 +1,44 @@
 import { EventEmitter } from "node:events";
-import type { ConfigOptions } from "@mcpyard/config";
 import type { Host } from "@mcpyard/core";
-import { YardError } from "@mcpyard/core";
-import { Namer, type NamingOptions } from "@mcpyard/core/names";
-import {
-  type ApprovedServer,
-  assertNamedConfigsRead,
-  requireApproved,
-  type ServerList,
-} from "@mcpyard/trust";
-import type { CallToolResult, GetPromptResult, Notification, Tool } from "@modelcontextprotocol/client";
+import { assertNamedConfigsRead, type ServerList } from "@mcpyard/trust";
+import type { CallToolResult, GetPromptResult, Tool } from "@modelcontextprotocol/client";
 import type { Step } from "./calls/call.js";
 import { Chain } from "./calls/chain.js";
 import { LIST_KINDS, type ListKind, type ToolNote } from "./catalogue/catalogue.js";
-import {
-  Directory,
-  type YardPrompt,
-  type YardResource,
-  type YardResourceTemplate,
-  type YardTool,
-} from "./catalogue/directory.js";
+import type { YardPrompt, YardResource, YardResourceTemplate, YardTool } from "./catalogue/directory.js";
 import type { Connection } from "./connection.js";
-import { Discovery, type ListOptions } from "./discovery.js";
-import { quoted } from "./errors.js";
-import type { LogMessage } from "./options.js";
-import { type CallOptions, type ConnectionOptions, resolveSettings, type Settings } from "./options.js";
+import type { ListOptions } from "./discovery.js";
+import { Listings } from "./listings.js";
+import { type CallOptions, resolveSettings } from "./options.js";
 import type { Oversight } from "./oversight/oversight.js";
 import { Roster } from "./roster.js";
 import { ServerConnection } from "./server-connection.js";
+import type { YardEvents, YardOptions } from "./yard-options.js";
 
 const WATCH_INTERVAL_MS = 200;
-
-export interface YardOptions extends ConfigOptions, ConnectionOptions, NamingOptions {
-  /** Follows the config, the trust files and sign-ins, and obeys `requestReconnect`. Default: false. */
-  watch?: boolean;
-  /** The servers to take, by name or by a test. Default: every approved one. */
-  only?: readonly string[] | ((server: ApprovedServer) => boolean);
-}
-
-export interface YardEvents {
-  /** The connection's `state` or `error` has changed. */
-  state: [connection: Connection];
-  /** That list has changed, or has come or gone with its server. */
-  catalogue: [connection: Connection, kind: ListKind];
-  /** The files were read again, so `servers` is new. */
-  config: [change: { added: readonly Connection[]; removed: readonly Connection[] }];
-  resourceUpdated: [connection: Connection, uri: string];
-  log: [connection: Connection, message: LogMessage];
-  notification: [connection: Connection, notification: Notification];
-}
 
 /** Every approved server, and their tools as one catalogue. */
 export class Yard extends EventEmitter<YardEvents> {
   /** The options that it was opened with, for the functions of `@mcpyard/trust` and `@mcpyard/config`. */
   readonly options: YardOptions & Host;
   readonly #chain: Chain;
-  readonly #settings: Settings;
-  readonly #namer: Namer;
   readonly #roster: Roster;
-  readonly #discovery = new Discovery();
-  readonly #tools: Directory<"tools">;
-  readonly #prompts: Directory<"prompts">;
+  readonly #listings: Listings;
   readonly #timer: NodeJS.Timeout | undefined;
 
   private constructor(options: YardOptions) {
     super();
     const { only } = options;
-    this.#settings = resolveSettings({ keepTrying: options.watch, ...options });
-    this.options = { ...options, ...this.#settings.host };
-    this.#namer = new Namer(options);
+    const settings = resolveSettings({ keepTrying: options.watch, ...options });
+    this.options = { ...options, ...settings.host };
     this.#chain = new Chain(options);
-    this.#tools = new Directory("tools", this.#namer, () => this.connections());
-    this.#prompts = new Directory("prompts", this.#namer, () => this.connections());
-    this.#roster = new Roster(
-      { ...options, ...this.#settings.host },
-      {
-        isWanted: typeof only === "function" ? only : ({ name }) => only?.includes(name) ?? true,
-        create: (server, beforeStart) =>
-          this.#adopt(new ServerConnection(server, this.#settings, this.#chain, beforeStart)),
-        onReloaded: (change) => this.#onReloaded(change),
-      },
-    );
+    this.#roster = new Roster(this.options, {
+      isWanted: typeof only === "function" ? only : ({ name }) => only?.includes(name) ?? true,
+      create: (server, beforeStart) =>
+        this.#adopt(new ServerConnection(server, settings, this.#chain, beforeStart)),
+      onReloaded: (change) => this.#onReloaded(change),
+    });
+    this.#listings = new Listings(this.#roster, this.oversight, options);
     this.#roster.reload();
     assertNamedConfigsRead(this.servers);
     if (options.watch) this.#timer = setInterval(() => this.#look(), WATCH_INTERVAL_MS).unref();
@@ -111,7 +69,7 @@ export class Yard extends EventEmitter<YardEvents> {
 
   /** One for each approved server, in the order of the config. */
   connections(): Connection[] {
-    return this.#all();
+    return this.#roster.all();
   }
 
   /** The connection of that name, if there is one. */
@@ -121,45 +79,37 @@ export class Yard extends EventEmitter<YardEvents> {
 
   /** Throws `SERVER_UNKNOWN`, `SERVER_PENDING` and the like, with what to do about it. */
   connection(name: string): Connection {
-    return this.#require(name);
-  }
-
-  #require(name: string): ServerConnection {
-    const connection = this.#roster.connections.get(name);
-    if (connection) return connection;
-    requireApproved(this.servers, name);
-    throw new YardError("SERVER_LEFT_OUT", `${quoted(name)} is not one of the servers in use here`);
+    return this.#roster.require(name);
   }
 
   /** Every tool. Servers with no cached catalogue are started; one that fails is left out, with its `error`. */
-  async listTools(options: ListOptions = {}): Promise<YardTool[]> {
-    await this.#discover("tools", options);
-    return ofServer(this.#tools.all(), options);
+  listTools(options: ListOptions = {}): Promise<YardTool[]> {
+    return this.#listings.named("tools", options);
   }
 
-  async listPrompts(options: ListOptions = {}): Promise<YardPrompt[]> {
-    await this.#discover("prompts", options);
-    return ofServer(this.#prompts.all(), options);
+  /** Every prompt, as `listTools` gives every tool. */
+  listPrompts(options: ListOptions = {}): Promise<YardPrompt[]> {
+    return this.#listings.named("prompts", options);
   }
 
-  async listResources(options: ListOptions = {}): Promise<YardResource[]> {
-    const connections = await this.#discover("resources", options);
-    return connections.flatMap(({ name, catalogue }) => withServer(catalogue.resources, name));
+  /** Every resource, read live from the servers that have any. */
+  listResources(options: ListOptions = {}): Promise<YardResource[]> {
+    return this.#listings.resources("resources", options);
   }
 
-  async listResourceTemplates(options: ListOptions = {}): Promise<YardResourceTemplate[]> {
-    const connections = await this.#discover("resourceTemplates", options);
-    return connections.flatMap(({ name, catalogue }) => withServer(catalogue.resourceTemplates, name));
+  /** Every resource template, read live from the servers that have any. */
+  listResourceTemplates(options: ListOptions = {}): Promise<YardResourceTemplate[]> {
+    return this.#listings.resources("resourceTemplates", options);
   }
 
   /** The tool of that name in the catalogue as it stands. */
   findTool(name: string): YardTool | undefined {
-    return this.#tools.find(name);
+    return this.#listings.findTool(name);
   }
 
   /** The prompt of that name, once the servers that may have it have listed. Throws `PROMPT_UNKNOWN`. */
-  async resolvePrompt(name: string, options?: CallOptions): Promise<YardPrompt> {
-    return this.#prompts.find(name) ?? this.#await(this.#prompts, name, options);
+  resolvePrompt(name: string, options?: CallOptions): Promise<YardPrompt> {
+    return this.#listings.resolve("prompts", name, options?.signal);
   }
 
   /** Calls a tool by the name that `listTools` gives it. */
@@ -168,7 +118,8 @@ export class Yard extends EventEmitter<YardEvents> {
     args?: Record<string, unknown>,
     options?: CallOptions,
   ): Promise<CallToolResult> {
-    const { server, tool } = this.#tools.find(name) ?? (await this.#findUnlisted(name, options));
+    const { server, tool } =
+      this.findTool(name) ?? (await this.#listings.findUnlisted(name, options?.signal));
     return this.connection(server).callTool(tool, args, options);
   }
 
@@ -202,14 +153,7 @@ export class Yard extends EventEmitter<YardEvents> {
 
   /** The tools of a server that are hidden, excluded, repaired or renamed, and why. */
   toolNotes(server: string): ToolNote[] {
-    const renamed = ofServer(this.#tools.all(), { server }).flatMap(({ name, tool }): ToolNote[] => {
-      const obstacle = this.#namer.obstacle([server, tool]);
-      return obstacle
-        ? [{ tool, action: "renamed", reason: `it is offered as ${name}, because ${obstacle}` }]
-        : [];
-    });
-    const connection = this.connection(server);
-    return [...(this.oversight.of(connection)?.listed ?? connection.catalogue).notes, ...renamed];
+    return this.#listings.toolNotes(server);
   }
 
   /** Reads the files again, and stops the servers whose entries have changed or may no longer run. */
@@ -228,7 +172,7 @@ export class Yard extends EventEmitter<YardEvents> {
 
   /** Lists again, in the background, the idle servers whose cached catalogues are over a day old. */
   revalidateOldCatalogues(only?: (name: string) => boolean): void {
-    this.#discovery.revalidateOld(this.#all(only));
+    this.#listings.revalidateOld(only);
   }
 
   /** Stops every server. Resolves when their processes are gone. */
@@ -237,53 +181,17 @@ export class Yard extends EventEmitter<YardEvents> {
     return this.#roster.close();
   }
 
-  #all(only?: (name: string) => boolean): ServerConnection[] {
-    return [...this.#roster.connections.values()].filter(({ name }) => only?.(name) ?? true);
-  }
-
   /** Takes up the cached catalogues that fit each server's present sign-in and client. It starts nothing. */
   async restore(): Promise<void> {
-    await Promise.all(this.#all().map((connection) => connection.restore()));
+    await Promise.all(this.#roster.all().map((connection) => connection.restore()));
   }
 
   #look(): void {
     this.oversight.refresh();
     void this.#roster.reloadOnceSettled();
-    for (const connection of this.#all()) {
+    for (const connection of this.#roster.all()) {
       if (connection.state === "needs-auth") connection.resumeIfSignedIn().catch(() => {});
     }
-  }
-
-  async #discover(kind: ListKind, options: ListOptions): Promise<Connection[]> {
-    this.oversight.refresh();
-    const chosen = () =>
-      options.server === undefined ? this.#all(options.only) : [this.#require(options.server)];
-    await this.#discovery.learn(chosen(), kind, options);
-    return chosen();
-  }
-
-  /** The call of a tool that the policy withholds must still reach the chain, which refuses and logs it. */
-  async #findUnlisted(name: string, options?: CallOptions): Promise<{ server: string; tool: string }> {
-    const withheld = () => this.oversight.findWithheld(name, (...pair) => this.#namer.name(pair));
-    try {
-      return withheld() ?? (await this.#await(this.#tools, name, options));
-    } catch (error) {
-      return withheld() ?? Promise.reject(error);
-    }
-  }
-
-  /** A name that is not known yet may belong to a server that has not listed. */
-  async #await<Kind extends "tools" | "prompts">(
-    directory: Directory<Kind>,
-    name: string,
-    options?: CallOptions,
-  ) {
-    const isKnown = () => directory.find(name) !== undefined;
-    const candidates = this.#all().filter((connection) => this.#namer.mayBeOf(connection.name, name));
-    await this.#discovery.learnUntil(isKnown, candidates, directory.kind, options?.signal);
-    const unlisted = candidates.find(({ catalogue, lastError }) => lastError && !catalogue[directory.kind]);
-    if (unlisted && !isKnown()) throw unlisted.lastError;
-    return directory.require(name);
   }
 
   #adopt(connection: ServerConnection): ServerConnection {
@@ -304,8 +212,7 @@ export class Yard extends EventEmitter<YardEvents> {
   }
 
   #onCatalogue(connection: Connection, kind: ListKind): void {
-    if (kind === "tools") this.#tools.invalidate();
-    if (kind === "prompts") this.#prompts.invalidate();
+    this.#listings.invalidate(kind);
     this.emit("catalogue", connection, kind);
   }
 }
@@ -316,14 +223,4 @@ export class Yard extends EventEmitter<YardEvents> {
  */
 export function openYard(options: YardOptions = {}): Promise<Yard> {
   return Yard.open(options);
-}
-
-function ofServer<Item extends { server: string }>(items: Item[], { server, only }: ListOptions): Item[] {
-  return server === undefined
-    ? items.filter((item) => only?.(item.server) ?? true)
-    : items.filter((item) => item.server === server);
-}
-
-function withServer<Item>(items: readonly Item[] = [], server: string): (Item & { server: string })[] {
-  return items.map((item) => ({ ...item, server }));
 }

@@ -21,7 +21,7 @@ export type YardResource = Resource & { readonly server: string };
 
 export type YardResourceTemplate = ResourceTemplateType & { readonly server: string };
 
-interface Named {
+export interface Named {
   tools: YardTool;
   prompts: YardPrompt;
 }

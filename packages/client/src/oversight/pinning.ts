@@ -19,7 +19,8 @@ import {
 import { approveServer, findServer } from "@mcpyard/trust";
 import { quoted } from "../errors.js";
 import { OWN_CAPABILITIES, type RelayedClient } from "../relayed-client.js";
-import { openYard, type YardOptions } from "../yard.js";
+import { openYard } from "../yard.js";
+import type { YardOptions } from "../yard-options.js";
 import type { Overseer } from "./overseer.js";
 
 /** Servers offer some tools only to a client that can do more, and a pin must know those too. */
