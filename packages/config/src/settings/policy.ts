@@ -39,6 +39,10 @@ export const serverPolicySchema = z.strictObject(
       ),
       "Confines a stdio server to the system, its program, the project and a private folder.",
     ),
+    share: described(
+      z.boolean({ error: "true or false" }),
+      "One process of a stdio server serves all of your commands and agents. Only the user config can turn it on.",
+    ),
     inheritEnv: described(
       z.union([z.boolean(), texts], { error: 'true, or a list such as ["GH_TOKEN"]' }),
       "Secret-looking variables that the server may inherit, as globs, or true for all.",
