@@ -9,14 +9,15 @@ import type { Target } from "./target.js";
 
 /** Starts a server within the time limit. `giveUp` aborts the target's signal. */
 export async function startSession(
-  target: Target,
+  given: Omit<Target, "startProgram">,
   { skipProbe, hooks, giveUp }: { skipProbe: boolean; hooks: SessionHooks; giveUp(error: YardError): void },
 ): Promise<Session> {
-  const { server, resolved, settings, output, signal } = target;
+  const { server, resolved, settings, output, signal, launch } = given;
+  const target = { ...given, startProgram: () => new ServerProcess(server.name, resolved, output, launch) };
   signal.throwIfAborted();
   // The process comes first, so that it boots while the SDK loads.
   const isStdio = resolved.definition.type === "stdio";
-  const process = isStdio ? new ServerProcess(server.name, resolved, output, target.launch) : undefined;
+  const process = isStdio ? target.startProgram() : undefined;
   const timer = setTimeout(() => {
     const message = `${quoted(server.name)} did not start within ${settings.startTimeoutMs / 1000} s`;
     const hint = joinLines(
