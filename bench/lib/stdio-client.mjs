@@ -5,8 +5,8 @@ import { createInterface } from "node:readline";
 import { handshake, message } from "@mcpyard/testing/mcp-requests";
 
 /** Starts a server and shakes hands in `era`. `request` resolves to a result, and throws for an error. */
-export async function connectStdio({ command, args, cwd, env }, era = "legacy") {
-  const child = spawn(command, args, { cwd, env, stdio: ["pipe", "pipe", "inherit"] });
+export async function connectStdio({ command, args, cwd, env, stderr = "inherit" }, era = "legacy") {
+  const child = spawn(command, args, { cwd, env, stdio: ["pipe", "pipe", stderr] });
   const waiting = new Map();
   createInterface({ input: child.stdout }).on("line", (line) => {
     const answer = JSON.parse(line);

@@ -1,5 +1,9 @@
 // The package's entry installs a global dispatcher and loads much more, so its agents are taken alone.
 // These paths are not its public API, so package.json names one exact version.
+declare module "undici/lib/dispatcher/agent.js" {
+  export { Agent as default } from "undici";
+}
+
 declare module "undici/lib/dispatcher/env-http-proxy-agent.js" {
   export { EnvHttpProxyAgent as default } from "undici";
 }

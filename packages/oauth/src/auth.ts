@@ -1,8 +1,10 @@
+import { createAuthorize } from "./authorize.js";
 import { type AuthOptions, createContext } from "./context.js";
 import { createFetch } from "./fetch.js";
 import type { SignInOptions } from "./flows/prompt.js";
 import type { SignInResult } from "./flows/sign-in.js";
 import type { SignOutResult } from "./flows/sign-out.js";
+import type { Authorize } from "./request.js";
 import { Session } from "./session.js";
 import { readStatus, type SignInStatus } from "./status.js";
 import { grantIn } from "./store/accounts.js";
@@ -16,6 +18,8 @@ export interface Auth {
    * a person can help, it throws `AUTH_REQUIRED`.
    */
   readonly fetch: typeof fetch;
+  /** What `fetch` does, for a request that another HTTP client sends. */
+  readonly authorize: Authorize;
   /** Signs in, unless the server accepts the stored sign-in. */
   signIn(options?: SignInOptions): Promise<SignInResult>;
   /**
@@ -47,9 +51,11 @@ export function createAuth(serverUrl: string | URL, options: AuthOptions = {}): 
   const context = createContext(serverUrl, options);
   const session = new Session(context);
   const reset = () => session.reset();
+  const authorize = createAuthorize(context, session);
   return {
     account: context.account,
-    fetch: createFetch(context, session),
+    fetch: createFetch(context.fetch, authorize),
+    authorize,
     signIn: async (how = {}) => (await import("./flows/sign-in.js")).signIn(context, how).finally(reset),
     beginSignIn: async (how) => (await import("./flows/web.js")).beginSignIn(context, how?.signal),
     finishSignIn: async (redirect, how) =>

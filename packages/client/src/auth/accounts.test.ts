@@ -9,7 +9,8 @@ import { CREDENTIALS, oauthMock, passTime } from "@mcpyard/testing/oauth-setup";
 import { loadServers, requireApproved } from "@mcpyard/trust";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { authenticatingFetch, signedInAccounts, signIn, signOut } from "./index.js";
+import { connectingAuth } from "./connecting.js";
+import { signedInAccounts, signIn, signOut } from "./index.js";
 
 const STATE = "~/.local/state/mcpyard";
 const OUT = "AUTH_REQUIRED";
@@ -25,12 +26,7 @@ async function setUp(settings) {
     const host = { ...box.host, cwd, fetch: mock.fetch };
     const server = (name) => requireApproved(loadServers(host), name);
     async function whoIs(name) {
-      const fetch = authenticatingFetch(
-        server(name),
-        await resolveServer(server(name), host),
-        mock.fetch,
-        host,
-      );
+      const { fetch } = connectingAuth(server(name), await resolveServer(server(name), host), host);
       const body = JSON.stringify({ id: 1, method: "tools/call", params: { name: "who" } });
       return fetch(mock.url, { method: "POST", body }).then(
         async (response) => Number((await response.json()).result.content[0].text.split(" ")[1]),

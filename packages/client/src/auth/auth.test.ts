@@ -9,7 +9,8 @@ import { atTheBrowser } from "@mcpyard/testing/oauth-mock";
 import { CREDENTIALS, failure, oauthMock, passTime } from "@mcpyard/testing/oauth-setup";
 import { approveServer, describeEntry, loadServers, requireApproved, reviewServer } from "@mcpyard/trust";
 import { describe, expect, onTestFinished, test } from "vitest";
-import { authenticatingFetch, signedInIdentity, signIn, signInStatus, signOut } from "./index.js";
+import { connectingAuth } from "./connecting.js";
+import { signedInIdentity, signIn, signInStatus, signOut } from "./index.js";
 
 async function setUp(settings) {
   const [mock, box] = [await oauthMock(settings), sandbox()];
@@ -27,12 +28,9 @@ async function setUp(settings) {
       const server = at(host).server(name);
       const resolved = await resolveServer(server, host);
       const init = { method: "POST", body: '{"id":1,"method":"tools/list"}' };
-      const response = await authenticatingFetch(
-        server,
-        resolved,
-        transport,
-        host,
-      )(resolved.definition.url, init);
+      const { url } = resolved.definition;
+      const send = (headers?) => transport(url, { ...init, headers });
+      const response = await (connectingAuth(server, resolved, host)?.authorize({ url }, send) ?? send());
       return { status: response.status, resolved };
     },
   });

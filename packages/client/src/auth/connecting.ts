@@ -1,27 +1,17 @@
-import type { RemoteDefinition, ResolvedServer } from "@mcpyard/config";
+import type { ResolvedServer } from "@mcpyard/config";
 import type { HostOptions } from "@mcpyard/core";
+import type { Auth } from "@mcpyard/oauth";
 import { type ApprovedServer, assertApproved } from "@mcpyard/trust";
-import type { Fetch } from "../options.js";
 import { type AuthHost, actingFor, authOf, identifying, withoutSignIn } from "./server-auth.js";
 
-/**
- * Wraps the `fetch` of a server's transport, to add and refresh its tokens. Where a person has to sign
- * in, it throws `AUTH_REQUIRED` with the command to run.
- */
-export function authenticatingFetch(
+/** The sign-in by which a connection adds and refreshes its tokens, if the entry signs in at all. */
+export function connectingAuth(
   server: ApprovedServer,
   resolved: ResolvedServer,
-  fetch: Fetch,
   host: AuthHost,
-): Fetch {
+): Auth | undefined {
   assertApproved(server);
-  if (withoutSignIn(resolved)) return fetch;
-  const acting = actingFor(server, resolved, host);
-  const { origin } = new URL((resolved.definition as RemoteDefinition).url);
-  // The transport's `fetch` may add the server's headers, which an authorization server must not see.
-  const route = (url: string | URL, init?: RequestInit) =>
-    (new URL(url).origin === origin ? fetch : acting.fetch)(url, init);
-  return authOf(resolved, host, { ...acting, fetch: route }).fetch;
+  return withoutSignIn(resolved) ? undefined : authOf(resolved, host, actingFor(server, resolved, host));
 }
 
 /** No secret. It changes with each sign-in but not with a refresh, and never opens the keychain. */

@@ -1,4 +1,4 @@
-import type { Fetch } from "../options.js";
+import type { Outgoing, Send } from "./exchange.js";
 
 const MAX_COOKIES = 50;
 const MAX_COOKIE_LENGTH = 4_096;
@@ -7,7 +7,7 @@ const MAX_COOKIE_LENGTH = 4_096;
  * Gives an origin its own cookies back, since a load balancer pins a session to one replica by them. They
  * last for one connection, go nowhere else and are never stored. A cookie in the entry's headers wins.
  */
-export function returningCookies(fetch: Fetch, { origin }: URL): Fetch {
+export function returningCookies(send: Send, { origin }: URL): Send {
   const jar = new Map<string, { pair: string; expiresAt: number }>();
 
   function keep(header: string): void {
@@ -22,20 +22,22 @@ export function returningCookies(fetch: Fetch, { origin }: URL): Fetch {
     if (jar.size > MAX_COOKIES) jar.delete(jar.keys().next().value as string);
   }
 
-  function withCookies(init: RequestInit | undefined): RequestInit {
-    const headers = new Headers(init?.headers);
-    const own = headers.get("cookie")?.split(/;\s*/) ?? [];
+  function withCookies(request: Outgoing): Outgoing {
+    const own = request.headers.cookie?.split(/;\s*/) ?? [];
     const kept = [...jar].filter(
       ([name, { expiresAt }]) => expiresAt > Date.now() && !own.map(nameOf).includes(name),
     );
-    if (kept.length > 0) headers.set("cookie", [...own, ...kept.map(([, { pair }]) => pair)].join("; "));
-    return { ...init, headers };
+    if (kept.length === 0) return request;
+    const cookie = [...own, ...kept.map(([, { pair }]) => pair)].join("; ");
+    return { ...request, headers: { ...request.headers, cookie } };
   }
 
-  return async (input, init) => {
-    const isOwn = () => new URL(input instanceof Request ? input.url : input).origin === origin;
-    const response = await fetch(input, jar.size > 0 && isOwn() ? withCookies(init) : init);
-    if (response.headers.has("set-cookie") && isOwn()) response.headers.getSetCookie().forEach(keep);
+  return async (request) => {
+    const response = await send(
+      jar.size > 0 && request.url.origin === origin ? withCookies(request) : request,
+    );
+    if (response.headers.get("set-cookie") && request.url.origin === origin)
+      response.headers.getSetCookie().forEach(keep);
     return response;
   };
 }

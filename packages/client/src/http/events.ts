@@ -1,85 +1,65 @@
 import type { YardError } from "@mcpyard/core";
 import { messageLines } from "../session/lines.js";
+import type { Body } from "./exchange.js";
+
+/** Where a stream has got to, by which it is resumed. */
+export interface StreamPosition {
+  lastEvent?: string;
+  /** How long the server wants us to wait before that. */
+  retryMs?: number;
+}
 
 export interface EventHooks {
   maxBytes: number;
   tooLarge(): YardError;
   /** An event was dropped from the stream, which goes on. */
   onDropped(id: number | undefined): void;
-  /** Takes the data of a message event, and says whether that was an answer. */
-  onData(data: string): boolean;
+  onEvent(type: string, data: string): void;
 }
 
-/** Tells the SDK that a stream has had its answer, and need not be resumed. It is for no request. */
-const ANSWERED = 'data: {"jsonrpc":"2.0","id":-1,"result":{}}\n';
-
-/**
- * Takes the messages out of an event stream, none larger than the limit. What is left is for the SDK: the
- * ids and delays by which it resumes the stream, and other kinds of event.
- */
-export function takeMessages(
-  body: ReadableStream<Uint8Array>,
-  hooks: EventHooks,
-): ReadableStream<Uint8Array> {
-  let left = "";
-  let event = { data: [] as string[], others: "", size: 0, isMessage: true };
-  let isResumable = false;
+/** Reads server-sent events to the end of a body, none larger than the limit. */
+export async function readEvents(body: Body, position: StreamPosition, hooks: EventHooks): Promise<void> {
+  let type = "";
+  let data: string | undefined;
+  let id: string | undefined;
+  let size = 0;
 
   function endEvent(): void {
-    const { data, others, isMessage } = event;
-    event = { data: [], others: "", size: 0, isMessage: true };
-    if (!isMessage) left += `${others}${data.map((line) => `data:${line}\n`).join("")}\n`;
-    else if (data.length > 0 && hooks.onData(data.join("\n")) && isResumable)
-      left += `${others}${ANSWERED}\n`;
-    else if (others) left += `${others}data:\n\n`;
+    if (id) position.lastEvent = id;
+    if (data) hooks.onEvent(type || "message", data);
+    type = "";
+    data = id = undefined;
+    size = 0;
   }
 
   function addLine(line: string): void {
-    event.size += line.length;
-    // An event may spread over many lines, and then it cannot be skipped.
-    if (event.size > hooks.maxBytes + 1024) throw hooks.tooLarge();
     if (line === "") endEvent();
-    else if (line.startsWith("data:")) event.data.push(line.slice(5));
-    else if (/^(id|retry):|^event:(?! ?(message)?$)/.test(line)) {
-      event.others += `${line}\n`;
-      event.isMessage &&= !line.startsWith("event:");
-      isResumable ||= line.startsWith("id:");
-    }
+    const colon = line.indexOf(":");
+    if (colon < 1) return;
+    size += line.length;
+    // An event may spread over many lines, and then it cannot be skipped.
+    if (size > hooks.maxBytes + 1024) throw hooks.tooLarge();
+    const field = line.slice(0, colon);
+    const value = line.slice(line[colon + 1] === " " ? colon + 2 : colon + 1);
+    if (field === "data") data = data === undefined ? value : `${data}\n${value}`;
+    else if (field === "event") type = value;
+    else if (field === "id") id = value;
+    else if (field === "retry" && /^\d{1,9}$/.test(value)) position.retryMs = Number(value);
   }
 
   const lines = messageLines(hooks.maxBytes, {
     onLine(bytes) {
-      const text = bytes.toString().replace(/^\uFEFF/, "");
-      const length = text.length - (text.endsWith("\r\n") ? 2 : text.endsWith("\n") ? 1 : 0);
-      for (const line of text.slice(0, length).split("\r")) addLine(line);
+      const text = bytes.toString();
+      const end = text.length - (text.endsWith("\r\n") ? 2 : text.endsWith("\n") ? 1 : 0);
+      const line = text.slice(text.startsWith("\uFEFF") ? 1 : 0, end);
+      if (line.includes("\r")) line.split("\r").forEach(addLine);
+      else addLine(line);
     },
     onTooLarge: hooks.onDropped,
   });
-
-  // As `pipeThrough`, whose two streams and pipe cost more than the rest of a small call.
-  const reader = body.getReader();
-  async function pull(controller: ReadableStreamDefaultController<Uint8Array>): Promise<void> {
-    try {
-      let isDone = false;
-      while (left === "" && !isDone) {
-        const { value } = await reader.read();
-        isDone = value === undefined;
-        if (value) lines.push(Buffer.from(value.buffer, value.byteOffset, value.byteLength));
-      }
-      // Some servers end the stream without ending its last event. One that was cut is no JSON.
-      if (isDone) lines.flush();
-      if (isDone && event.isMessage && event.data.length > 0) {
-        event.others = "";
-        endEvent();
-      }
-      if (left !== "") controller.enqueue(Buffer.from(left));
-      left = "";
-      if (isDone) controller.close();
-    } catch (error) {
-      reader.cancel().catch(() => {});
-      throw error;
-    }
-  }
-  // Nothing is read before the SDK reads, by when it has taken the session's id from the headers.
-  return new ReadableStream({ pull, cancel: (reason) => reader.cancel(reason) }, { highWaterMark: 0 });
+  await body.read((chunk) => lines.push(chunk));
+  // Some servers end the stream without ending its last event. One that was cut is no JSON, and has no place.
+  lines.flush();
+  id = undefined;
+  endEvent();
 }

@@ -1,147 +1,213 @@
-import { YardError } from "@mcpyard/core";
+import { setTimeout as sleep } from "node:timers/promises";
+import { isRecord, parseExact, quietly, stringifyExact, YardError } from "@mcpyard/core";
 import {
   type JSONRPCMessage,
+  type JSONRPCRequest,
   type RequestId,
-  StreamableHTTPClientTransport,
+  SdkError,
+  SdkErrorCode,
+  type TransportSendOptions,
 } from "@modelcontextprotocol/client";
 import { quoted } from "../errors.js";
-import type { Fetch } from "../options.js";
-import { Backoff, despiteStalls, mayPass } from "../retry.js";
-import type { Target } from "../session/target.js";
-import { failedAnswer, type WireHooks } from "../session/wire.js";
+import { Backoff } from "../retry.js";
+import { invalidAnswer } from "../session/messages.js";
+import type { StreamPosition } from "./events.js";
+import { type Body, bodyOf, Controller, ERROR_BYTES, type Incoming, readUpTo, skip } from "./exchange.js";
+import { keepStreamOpen } from "./notifications.js";
+import { addRoutingHeaders } from "./routing-headers.js";
+import { type Asked, HttpTransport } from "./transport.js";
 
-type SendOptions = Parameters<StreamableHTTPClientTransport["send"]>[1];
-
-/** The SDK only notices that a stream has ended. When it is opened again is decided here. */
-const reconnectionOptions = {
-  initialReconnectionDelay: 50,
-  reconnectionDelayGrowFactor: 2,
-  maxReconnectionDelay: 30_000,
-  maxRetries: Number.POSITIVE_INFINITY,
-};
-
-/** With these a server says "not now". With any other status below 500 it says that it has no stream. */
-const NOT_NOW = [408, 409, 425, 429];
+/** The pause before a call's stream is resumed, unless the server has named one. */
+const RESUME_MS = 50;
 
 /** A request that has no answer yet. */
-interface Unanswered {
-  stream: AbortController;
-  lastEvent?: string;
+interface Unanswered extends Asked {
+  readonly controller: Controller;
+  readonly options: TransportSendOptions | undefined;
 }
 
-/** The one answer to a GET after which the SDK stops asking. */
-const noStream = () => new Response(null, { status: 405 });
+/** Streamable HTTP. A call fails when its stream is lost for good, and a forgotten session is reported. */
+export class StreamableTransport extends HttpTransport {
+  readonly hasPerRequestStream = true;
+  /** By their ids as text, since some servers answer with one that is. */
+  readonly #waiting = new Map<string, Unanswered>();
 
-/**
- * The SDK's transport, plus an end to what it would wait for without end: a call fails when its stream is
- * lost for good, and a session that the server has forgotten is reported.
- */
-export class StreamableTransport extends StreamableHTTPClientTransport {
-  readonly #server: string;
-  readonly #hooks: WireHooks;
-  readonly #waiting = new Map<RequestId, Unanswered>();
-  readonly #backoff = new Backoff();
-  #streamTries = 0;
-  #hasHadStream = false;
+  async start(): Promise<void> {}
 
-  constructor({ server }: Target, url: URL, fetch: Fetch, hooks: WireHooks) {
-    super(url, { reconnectionOptions, fetch: (input, init) => this.#fetch(fetch, input, init) });
-    this.#server = server.name;
-    this.#hooks = hooks;
-    this.onmessage = (message) => {
-      if ("method" in message || message.id === undefined) return;
-      if ("error" in message && message.error.data instanceof YardError) this.#abandon(message.id);
-      else this.#waiting.delete(message.id);
-    };
+  send(message: JSONRPCMessage, options?: TransportSendOptions): Promise<void> {
+    if (!("method" in message && "id" in message)) return this.#tell(message);
+    const request = { message, callKey: options?.relatedRequestId, controller: new Controller(), options };
+    this.#waiting.set(`${message.id}`, request);
+    options?.requestSignal?.addEventListener("abort", () => this.#abandon(message.id), { once: true });
+    return this.untilClosed(() => this.#ask(request), request.controller).catch((error) => {
+      this.#waiting.delete(`${message.id}`);
+      throw error;
+    });
   }
 
-  override async send(message: JSONRPCMessage | JSONRPCMessage[], options?: SendOptions): Promise<void> {
-    if (Array.isArray(message) || !("method" in message)) return super.send(message, options);
-    if (message.method === "notifications/cancelled") this.#abandon(message.params?.requestId as RequestId);
-    // The SDK's listen requests and its probe have ids of text, and watch their own streams.
-    if (!("id" in message) || typeof message.id !== "number") return super.send(message, options);
-    const { id } = message;
-    const request: Unanswered = { stream: new AbortController() };
-    this.#waiting.set(id, request);
-    options?.requestSignal?.addEventListener("abort", () => this.#abandon(id), { once: true });
-    const onRequestStreamEnd = () => {
-      if (!this.#waiting.has(id)) return;
-      const lost = `The connection to ${quoted(this.#server)} broke before it answered`;
-      const hint = "The call may have run, so it was not sent again.";
-      this.onmessage?.(failedAnswer(id, new YardError("CONNECTION_LOST", lost, { hint })));
-    };
-    const onresumptiontoken = (event: string) => {
-      request.lastEvent = event;
-    };
-    try {
-      await super.send(message, {
-        ...options,
-        requestSignal: request.stream.signal,
-        onresumptiontoken,
-        onRequestStreamEnd,
-      });
-    } catch (error) {
-      this.#waiting.delete(id);
-      throw error;
+  /** Tells the server that its session is over. */
+  async endSession(): Promise<void> {
+    if (!this.sessionId) return;
+    const { url, send } = this.endpoint;
+    const headers = this.headersWith({ accept: "*/*" });
+    await this.untilClosed(async (controller) =>
+      readUpTo((await send({ url, method: "DELETE", headers, controller })).body, ERROR_BYTES),
+    );
+  }
+
+  protected override deliver(message: JSONRPCMessage): void {
+    if (!("method" in message) && message.id !== undefined) {
+      if ("error" in message && message.error.data instanceof YardError) this.#abandon(message.id);
+      else this.#waiting.delete(`${message.id}`);
     }
+    super.deliver(message);
+  }
+
+  /** Sends a notification or an answer. */
+  async #tell(message: JSONRPCMessage): Promise<void> {
+    const method = "method" in message ? message.method : undefined;
+    if (method === "notifications/cancelled")
+      this.#abandon((message as JSONRPCRequest).params?.requestId as RequestId);
+    await this.untilClosed(async (controller) => {
+      const response = await this.#post(message, this.#postHeaders(), controller);
+      if (response.status >= 300)
+        throw this.refusal(response, (await readUpTo(response.body, ERROR_BYTES)).text);
+      // Many servers say 200 or 204, some with a stream that never ends.
+      if (response.status === 202) skip(response.body);
+      else await response.body.cancel();
+    });
+    if (method === "notifications/initialized") this.#listen();
+  }
+
+  async #ask(request: Unanswered): Promise<void> {
+    const { message, options, controller } = request;
+    const isHandshake = message.method === "initialize";
+    if (isHandshake) this.sessionId = undefined;
+    const headers = this.#postHeaders();
+    addRoutingHeaders(headers, message);
+    for (const name in options?.headers) headers[name.toLowerCase()] ??= options.headers[name] as string;
+    const response = await this.#post(message, headers, controller);
+    if (response.status >= 300) return this.#onRefusal(response, request);
+    if (isHandshake) this.sessionId = response.headers.get("mcp-session-id") || undefined;
+    // The answer will come on the stream of notifications.
+    if (response.status === 202) return skip(response.body);
+    const type = response.headers.get("content-type") ?? "";
+    if (/^text\/event-stream/i.test(type)) return this.#follow(response.body, request);
+
+    const { text, isCut } = await readUpTo(response.body, this.target.settings.maxMessageBytes).catch(
+      (error) => {
+        throw error instanceof YardError || controller.isAborted ? error : this.#lost();
+      },
+    );
+    if (isCut) throw this.tooLarge();
+    // The body says what it is, whatever its type says.
+    if (/^(event|data|id):/.test(text)) return this.#follow(bodyOf(text), request);
+    if (!/^\s*[[{]/.test(text) && !/^application\/json/i.test(type))
+      throw new SdkError(
+        SdkErrorCode.ClientHttpUnexpectedContent,
+        `Unexpected content type: ${type || "none"}`,
+      );
+    this.receive(parseExact(text), request);
+    if (this.#isWaiting(request)) this.deliver(invalidAnswer(this.target.server.name, message.id));
+  }
+
+  #postHeaders(): Record<string, string> {
+    return this.headersWith({
+      accept: "application/json, text/event-stream",
+      "content-type": "application/json",
+    });
+  }
+
+  async #post(message: JSONRPCMessage, headers: Record<string, string>, controller: Controller) {
+    const { url, send } = this.endpoint;
+    const response = await send({ url, method: "POST", headers, body: stringifyExact(message), controller });
+    if (response.status !== 404 || !headers["mcp-session-id"]) return response;
+    await response.body.cancel();
+    throw this.forgotten();
+  }
+
+  /** Protocol 2026-07-28 gives some of a request's own errors an HTTP status too. */
+  async #onRefusal(response: Incoming, request: Unanswered): Promise<void> {
+    const { text } = await readUpTo(response.body, ERROR_BYTES);
+    const mayBeAnswer = this.isModern && [400, 404].includes(response.status);
+    const answer = mayBeAnswer && quietly(() => parseExact(text));
+    if (!isRecord(answer) || answer.id !== request.message.id || !answer.error)
+      throw this.refusal(response, text);
+    this.receive(answer, request);
+  }
+
+  /** Reads a request's stream, and resumes it until the answer has come. */
+  async #follow(first: Body, request: Unanswered): Promise<void> {
+    const position: StreamPosition = {};
+    let backoff: Backoff | undefined;
+    for (let body: Body | undefined = first; body; body = await this.#resume(position, request.controller)) {
+      const before = position.lastEvent;
+      await this.readStream(body, position, request).catch((error) => {
+        if (error instanceof YardError) throw error;
+      });
+      if (!this.#isWaiting(request) || this.isClosed) return;
+      if (position.lastEvent === undefined) break;
+      const { signal } = request.controller;
+      await sleep(position.retryMs ?? RESUME_MS, undefined, { signal });
+      if (position.lastEvent !== before) continue;
+      backoff ??= new Backoff();
+      await backoff.pause(signal, true);
+    }
+    // The SDK's listen requests and its probe have ids of text, and watch their own streams.
+    if (typeof request.message.id === "number") throw this.#lost();
+    this.#waiting.delete(request.message.id);
+    request.options?.onRequestStreamEnd?.();
+  }
+
+  /** A call does not wait for its server to come back, as the stream of notifications does. */
+  async #resume(position: StreamPosition, controller: Controller): Promise<Body | undefined> {
+    const response = await this.#get(position, controller).catch(() => undefined);
+    if (!response || response.status < 300) return response?.body;
+    await response.body.cancel();
+    if (response.status === 404 && this.sessionId) this.hooks.onExpired();
+    return undefined;
+  }
+
+  #get({ lastEvent }: StreamPosition, controller: Controller): Promise<Incoming> {
+    const { url, send } = this.endpoint;
+    const headers = this.headersWith({ accept: "text/event-stream" });
+    if (lastEvent !== undefined) headers["last-event-id"] = lastEvent;
+    return send({ url, method: "GET", headers, controller });
+  }
+
+  #listen(): void {
+    const listening = this.untilClosed(({ signal }) =>
+      keepStreamOpen({
+        signal,
+        open: (position, until) => this.#get(position, Controller.following(until)),
+        read: (body, position) => this.readStream(body, position),
+        onGap: () => this.hooks.onGap(),
+        onRefused: (status, hasHadStream) => {
+          if (status !== 404 || !this.sessionId) return;
+          // Some servers have no route for a GET. A listing will show whether it is the session that is missing.
+          if (hasHadStream) this.hooks.onExpired();
+          else this.hooks.onGap();
+        },
+      }),
+    );
+    listening.catch(() => {});
+  }
+
+  #isWaiting({ message }: Unanswered): boolean {
+    return this.#waiting.has(`${message.id}`);
   }
 
   /** Closes the stream of a request whose answer nobody awaits, which would otherwise be resumed for ever. */
   #abandon(id: RequestId): void {
-    this.#waiting.get(id)?.stream.abort();
-    this.#waiting.delete(id);
+    const request = this.#waiting.get(`${id}`);
+    this.#waiting.delete(`${id}`);
+    request?.controller.abort();
   }
 
-  async #fetch(fetch: Fetch, input: Parameters<Fetch>[0], init?: RequestInit): Promise<Response> {
-    const headers = new Headers(init?.headers);
-    if (init?.method === "GET")
-      return this.#openStream(headers, init.signal ?? undefined, (signal) =>
-        fetch(input, { ...init, signal }),
-      );
-    const response = await fetch(input, init);
-    if (response.status !== 404 || !headers.has("mcp-session-id")) return response;
-    await response.body?.cancel();
-    throw new YardError("SESSION_EXPIRED", `${quoted(this.#server)} has forgotten the session (HTTP 404)`);
-  }
-
-  async #openStream(
-    headers: Headers,
-    signal: AbortSignal | undefined,
-    open: (signal?: AbortSignal) => Promise<Response>,
-  ): Promise<Response> {
-    const resumesFrom = headers.get("last-event-id");
-    // A call does not wait for its server to come back, as the stream of notifications does.
-    if ([...this.#waiting.values()].some(({ lastEvent }) => lastEvent === resumesFrom)) {
-      const response = await open(signal).catch(noStream);
-      return response.status < 400 ? response : this.#giveUp(response, true);
-    }
-    const attempt = async (lost: AbortSignal) => {
-      this.#streamTries++;
-      const response = await open(AbortSignal.any([lost, signal ?? []].flat()));
-      if (response.status < 500 && !NOT_NOW.includes(response.status)) return response;
-      await response.body?.cancel();
-      throw new Error(`HTTP ${response.status}`);
-    };
-    for (;;) {
-      if (this.#streamTries > 0) await this.#backoff.pause(signal);
-      const response = await despiteStalls(attempt).catch((error) =>
-        mayPass(error) ? undefined : noStream(),
-      );
-      if (!response) continue;
-      if (response.status >= 400) return this.#giveUp(response, this.#hasHadStream);
-      this.#backoff.succeeded();
-      this.#hasHadStream = true;
-      if (this.#streamTries > 1) this.#hooks.onGap();
-      return response;
-    }
-  }
-
-  async #giveUp(response: Response, isExpired: boolean): Promise<Response> {
-    await response.body?.cancel();
-    if (response.status !== 404 || this.sessionId === undefined) return noStream();
-    // Some servers have no route for a GET. A listing will show whether it is the session that is missing.
-    if (isExpired) this.#hooks.onExpired();
-    else this.#hooks.onGap();
-    return noStream();
+  #lost(): YardError {
+    const message = `The connection to ${quoted(this.target.server.name)} broke before it answered`;
+    return new YardError("CONNECTION_LOST", message, {
+      hint: "The call may have run, so it was not sent again.",
+    });
   }
 }

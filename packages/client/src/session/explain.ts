@@ -1,5 +1,5 @@
 import { errorMessage, YardError } from "@mcpyard/core";
-import { ProtocolError, SdkError, SdkErrorCode, SdkHttpError, SseError } from "@modelcontextprotocol/client";
+import { ProtocolError, SdkError, SdkErrorCode, SdkHttpError } from "@modelcontextprotocol/client";
 import { causesOf, quoted, ServerError } from "../errors.js";
 import { WrappedData } from "./messages.js";
 import type { Target } from "./target.js";
@@ -31,9 +31,9 @@ export function explain(error: unknown, { server, resolved, signal, output }: Ta
   if (failure) return failure;
 
   const name = quoted(server.name);
-  const status = error instanceof SdkHttpError ? error.status : error instanceof SseError && error.code;
-  if (status && status >= 300) {
-    const text = error instanceof SdkHttpError && status >= 400 ? error.data.text : errorMessage(error);
+  if (error instanceof SdkHttpError && error.status >= 300) {
+    const { status } = error;
+    const text = status >= 400 ? error.data.text : error.message;
     const detail =
       typeof text === "string" && /^[^<]/.test(text.trim()) ? `: ${mask(text.trim()).slice(0, 300)}` : "";
     return new YardError("HTTP_ERROR", `${name} answered HTTP ${status}${detail}`, {

@@ -1,4 +1,5 @@
 import { errorCode, YardError } from "@mcpyard/core";
+import { createAuthorize } from "../authorize.js";
 import type { Context } from "../context.js";
 import { isRefusal } from "../errors.js";
 import { createFetch } from "../fetch.js";
@@ -63,7 +64,7 @@ async function workingSignIn(context: Context, signal: AbortSignal): Promise<Act
   const session = new Session(context);
   if (!id || challenge || !(await session.reload())) return undefined;
   try {
-    await probe({ ...context, fetch: createFetch(context, session) }, signal);
+    await probe({ ...context, fetch: createFetch(context.fetch, createAuthorize(context, session)) }, signal);
   } catch (error) {
     if (errorCode(error) === "AUTH_REQUIRED" || errorCode(error) === "REFRESH_FAILED") return undefined;
     throw error;

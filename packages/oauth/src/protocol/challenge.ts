@@ -1,4 +1,5 @@
 import { splitScopes } from "../context.js";
+import type { HttpAnswer } from "../request.js";
 
 /** What a 401 or 403 asks for, in its `WWW-Authenticate` header. */
 export interface Challenge {
@@ -15,7 +16,7 @@ export interface Challenge {
 const PART = /(?<![\w-])([\w-]+)(?:\s?=\s?(?:"((?:[^"\\]|\\.)*)"|'([^']*)'|([^\s,]*)))?/g;
 
 /** `undefined` unless the response is a 401, or a 403 with an OAuth challenge. */
-export function readChallenge({ status, headers }: Response): Challenge | undefined {
+export function readChallenge({ status, headers }: HttpAnswer): Challenge | undefined {
   if (status !== 401 && status !== 403) return undefined;
   // AWS API Gateway renames the header.
   const header = ["www-authenticate", "x-amzn-remapped-www-authenticate"].flatMap(

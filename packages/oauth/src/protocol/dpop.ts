@@ -1,5 +1,6 @@
 import * as oauth from "oauth4webapi";
 import type { Context } from "../context.js";
+import type { AuthorizedRequest, HttpAnswer, SendAuthorized } from "../request.js";
 import type { ActiveSignIn } from "../store/sign-ins.js";
 
 const ES256 = { name: "ECDSA", namedCurve: "P-256" };
@@ -39,27 +40,34 @@ export function withNonce<T>(request: () => Promise<T>): Promise<T> {
 }
 
 /** A request to the server, with a bound token and a proof of its own. */
-export async function sendWithProof(
+export async function sendWithProof<Answer extends HttpAnswer>(
   context: Context,
   { tokens, dpopKey }: ActiveSignIn,
-  url: string | URL,
-  init: RequestInit & { headers: Headers },
-): Promise<Response> {
-  let last: Response | undefined;
+  { url, method = "GET", isStreamed }: AuthorizedRequest,
+  send: SendAuthorized<Answer>,
+): Promise<Answer> {
+  let last: Answer | undefined;
   const options: oauth.ProtectedResourceRequestOptions = {
     DPoP: await dpopHandle(context, dpopKey),
     [oauth.allowInsecureRequests]: true,
-    async [oauth.customFetch](_, { headers }) {
-      if (last && Symbol.asyncIterator in Object(init.body)) return last;
-      void last?.body?.cancel().catch(() => {});
-      last = await context.fetch(url, { ...init, headers: new Headers(headers) });
-      return last;
+    async [oauth.customFetch](_, { headers: { authorization = "", dpop = "" } }) {
+      if (!last || !isStreamed) {
+        void last?.body?.cancel().catch(() => {});
+        last = await send({ authorization, dpop });
+      }
+      // The library looks only at these, to learn a nonce and whether it was wanted.
+      const headers = new Headers();
+      for (const name of ["dpop-nonce", "www-authenticate"]) {
+        const value = last.headers.get(name);
+        if (value !== null) headers.set(name, value);
+      }
+      return new Response(null, { headers });
     },
   };
-  const { method = "GET", headers } = init;
-  return withNonce(() =>
-    oauth.protectedResourceRequest(tokens.access, method, new URL(url), headers, null, options),
-  ).catch((error) =>
-    error instanceof oauth.WWWAuthenticateChallengeError ? error.response : Promise.reject(error),
-  );
+  await withNonce(() =>
+    oauth.protectedResourceRequest(tokens.access, method, new URL(url), undefined, null, options),
+  ).catch((error) => {
+    if (!(error instanceof oauth.WWWAuthenticateChallengeError)) throw error;
+  });
+  return last as Answer;
 }
