@@ -1,4 +1,4 @@
-// The least that an HTTP server can be, so that a benchmark times the client. /sse answers in a stream.
+// The least that an HTTP server can be, so that a benchmark times the client. /stream answers in a stream.
 import { createServer } from "node:http";
 
 const tools = [{ name: "echo", inputSchema: { type: "object", properties: { text: { type: "string" } } } }];
@@ -14,8 +14,8 @@ function respond({ url }, response, { id, method, params }) {
   const result = results[method]?.(params);
   const answer = result ? { result } : { error: { code: -32601, message: "Method not found" } };
   const json = JSON.stringify({ jsonrpc: "2.0", id, ...answer });
-  response.setHeader("content-type", url === "/sse" ? "text/event-stream" : "application/json");
-  response.end(url === "/sse" ? `event: message\ndata: ${json}\n\n` : json);
+  response.setHeader("content-type", url === "/stream" ? "text/event-stream" : "application/json");
+  response.end(url === "/stream" ? `event: message\ndata: ${json}\n\n` : json);
 }
 
 const server = createServer((request, response) => {

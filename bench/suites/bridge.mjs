@@ -56,12 +56,12 @@ const toHttp = (path) => ({
 });
 
 try {
-  const mcpServers = { json: { url: `${origin}/json` }, sse: { url: `${origin}/sse` }, local: stub() };
+  const mcpServers = { json: { url: `${origin}/json` }, stream: { url: `${origin}/stream` }, local: stub() };
   box.write(box.userConfig, { mcpServers, policy: { "*": rules(10) } });
   report("Calls a second through a bridge", [
     await compare("to HTTP, one at a time", toHttp("json"), 1),
     await compare("to HTTP, 32 at a time", toHttp("json"), 32),
-    await compare("to HTTP that answers in SSE, one at a time", toHttp("sse"), 1),
+    await compare("to HTTP that answers in SSE, one at a time", toHttp("stream"), 1),
     await compare(
       "to stdio, one at a time",
       { mcpyard: bridgeTo("local"), direct: { ...stub(), env: box.env } },
