@@ -13,12 +13,19 @@ import {
   PerRequestHTTPServerTransport,
   ProtocolErrorCode,
   type RequestId,
+  type Server,
   type TransportSendOptions,
 } from "@modelcontextprotocol/server";
 import { dispatcherOf } from "./dispatch.js";
 import { EventStream, eventOf } from "./event-stream.js";
 import { Exchange } from "./exchange.js";
+import { senderOf, whenInvalid } from "./identity.js";
 import { ACCEPTED, type Reply } from "./reply.js";
+
+/** An `McpServer` or a `Server`, of either SDK line. */
+export interface Connectable {
+  connect(transport: never): Promise<void>;
+}
 
 interface RunningCall {
   clientId: RequestId;
@@ -37,7 +44,10 @@ export class Channel extends PerRequestHTTPServerTransport {
   readonly #keepAliveMs: number;
   readonly #dispatch: Dispatch;
   readonly #running = new Map<RequestId, RunningCall>();
-  readonly #streams = new Set<EventStream>();
+  /** Each with what stops watching its credential. */
+  readonly #streams = new Map<EventStream, () => void>();
+  /** Its streams are everyone's, and a resource's address says what someone else has subscribed to. */
+  #hidesUpdates = false;
   #lastNumber = 0;
   #dispatching = false;
 
@@ -49,9 +59,15 @@ export class Channel extends PerRequestHTTPServerTransport {
   }
 
   static async open(server: YardServer, link: Link, keepAliveMs: number): Promise<Channel> {
-    const instance = server.hosting.createInstance(link);
-    const channel = new Channel(link, keepAliveMs, dispatcherOf(instance.server));
-    await instance.connect(channel);
+    const channel = await Channel.over(server.hosting.createInstance(link), link, keepAliveMs);
+    channel.#hidesUpdates = link.shared && server.hosting.sessions;
+    return channel;
+  }
+
+  static async over(instance: Connectable, link: Link, keepAliveMs: number): Promise<Channel> {
+    const server = ("server" in instance ? instance.server : instance) as Server;
+    const channel = new Channel(link, keepAliveMs, dispatcherOf(server));
+    await instance.connect(channel as never);
     return channel;
   }
 
@@ -77,9 +93,10 @@ export class Channel extends PerRequestHTTPServerTransport {
     return new Promise((reply) => {
       const first = this.#lastNumber + 1;
       this.#lastNumber += calls.length;
+      const sender = senderOf(request);
       const onLost = () => {
         // A client with a session cancels by saying so. For any other, leaving is the only way.
-        if (this.#link.shared)
+        if (this.#link.shared || sender?.revoked?.aborted)
           for (const index of calls.keys()) this.#cancel(first + index, "The client left");
       };
       const keepAliveMs = this.#keepAliveMs;
@@ -87,6 +104,7 @@ export class Channel extends PerRequestHTTPServerTransport {
       const mayStream = calls[0]?.method !== "initialize";
       const exchange = new Exchange({
         request,
+        sender,
         mayStream,
         calls: calls.length,
         batch,
@@ -97,22 +115,31 @@ export class Channel extends PerRequestHTTPServerTransport {
       calls.forEach((call, index) => {
         this.#running.set(first + index, { clientId: call.id, method: call.method, exchange });
         this.#dispatching = true;
-        this.#dispatch({ ...call, id: first + index }, { request });
+        this.#dispatch({ ...call, id: first + index }, { request, authInfo: sender?.authInfo });
         this.#dispatching = false;
       });
     });
   }
 
   /** Opens a GET stream, for messages that belong to no call. A session's new stream replaces its old one. */
-  listen(): Reply {
+  listen(request: Request): Reply {
     if (!this.#link.shared) this.endStreams();
-    const stream: EventStream = new EventStream(this.#keepAliveMs, () => this.#streams.delete(stream));
-    this.#streams.add(stream);
+    const streams = this.#streams;
+    const stream = new EventStream(this.#keepAliveMs, end);
+    function end(): void {
+      streams.get(stream)?.();
+      streams.delete(stream);
+      stream.end();
+    }
+    streams.set(stream, whenInvalid(senderOf(request), end));
     return stream.reply;
   }
 
   endStreams(): void {
-    for (const stream of this.#streams) stream.end();
+    for (const [stream, release] of this.#streams) {
+      release();
+      stream.end();
+    }
     this.#streams.clear();
   }
 
@@ -127,8 +154,9 @@ export class Channel extends PerRequestHTTPServerTransport {
     // A shared instance's streams are everyone's, so what concerns one call never goes there.
     if (related !== undefined && this.#link.shared) return;
     if (isRequest && this.#streams.size === 0) throw new Error("The client has no stream open");
+    if (this.#hidesUpdates && message.method === "notifications/resources/updated") return;
     const event = eventOf(json);
-    for (const stream of this.#streams) stream.write(event);
+    for (const stream of this.#streams.keys()) stream.write(event);
   }
 
   override async close(): Promise<void> {

@@ -1,57 +1,101 @@
-import { spellOption, YardError } from "@mcpyard/core";
+import { type App, type Logger, MCPYARD, silentLogger, spellOption, YardError } from "@mcpyard/core";
 import type { YardServer } from "@mcpyard/server-kit";
+import { Eras } from "./eras.js";
 import { allGuards, type GuardOptions } from "./guards/all.js";
 import { type Reply, toReply, toResponse, withHeaders } from "./reply.js";
 import { Router } from "./router.js";
+import { type SdkServer, sdkBackend } from "./sdk-server.js";
 
 export interface EndpointOptions extends GuardOptions {
-  /** Serves without a token even where one is required, for a host that authenticates callers itself. */
+  /** Serves without a token even where one is required. With `authenticate`, none is. */
   noAuth?: boolean;
   /** The time between comments on a quiet stream. Default: 15 s. */
   keepAliveMs?: number;
+  /** Gives no client a session, so that any replica can answer any request. */
+  stateless?: boolean;
+  /** Where failures are reported. Default: the server's own logger. */
+  logger?: Logger;
 }
 
 /** A server as a handler of web requests, behind the guards. */
 export interface Endpoint {
-  /** Answers on whatever path it is mounted. */
-  fetch(request: Request): Promise<Response>;
-  /** Ends streams and gives running calls up to `graceMs` (3 s). The server itself stays open. */
+  /**
+   * Answers on whatever path it is mounted. If your app has read the body, pass it as `parsedBody`: the
+   * parsed value, or its text or bytes, which also keep the digits of large numbers.
+   */
+  fetch(request: Request, options?: { parsedBody?: unknown }): Promise<Response>;
+  /** Ends streams and gives running calls up to `graceMs` (3 s). A `YardServer` itself stays open. */
   close(options?: { graceMs?: number }): Promise<void>;
 }
 
-/** Makes a server mountable in any app that deals in `Request` and `Response`. */
-export function createEndpoint(server: YardServer, options: EndpointOptions = {}): Endpoint {
+/** Makes a server, ours or the SDK's, mountable in any app that deals in `Request` and `Response`. */
+export function createEndpoint(server: YardServer | SdkServer, options: EndpointOptions = {}): Endpoint {
   const { answer, close } = guardedRouter(server, options);
-  return { fetch: async (request) => toResponse(await answer(request)), close };
+  return { fetch: async (request, given) => toResponse(await answer(request, given?.parsedBody)), close };
 }
 
-export function guardedRouter(server: YardServer, options: EndpointOptions) {
-  requireToken(server, server.hosting.needsToken, options);
-  const { token, ...rest } = options;
-  const guard = allGuards({
-    app: server.hosting.app,
-    ...(options.noAuth && token === undefined ? rest : options),
-  });
-  const router = new Router(server, options.keepAliveMs);
+interface Host {
+  name: string;
+  app: App;
+  logger: Logger;
+  needsToken?: string | undefined;
+}
+
+/** What a plain SDK server cannot say of itself comes from the options. */
+export function hostOf(server: YardServer | SdkServer, { app, logger }: EndpointOptions): Host {
+  const own = "hosting" in server ? { ...server.hosting, name: server.name } : undefined;
   return {
-    answer(request: Request): Promise<Reply> {
+    name: own?.name ?? "The server",
+    app: app ?? own?.app ?? MCPYARD,
+    logger: logger ?? own?.logger ?? silentLogger,
+    needsToken: own?.needsToken,
+  };
+}
+
+export function guardedRouter(server: YardServer | SdkServer, options: EndpointOptions) {
+  const host = hostOf(server, options);
+  requireToken(host, host.needsToken, options);
+  const { token, ...rest } = options;
+  const { keepAliveMs = 15_000, stateless = false } = options;
+  const guard = allGuards({ ...(options.noAuth && token === undefined ? rest : options), app: host.app });
+  const backend =
+    "hosting" in server
+      ? new Eras(server, keepAliveMs, stateless)
+      : sdkBackend(server, keepAliveMs, host.logger);
+  const router = new Router(backend, host.logger);
+
+  function proceed(refused: Response | undefined, request: Request, parsedBody: unknown): Promise<Reply> {
+    if (refused) return toReply(refused);
+    const cors = guard.corsHeaders(request);
+    const reply = router.route(request, parsedBody);
+    return cors ? reply.then((plain) => withHeaders(plain, cors)) : reply;
+  }
+
+  return {
+    backend,
+    answer(request: Request, parsedBody?: unknown): Promise<Reply> {
       const refused = guard(request);
-      if (refused) return toReply(refused);
-      const cors = guard.corsHeaders(request);
-      const reply = router.route(request);
-      return cors ? reply.then((plain) => withHeaders(plain, cors)) : reply;
+      if (!(refused instanceof Promise)) return proceed(refused, request, parsedBody);
+      return refused.then(
+        (late) => proceed(late, request, parsedBody),
+        (error) => router.failed(error),
+      );
     },
     close: ({ graceMs }: { graceMs?: number } = {}) => router.close(graceMs),
   };
 }
 
+export function isAuthenticated({ token, authenticate }: EndpointOptions): boolean {
+  return token !== undefined || authenticate !== undefined;
+}
+
 /** Refuses to go on without a token if there is a `reason` to need one. */
 export function requireToken(
-  { name, hosting: { app } }: YardServer,
+  { name, app }: Host,
   reason: string | undefined,
   options: EndpointOptions,
 ): void {
-  if (!reason || options.token !== undefined || options.noAuth) return;
+  if (!reason || isAuthenticated(options) || options.noAuth) return;
   throw new YardError("TOKEN_REQUIRED", `${name} needs a token to be served over HTTP, because ${reason}`, {
     hint: [
       `Make one, and pass it with ${spellOption(app, "token")}:`,

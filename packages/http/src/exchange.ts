@@ -1,4 +1,5 @@
 import { EventStream, eventOf } from "./event-stream.js";
+import { type Admitted, whenRevoked } from "./identity.js";
 import { ACCEPTED, JSON_HEADERS, type Reply } from "./reply.js";
 
 /** Most calls end sooner, and so never pay for the request's abort signal. */
@@ -6,15 +7,18 @@ const WATCH_AFTER_MS = 50;
 /** A call that runs longer becomes a stream, so that no proxy takes it for dead. */
 const FIRST_BYTE_MS = 2_000;
 
+const UNAUTHORIZED: Reply = { status: 401, headers: {} };
+
 export interface ExchangeOptions {
   request: Request;
+  sender: Admitted | undefined;
   /** How many requests the body holds. */
   calls: number;
   batch: boolean;
   mayStream: boolean;
   keepAliveMs: number;
   reply(reply: Reply): void;
-  /** Called if the client leaves before every call is answered. */
+  /** Called if the client leaves, or its credential is withdrawn, before every call is answered. */
   onLost(): void;
 }
 
@@ -25,6 +29,7 @@ export class Exchange {
   #answers: string[] = [];
   #stream: EventStream | undefined;
   #timer: NodeJS.Timeout;
+  #release: (() => void) | undefined;
 
   constructor(options: ExchangeOptions) {
     this.#options = options;
@@ -46,6 +51,7 @@ export class Exchange {
     else if (json) this.#answers.push(json);
     if (--this.#unanswered > 0) return;
     clearTimeout(this.#timer);
+    this.#release?.();
     const { batch, reply } = this.#options;
     // A request must be answered with JSON or a stream, so a cancelled one gets an empty stream.
     if (!json && this.#answers.length === 0) this.#openStream();
@@ -55,7 +61,8 @@ export class Exchange {
   }
 
   #watch(): void {
-    const { request, keepAliveMs } = this.#options;
+    const { request, sender, keepAliveMs } = this.#options;
+    this.#release = whenRevoked(sender, () => this.#lose(UNAUTHORIZED));
     this.#timer = setTimeout(() => this.#openStream(), Math.min(FIRST_BYTE_MS, keepAliveMs));
     if (request.signal.aborted) this.#lose();
     else request.signal.addEventListener("abort", () => this.#lose());
@@ -70,12 +77,13 @@ export class Exchange {
     return this.#stream;
   }
 
-  #lose(): void {
+  #lose(reply = ACCEPTED): void {
     if (this.#unanswered <= 0) return;
     this.#unanswered = 0;
     clearTimeout(this.#timer);
+    this.#release?.();
     this.#stream?.end();
-    this.#options.reply(ACCEPTED);
+    this.#options.reply(reply);
     this.#options.onLost();
   }
 }

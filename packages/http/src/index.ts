@@ -4,5 +4,7 @@ export type { Guard } from "./guards/guard.js";
 export { type HostGuardOptions, hostGuard } from "./guards/host.js";
 export { type OriginGuard, type OriginGuardOptions, originGuard } from "./guards/origin.js";
 export { tokenGuard } from "./guards/token.js";
+export type { Authenticate, Identity } from "./identity.js";
 export { type HttpOptions, type Listener, serveHttp } from "./listen.js";
+export type { SdkServer } from "./sdk-server.js";
 export { readToken } from "./token-source.js";

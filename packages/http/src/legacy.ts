@@ -7,6 +7,7 @@ import {
 import { Channel } from "./channel.js";
 import { acceptsEvents } from "./exchange.js";
 import { visibleHeader } from "./guards/token.js";
+import { senderOf } from "./identity.js";
 import { MAX_STREAMS } from "./modern.js";
 import { type Reply, refusal, withHeaders } from "./reply.js";
 import { Sessions } from "./sessions.js";
@@ -17,11 +18,13 @@ type Body = JSONRPCMessage | JSONRPCMessage[];
 export class LegacyClients {
   readonly #server: YardServer;
   readonly #keepAliveMs: number;
+  readonly #keepsSessions: boolean;
   readonly #sessions = new Sessions();
   #shared: Channel | undefined;
   #opening: Promise<Channel> | undefined;
 
-  constructor(server: YardServer, keepAliveMs: number) {
+  constructor(server: YardServer, keepAliveMs: number, stateless: boolean) {
+    this.#keepsSessions = server.hosting.sessions && !stateless;
     this.#server = server;
     this.#keepAliveMs = keepAliveMs;
   }
@@ -43,14 +46,18 @@ export class LegacyClients {
   get(request: Request): Reply | Promise<Reply> {
     if (!acceptsEvents(request)) return refusal(406, "GET opens a stream: accept text/event-stream");
     return this.#withChannel(request, (channel) =>
-      channel.openStreams < MAX_STREAMS ? channel.listen() : refusal(503, `${MAX_STREAMS} streams are open`),
+      channel.openStreams < MAX_STREAMS
+        ? channel.listen(request)
+        : refusal(503, `${MAX_STREAMS} streams are open`),
     );
   }
 
   async delete(request: Request): Promise<Reply> {
     const id = this.#sessionId(request);
     if (id === null) return withHeaders(refusal(405, "There is no session to end"), { allow: "GET, POST" });
-    return (await this.#sessions.end(id)) ? { status: 200, headers: {} } : SESSION_NOT_FOUND;
+    if (!this.#sessions.use(id, senderOf(request))) return SESSION_NOT_FOUND;
+    await this.#sessions.end(id);
+    return { status: 200, headers: {} };
   }
 
   endStreams(): void {
@@ -66,8 +73,8 @@ export class LegacyClients {
     const channel = await this.#open(false);
     const reply = await channel.post(message, request);
     const agreed = typeof reply.body === "string" && "result" in JSON.parse(reply.body);
-    const wanted = agreed && this.#server.hosting.sessions;
-    const id = wanted ? this.#sessions.add(channel) : undefined;
+    const wanted = agreed && this.#keepsSessions;
+    const id = wanted ? this.#sessions.add(channel, senderOf(request)) : undefined;
     if (id) return withHeaders(reply, { "mcp-session-id": id });
     await channel.close();
     return wanted ? refusal(503, "Too many sessions are in use") : reply;
@@ -82,7 +89,7 @@ export class LegacyClients {
       );
     }
     const id = this.#sessionId(request);
-    const channel = id === null ? this.#shared : this.#sessions.use(id);
+    const channel = id === null ? this.#shared : this.#sessions.use(id, senderOf(request));
     if (channel) return use(channel);
     if (id !== null) return SESSION_NOT_FOUND;
     this.#opening ??= this.#open(true);
@@ -93,7 +100,7 @@ export class LegacyClients {
   }
 
   #sessionId(request: Request): string | null {
-    return this.#server.hosting.sessions ? request.headers.get("mcp-session-id") : null;
+    return this.#keepsSessions ? request.headers.get("mcp-session-id") : null;
   }
 
   #open(shared: boolean): Promise<Channel> {

@@ -9,8 +9,9 @@ import { errorCode, errorMessage, spellOption, YardError } from "@mcpyard/core";
 import type { YardServer } from "@mcpyard/server-kit";
 import { Hono } from "hono/tiny";
 import { type ListenAddress, parseListenAddress } from "./address.js";
-import { type EndpointOptions, guardedRouter, requireToken } from "./endpoint.js";
+import { type EndpointOptions, guardedRouter, hostOf, isAuthenticated, requireToken } from "./endpoint.js";
 import type { Reply } from "./reply.js";
+import type { SdkServer } from "./sdk-server.js";
 
 export interface HttpOptions extends Omit<EndpointOptions, "address" | "port"> {
   /** `HOST:PORT`. Port 0 picks a free one. Any host but loopback needs `allowRemote`. */
@@ -30,7 +31,7 @@ const SOCKET_BUFFER = 16 * 1024;
 const FLUSH_MS = 500;
 
 /** Serves at `/mcp` on a port of its own, with `/healthz` for balancers. */
-export async function serveHttp(server: YardServer, options: HttpOptions): Promise<Listener> {
+export async function serveHttp(server: YardServer | SdkServer, options: HttpOptions): Promise<Listener> {
   const address = parseListenAddress(options.listen);
   if (!address.loopback && !options.allowRemote) {
     throw new YardError("REMOTE_NOT_ALLOWED", `${address.hostname} can be reached from other machines`, {
@@ -39,7 +40,8 @@ export async function serveHttp(server: YardServer, options: HttpOptions): Promi
     });
   }
   const exposed = address.loopback ? undefined : "other machines can reach it";
-  requireToken(server, server.hosting.needsToken ?? exposed, options);
+  const host = hostOf(server, options);
+  requireToken(host, host.needsToken ?? exposed, options);
 
   const http = createServer({ keepAliveTimeout: IDLE_SOCKET_MS, requestTimeout: 120_000 });
   const port = await bind(http, address);
@@ -65,10 +67,10 @@ export async function serveHttp(server: YardServer, options: HttpOptions): Promi
   http.on("request", getRequestListener(app.fetch, { overrideGlobalObjects: false }));
 
   const url = `http://${address.hostname}:${port}/mcp`;
-  if (options.token === undefined) {
+  if (!isAuthenticated(options)) {
     const who = address.loopback ? "every local process" : "anyone who can reach the port";
-    const { logger, app } = server.hosting;
-    logger.warn(`${server.name} is unauthenticated: ${who} can call it. See ${spellOption(app, "token")}.`);
+    const { name, logger, app } = host;
+    logger.warn(`${name} is unauthenticated: ${who} can call it. See ${spellOption(app, "token")}.`);
   }
   return {
     url,

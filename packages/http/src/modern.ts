@@ -1,10 +1,10 @@
 import { ownValue } from "@mcpyard/core";
 import type { Link, YardServer } from "@mcpyard/server-kit";
-import { createMcpHandler, type JSONRPCRequest, type McpHttpHandler } from "@modelcontextprotocol/server";
+import { createMcpHandler, type JSONRPCRequest } from "@modelcontextprotocol/server";
 import { Channel } from "./channel.js";
-import { EventStream } from "./event-stream.js";
+import { answerFrom, type Entry } from "./entry.js";
 import { visibleHeader } from "./guards/token.js";
-import { type Reply, toReply } from "./reply.js";
+import type { Reply } from "./reply.js";
 
 /** The most streams that wait for changes, in each era. */
 export const MAX_STREAMS = 10_000;
@@ -28,9 +28,9 @@ const NAMED_BY: Record<string, string> = {
 export class ModernClients {
   readonly #server: YardServer;
   readonly #keepAliveMs: number;
-  readonly #entry: McpHttpHandler;
+  readonly #entry: Entry;
   /** Apart from the other, so that its streams can end while calls finish. */
-  readonly #listenEntry: McpHttpHandler;
+  readonly #listenEntry: Entry;
   readonly #mirrorsArguments = new WeakMap<object, boolean>();
   #shared: Channel | undefined;
   #opening: Promise<Channel> | undefined;
@@ -100,30 +100,8 @@ export class ModernClients {
     return !mirrors;
   }
 
-  /** An entry's answer. Its streams queue without limit, so they are read at once into one of ours. */
-  async #relay(
-    entry: McpHttpHandler,
-    parsedBody: unknown,
-    request: Request,
-    done: () => void,
-  ): Promise<Reply> {
-    const response = await entry.fetch(request, { parsedBody });
-    if (!response.body || response.headers.get("content-type") !== "text/event-stream") {
-      done();
-      return toReply(response);
-    }
-    const reader = response.body.getReader();
-    const stream = new EventStream(this.#keepAliveMs, () => reader.cancel().catch(() => {}));
-    const copy = async () => {
-      for (let next = await reader.read(); !next.done; next = await reader.read()) {
-        stream.write(Buffer.from(next.value).toString());
-      }
-    };
-    const finish = () => {
-      stream.end();
-      done();
-    };
-    copy().then(finish, finish);
-    return stream.reply;
+  #relay(entry: Entry, parsedBody: unknown, request: Request, done: () => void): Promise<Reply> {
+    const listens = entry === this.#listenEntry;
+    return answerFrom(entry, { request, parsedBody, keepAliveMs: this.#keepAliveMs, listens, done });
   }
 }

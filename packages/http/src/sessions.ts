@@ -1,10 +1,15 @@
 import type { Channel } from "./channel.js";
+import { type Admitted, whenRevoked } from "./identity.js";
 
 const MAX_SESSIONS = 2_000;
+/** So that one named caller cannot push out the others. */
+const MAX_SESSIONS_EACH = 500;
 const IDLE_MS = 3_600_000;
 
 interface Session {
   channel: Channel;
+  owner: string | undefined;
+  release(): void;
   usedAt: number;
   timer: NodeJS.Timeout;
 }
@@ -16,9 +21,13 @@ export class Sessions {
   readonly #byId = new Map<string, Session>();
 
   /** The new session's id, or none when every place is in use. */
-  add(channel: Channel): string | undefined {
-    if (this.#byId.size >= MAX_SESSIONS) {
-      const idle = [...this.#byId].filter(([, session]) => !isBusy(session));
+  add(channel: Channel, sender: Admitted | undefined): string | undefined {
+    const owner = sender?.key;
+    const own = owner === undefined ? [] : [...this.#byId].filter(([, session]) => session.owner === owner);
+    if (this.#byId.size >= MAX_SESSIONS || own.length >= MAX_SESSIONS_EACH) {
+      const idle = (own.length >= MAX_SESSIONS_EACH ? own : [...this.#byId]).filter(
+        ([, session]) => !isBusy(session),
+      );
       if (idle.length === 0) return undefined;
       void this.end(idle.reduce((a, b) => (b[1].usedAt < a[1].usedAt ? b : a))[0]);
     }
@@ -27,24 +36,27 @@ export class Sessions {
       if (isBusy(session)) session.usedAt = Date.now();
       else if (Date.now() - session.usedAt >= IDLE_MS) void this.end(id);
     };
-    const session = { channel, usedAt: Date.now(), timer: setInterval(expire, IDLE_MS / 4).unref() };
+    const timer = setInterval(expire, IDLE_MS / 4).unref();
+    const release = whenRevoked(sender, () => void this.end(id));
+    const session = { channel, owner, release, usedAt: Date.now(), timer };
     this.#byId.set(id, session);
     return id;
   }
 
-  use(id: string): Channel | undefined {
+  /** To anyone but its owner, a session does not exist. */
+  use(id: string, sender: Admitted | undefined): Channel | undefined {
     const session = this.#byId.get(id);
-    if (session) session.usedAt = Date.now();
-    return session?.channel;
+    if (!session || session.owner !== sender?.key) return undefined;
+    session.usedAt = Date.now();
+    return session.channel;
   }
 
-  /** Whether there was such a session. */
-  async end(id: string): Promise<boolean> {
+  async end(id: string): Promise<void> {
     const session = this.#byId.get(id);
     this.#byId.delete(id);
     clearInterval(session?.timer);
+    session?.release();
     await session?.channel.close();
-    return session !== undefined;
   }
 
   channels(): Channel[] {

@@ -29,7 +29,7 @@ export function originGuard(options: OriginGuardOptions = {}): OriginGuard {
     if (origin === null || !allowed.has(origin)) return undefined;
     return {
       "access-control-allow-origin": origin,
-      "access-control-expose-headers": "mcp-session-id, mcp-protocol-version",
+      "access-control-expose-headers": "mcp-session-id, mcp-protocol-version, www-authenticate",
       vary: "origin",
     };
   }

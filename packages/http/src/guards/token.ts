@@ -1,5 +1,6 @@
 import { timingSafeEqual } from "node:crypto";
 import { YardError } from "@mcpyard/core";
+import { senderOf } from "../identity.js";
 import type { Guard } from "./guard.js";
 
 /** The token that each admitted request presented, so that no handler gets to pass it on. */
@@ -19,7 +20,7 @@ export function tokenGuard(token: string): Guard {
   }
   const expected = Buffer.from(secret);
   return (request) => {
-    const given = Buffer.from(/^bearer +(.+)$/i.exec(request.headers.get("authorization") ?? "")?.[1] ?? "");
+    const given = Buffer.from(bearerOf(request) ?? "");
     const sameLength = given.length === expected.length;
     // The comparison runs whatever the length, so that its time tells nothing.
     if (!timingSafeEqual(sameLength ? given : expected, expected) || !sameLength) {
@@ -30,9 +31,15 @@ export function tokenGuard(token: string): Guard {
   };
 }
 
-/** A header of the request, unless it holds our token. */
+/** The bearer token that a request presents. */
+export function bearerOf(request: Request): string | undefined {
+  return /^bearer +(.+)$/i.exec(request.headers.get("authorization") ?? "")?.[1];
+}
+
+/** A header of the request, unless it holds the token that let it in. */
 export function visibleHeader(request: Request, name: string): string | undefined {
   const value = request.headers.get(name) ?? undefined;
-  const secret = presented.get(request);
+  const secret =
+    presented.get(request) ?? (senderOf(request) && request.headers.get("authorization")?.split(" ").at(-1));
   return secret && value?.includes(secret) ? undefined : value;
 }
