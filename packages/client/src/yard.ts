@@ -1,6 +1,6 @@
 import { EventEmitter } from "node:events";
 import type { Host } from "@mcpyard/core";
-import { assertNamedConfigsRead, type ServerList } from "@mcpyard/trust";
+import { assertNamedConfigsRead, assertSourcesValid, type ServerList } from "@mcpyard/trust";
 import type { CallToolResult, GetPromptResult, Tool } from "@modelcontextprotocol/client";
 import type { Step } from "./calls/call.js";
 import { Chain } from "./calls/chain.js";
@@ -40,7 +40,14 @@ export class Yard extends EventEmitter<YardEvents> {
     });
     this.#listings = new Listings(this.#roster, this.oversight, options);
     this.#roster.reload();
-    assertNamedConfigsRead(this.servers);
+    try {
+      assertNamedConfigsRead(this.servers);
+      assertSourcesValid(this.servers, options.sources);
+    } catch (error) {
+      // A watching roster would go on trying to read.
+      void this.#roster.close();
+      throw error;
+    }
     if (options.watch) this.#timer = setInterval(() => this.#look(), WATCH_INTERVAL_MS).unref();
   }
 
@@ -219,7 +226,8 @@ export class Yard extends EventEmitter<YardEvents> {
 
 /**
  * Reads the config, applies the trust gate and loads the cached catalogues. It starts no server.
- * Rejects with `CONFIG_INVALID` if a file of `mcpConfig` is broken.
+ * Rejects with `CONFIG_INVALID` if a file of `mcpConfig` is broken, and with `SERVER_INVALID` for a
+ * mistake in `sources`.
  */
 export function openYard(options: YardOptions = {}): Promise<Yard> {
   return Yard.open(options);

@@ -32,6 +32,7 @@ export type {
   Transport,
 } from "./entry/schema.js";
 export { describeTarget } from "./entry/target.js";
+export type { RemoteConfig, ServerConfig, StdioConfig } from "./entry/written.js";
 export { type JsonDocument, type JsonPath, type ParseOptions, parseDocument } from "./jsonc/document.js";
 export { removeKey, setKeys } from "./jsonc/edit.js";
 export { isInlineJson, loadConfig } from "./load.js";
@@ -61,7 +62,7 @@ export {
 export {
   type StoredSecret,
   secretIndex,
-  secretKey,
   secretValue,
+  secretValues,
   storedSecretsOf,
 } from "./variables/stored.js";

@@ -9,6 +9,7 @@ import {
   YardError,
   yardPaths,
 } from "@mcpyard/core";
+import { assertConfigOptions } from "./check-options.js";
 import { SCOPES, type Scope, type ServerEntry } from "./entry/entry.js";
 import { isBridge } from "./entry/gateway.js";
 import { type JsonDocument, parseDocument, parseGeneratedDocument } from "./jsonc/document.js";
@@ -31,6 +32,7 @@ import { readLocalServers, syncIsOffInBrokenConfig } from "./sources/user-config
 
 /** Reads every scope. It runs nothing and expands nothing, and a bad file or entry never throws. */
 export function loadConfig(options: ConfigOptions = {}): Config {
+  assertConfigOptions(options);
   const host = resolveHost(options);
   const reader = new ConfigReader(host, findProject(host.cwd, host.home), options.lastGood, options.parsed);
   // What lies below a broken one is left unread, or a namesake there would take its calls.

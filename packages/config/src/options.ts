@@ -1,5 +1,6 @@
 import type { HostOptions } from "@mcpyard/core";
 import type { Scope, ServerEntry } from "./entry/entry.js";
+import type { ServerConfig } from "./entry/written.js";
 import type { JsonDocument } from "./jsonc/document.js";
 import type { Problem } from "./problem.js";
 import type { Project } from "./project.js";
@@ -8,8 +9,10 @@ import type { Project } from "./project.js";
 export interface HostSource {
   /** Shown as the entries' `source`. */
   readonly name: string;
-  /** Entries by name, in the shape of `.mcp.json`. */
-  readonly mcpServers: Readonly<Record<string, unknown>>;
+  /** Entries by name. `openYard` rejects if one is invalid. */
+  readonly mcpServers: Readonly<Record<string, ServerConfig>>;
+  /** For entries that others wrote: an invalid one is left out, with its problem, as a file's is. */
+  readonly skipInvalid?: boolean;
 }
 
 export interface ReadOptions extends HostOptions {
@@ -22,6 +25,7 @@ export interface ConfigOptions extends ReadOptions {
   mcpConfig?: readonly string[];
   /** Use only `mcpConfig`. */
   strictMcpConfig?: boolean;
+  /** The host's own servers, below the user's in precedence. */
   sources?: readonly HostSource[];
   /** Load only these scopes, besides `mcpConfig`. Default: all. */
   scopes?: readonly Scope[];

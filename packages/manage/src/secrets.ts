@@ -1,4 +1,4 @@
-import { type StoredSecret, secretIndex, secretKey, secretValue } from "@mcpyard/config";
+import { type StoredSecret, secretIndex, secretValue, secretValues } from "@mcpyard/config";
 import { didYouMean, type HostOptions, printable, resolveHost, YardError } from "@mcpyard/core";
 
 const MAX_SECRETS = 10_000;
@@ -33,13 +33,13 @@ export async function storeSecret(
   if (others(index.read().secrets).length >= MAX_SECRETS)
     throw new YardError("LIMIT_EXCEEDED", `The limit of ${MAX_SECRETS} stored secrets is reached`);
 
-  const credentials = await credentialsOf(host);
+  const credentials = secretValues(host);
   // In this order, a kill between two steps leaves the old secret or the new one.
-  if ("value" in source) await credentials.set(secretKey(name), source.value);
+  if ("value" in source) await credentials.set(name, source.value);
   await index.update((state) => {
     state.secrets = [...others(state.secrets), "value" in source ? { name } : { name, command: text }];
   });
-  if ("command" in source) await credentials.delete(secretKey(name));
+  if ("command" in source) await credentials.delete(name);
 }
 
 /** The stored secrets by name, without their values. */
@@ -58,9 +58,9 @@ export async function readSecret(name: string, options: HostOptions = {}): Promi
 export async function removeSecret(name: string, options: HostOptions = {}): Promise<void> {
   const secrets = listSecrets(options);
   const listed = secrets.find((secret) => secret.name === name);
-  const credentials = await credentialsOf(options);
+  const credentials = secretValues(resolveHost(options));
   // A bundle's secrets have a slash in their names, and go with the bundle.
-  const isHeld = !name.includes("/") && (await credentials.get(secretKey(name))) !== undefined;
+  const isHeld = !name.includes("/") && (await credentials.get(name)) !== undefined;
   if (!listed && !isHeld) {
     const hint = didYouMean(
       name,
@@ -72,12 +72,8 @@ export async function removeSecret(name: string, options: HostOptions = {}): Pro
     options.logger?.warn(
       `No server gets ${name} now, but its value was out of reach. Remove it again where the keychain is open.`,
     );
-  await credentials.delete(secretKey(name));
+  await credentials.delete(name);
   await secretIndex(resolveHost(options)).update((state) => {
     state.secrets = state.secrets.filter((secret) => secret.name !== name);
   });
-}
-
-async function credentialsOf(options: HostOptions) {
-  return (await import("@mcpyard/core/credentials")).openCredentialStore(options);
 }

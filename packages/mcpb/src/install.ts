@@ -1,6 +1,6 @@
 import { existsSync, renameSync, statSync } from "node:fs";
 import { join, resolve } from "node:path";
-import { addServer, type ServerEntry, secretKey } from "@mcpyard/config";
+import { addServer, type ServerEntry, secretValues } from "@mcpyard/config";
 import {
   type ErrorCode,
   errorCode,
@@ -11,7 +11,6 @@ import {
   whenFree,
   YardError,
 } from "@mcpyard/core";
-import { openCredentialStore } from "@mcpyard/core/credentials";
 import { cleanUpAfter } from "@mcpyard/manage";
 import { BundleStore, type InstallRecord, secretIdsOf } from "@mcpyard/manage/bundles";
 import type { UnpackOptions } from "./archive/contents.js";
@@ -60,7 +59,7 @@ export async function planBundle(file: string, options: PlanOptions = {}): Promi
     const next = { ...record, looseSecrets, supplied: [...supplied], isChanging: undefined };
     await file.update((state) => Object.assign(state, overlay ? { looseSecrets, isChanging: true } : next));
     try {
-      for (const [secret, value] of secrets) await openCredentialStore(host).set(secretKey(secret), value);
+      for (const [secret, value] of secrets) await secretValues(host).set(secret, value);
       unpacking.signal?.throwIfAborted();
       if (overlay) overlay.apply(draft, contents.folders, supplied);
       else await whenFree(() => renameSync(draft, plan.folder));

@@ -1,6 +1,5 @@
-import { entryJson, formatProblem, loadConfig, secretKey } from "@mcpyard/config";
+import { entryJson, formatProblem, loadConfig, secretValues } from "@mcpyard/config";
 import { printable, spellOption, YardError } from "@mcpyard/core";
-import { openCredentialStore } from "@mcpyard/core/credentials";
 import { type BundleStore, secretId } from "@mcpyard/manage/bundles";
 import type { Manifest } from "./manifest.js";
 import type { SettingValues } from "./settings.js";
@@ -47,11 +46,11 @@ export async function findPrevious(
   }
 
   const record = store.record(id).read();
-  const credentials = openCredentialStore(store.host);
+  const credentials = secretValues(store.host);
   const settings = new Map<string, string[]>();
   for (const [index, { key, values }] of record.settings.entries()) {
     const read = (_: unknown, position: number) =>
-      credentials.get(secretKey(secretId(id, record.generation, index, position)));
+      credentials.get(secretId(id, record.generation, index, position));
     const found =
       typeof values === "number" ? await Promise.all(Array.from({ length: values }, read)) : values;
     if (found.every((value) => value !== undefined)) settings.set(key, found);

@@ -1,4 +1,4 @@
-import { formatProblem, type Scope } from "@mcpyard/config";
+import { formatProblem, type HostSource, type Scope } from "@mcpyard/config";
 import {
   didYouMean,
   type ErrorCode,
@@ -38,6 +38,19 @@ export function findServer(list: ServerList, name: string, scope?: Scope): Serve
 export function assertNamedConfigsRead({ problems }: ServerList): void {
   const broken = problems.find(({ scope, isStale }) => scope === "cli" && !isStale);
   if (broken) throw new YardError("CONFIG_INVALID", formatProblem(broken));
+}
+
+/** A host's own entries are its code. Throws `SERVER_INVALID` for a mistake in one. */
+export function assertSourcesValid({ statuses }: ServerList, sources: readonly HostSource[] = []): void {
+  const isOwn = (name: string) => sources.some((source) => source.name === name && !source.skipInvalid);
+  for (const { entry } of statuses) {
+    if (entry.scope !== "host" || entry.problem?.severity !== "error" || !isOwn(entry.source)) continue;
+    throw new YardError(
+      "SERVER_INVALID",
+      `"${printable(entry.name)}" cannot be used: ${formatProblem(entry.problem)}`,
+      { hint: "Fix the entry. If others wrote it, give its source `skipInvalid: true`." },
+    );
+  }
 }
 
 /** The server of that name, if it may run. Otherwise throws an error that says how to get there. */

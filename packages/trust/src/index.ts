@@ -1,7 +1,13 @@
 export { type ApprovedServer, assertApproved } from "./approved-server.js";
 export { approveServer, rejectServer, resetProjectChoices } from "./decisions.js";
 export { describeEntry } from "./describe.js";
-export { assertNamedConfigsRead, findServer, requireApproved, unavailableError } from "./find.js";
+export {
+  assertNamedConfigsRead,
+  assertSourcesValid,
+  findServer,
+  requireApproved,
+  unavailableError,
+} from "./find.js";
 export {
   type GateOptions,
   loadServers,

@@ -1,9 +1,8 @@
-import { escapeTemplate } from "@mcpyard/core";
-import { openCredentialStore } from "@mcpyard/core/credentials";
+import { escapeTemplate, resolveHost } from "@mcpyard/core";
 import { sandbox } from "@mcpyard/testing";
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { parseEntry, resolveServer, secretKey } from "../index.js";
+import { parseEntry, resolveServer, secretValues } from "../index.js";
 
 function resolve(raw, env = {}, { scope = "user", folder = "/work-folder", home = "/home-folder" } = {}) {
   const server = {
@@ -94,7 +93,7 @@ test("a project's helper sees only the secrets that it names, and its text is le
 
 test("a stored secret reaches the user's own entries and no project's", async () => {
   const { home, env, host } = sandbox();
-  await openCredentialStore(host).set(secretKey("id"), "CANARY");
+  await secretValues(resolveHost(host)).set("id", "CANARY");
   const raw = { command: "x", args: ["${secret:id}"] };
   const mine = await resolve(raw, env, { home });
   expect(mine.definition.args).toEqual(["CANARY"]);

@@ -21,7 +21,7 @@ import { withOwnCode } from "./own-code.js";
 import { leftToProgram, mapTemplates } from "./references.js";
 import { LOADS_CODE, runsFolder } from "./runners.js";
 import { scriptIndex, scriptWithVariables } from "./shell.js";
-import { secretValue, storedSecretsOf } from "./stored.js";
+import { isBundleSecret, secretValue, storedSecretsOf } from "./stored.js";
 
 /** What resolving needs to know. An `ApprovedServer` is one. */
 export interface Resolvable {
@@ -163,7 +163,7 @@ function searchRules(): Record<string, string> {
 }
 
 function unreadableError(server: string, secret: string): YardError {
-  const remedy = secret.startsWith("mcpb/") ? "install the bundle again" : "store it";
+  const remedy = isBundleSecret(secret) ? "install the bundle again" : "store it";
   return new YardError("VARIABLE_UNSET", `"${server}" needs \${secret:${secret}}, which is not set`, {
     hint: `If the keychain holds it, that is locked or out of reach, as over SSH. Unlock it, or ${remedy}.`,
   });
@@ -173,7 +173,7 @@ function unsetError(server: string, unset: Reference[]): YardError {
   const names = [...new Set(unset.map(({ kind, name, written }) => (kind === "env" ? name : written)))];
   const hints = {
     env: `Set it in the environment, store a secret of that name, or give a default as \${${names[0]}:-value}.`,
-    secret: unset[0]?.name.startsWith("mcpb/")
+    secret: isBundleSecret(unset[0]?.name ?? "")
       ? "A bundle's secrets are for user or local scope; install the bundle again to store it."
       : "Store a secret of that name.",
     foreign: "Only another client can fill that in; replace it with an environment variable, as ${NAME}.",

@@ -1,5 +1,6 @@
 import { join } from "node:path";
 import { type Host, stateFile, yardPaths } from "@mcpyard/core";
+import type { CredentialStore } from "@mcpyard/core/credentials";
 import * as z from "zod/mini";
 import type { Scope } from "../entry/entry.js";
 import type { ServerDefinition } from "../entry/schema.js";
@@ -23,9 +24,24 @@ export function secretIndex(host: Host) {
   });
 }
 
-/** The credential-store key of the value that `${secret:ID}` stands for. */
-export function secretKey(id: string): string {
-  return `secret:${id}`;
+const keyOf = (id: string) => `secret:${id}`;
+
+/** Whether it names a bundle's setting. The bundle's entry holds that name, and no index does. */
+export function isBundleSecret(id: string): boolean {
+  return id.startsWith("mcpb/");
+}
+
+/** The values that `${secret:ID}` stands for, by ID. */
+export function secretValues(host: Host): CredentialStore {
+  const isListed = (key: string) => isBundleSecret(key.slice(keyOf("").length));
+  const opened = import("@mcpyard/core/credentials").then(({ openCredentialStore }) =>
+    openCredentialStore({ ...host, isListed }),
+  );
+  return {
+    get: async (id) => (await opened).get(keyOf(id)),
+    set: async (id, value) => (await opened).set(keyOf(id), value),
+    delete: async (id) => (await opened).delete(keyOf(id)),
+  };
 }
 
 /** The stored secrets that an entry would get: those that it names, and those that stand in for an unset variable. */
@@ -56,6 +72,5 @@ export function storedSecretsOf(
 export async function secretValue({ name, command }: StoredSecret, host: Host): Promise<string | undefined> {
   if (command !== undefined)
     return (await import("./secret-command.js")).runSecretCommand(name, command, host);
-  const { openCredentialStore } = await import("@mcpyard/core/credentials");
-  return openCredentialStore(host).get(secretKey(name));
+  return secretValues(host).get(name);
 }

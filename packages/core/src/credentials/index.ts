@@ -1,2 +1,2 @@
 export { homeTag } from "./keychain.js";
-export { type CredentialStore, openCredentialStore } from "./store.js";
+export { type CredentialOptions, type CredentialStore, openCredentialStore } from "./store.js";

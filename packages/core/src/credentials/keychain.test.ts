@@ -1,8 +1,11 @@
+import { secretValues } from "@mcpyard/config";
 import { createAuth } from "@mcpyard/oauth";
 import { sandbox } from "@mcpyard/testing";
 import { atTheBrowser } from "@mcpyard/testing/oauth-mock";
 import { oauthMock } from "@mcpyard/testing/oauth-setup";
 import { expect, test, vi } from "vitest";
+import { localStorage } from "../../../oauth/src/store/storage.js";
+import { resolveHost } from "../host.js";
 import { silentLogger } from "../logger.js";
 import { openCredentialStore } from "./index.js";
 
@@ -76,10 +79,16 @@ test("homes that a host gives its users share no record", async () => {
 
 test("such a home still opens the records that its files list, which have no tag", async () => {
   const { host, box } = setUp();
-  const keys = ["oauth:tokens:0a", "oauth:client-secret:0b", "secret:mcpb/notes-0c/0.0"];
+  const keys = ["oauth:tokens:0a", "oauth:client-secret:0b", "secret:mcpb/notes-0c/0.0", "secret:OWN"];
   for (const key of keys) vault.records.set(key, key);
-  const store = openCredentialStore({ ...host, home: box.path("u1") });
-  expect(await Promise.all(keys.map(store.get))).toEqual(keys);
+  const other = resolveHost({ ...host, home: box.path("u1") });
+  const [signIns, secrets] = [localStorage(other, "account").secrets, secretValues(other)];
+  expect([
+    await signIns.get("oauth:tokens:0a"),
+    await signIns.get("oauth:client-secret:0b"),
+    await secrets.get("mcpb/notes-0c/0.0"),
+    await secrets.get("OWN"),
+  ]).toEqual([...keys.slice(0, 3), undefined]);
 });
 
 test("two homes that sign in to one server share neither tokens nor a client secret", async () => {

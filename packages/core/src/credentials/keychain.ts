@@ -6,8 +6,8 @@ const PART_LENGTH = 1_200;
 /** What a record holds in place of a secret that was split: the parts' batch, and their number. */
 const SPLIT = /^\u{1f9e9}parts:([\w-]+):(\d{1,4})$/u;
 
-/** A home's own files hold the whole keys of these, so only that home asks for them. Any other key is derived. */
-const LISTED_KEY = /^(oauth:(tokens|client-secret):|secret:mcpb\/)/;
+/** Spelled so that no bundler follows it: a native binding cannot be bundled. */
+const BINDING = ["@napi-rs", "keyring"].join("/");
 
 /** What keeps a home's keys apart, since every home that a system user works in has the one keychain. */
 export function homeTag(host: Host): string {
@@ -18,15 +18,15 @@ export function homeTag(host: Host): string {
  * The OS keychain, if there is one to try. Its methods reject if it does not answer. A secret that is too
  * long for one record is kept in several.
  */
-export function openKeychain(host: Host) {
+export function openKeychain(host: Host, isListed?: (key: string) => boolean) {
   if (host.env.MCPYARD_CREDENTIAL_STORE === "file") return undefined;
   if (process.platform === "linux" && !host.env.DBUS_SESSION_BUS_ADDRESS) return undefined;
 
   let binding: Promise<typeof import("@napi-rs/keyring")> | undefined;
   async function record(key: string) {
-    binding ??= import("@napi-rs/keyring");
+    binding ??= import(/* webpackIgnore: true */ /* @vite-ignore */ BINDING);
     const { AsyncEntry } = await binding;
-    const prefix = LISTED_KEY.test(key) ? "" : homeTag(host);
+    const prefix = isListed?.(key) ? "" : homeTag(host);
     // Linux would otherwise fall back to a kernel keyring that a reboot empties.
     return new AsyncEntry(host.app.name, prefix + key, { linux: { store: "secret-service" } });
   }

@@ -13,11 +13,20 @@ export interface CredentialStore {
   delete(key: string): Promise<void>;
 }
 
+/** Whose store to open. */
+export interface CredentialOptions extends HostOptions {
+  /**
+   * Whether the home's own files hold this key whole, so that no other home asks for it. Any other key gets
+   * the `homeTag` in the keychain.
+   */
+  isListed?(key: string): boolean;
+}
+
 /**
  * The OS keychain where a durable one answers, else `credentials.json` (0600) in the state folder.
  * `MCPYARD_CREDENTIAL_STORE=file` skips the keychain.
  */
-export function openCredentialStore(options: HostOptions = {}): CredentialStore {
+export function openCredentialStore(options: CredentialOptions = {}): CredentialStore {
   const host = resolveHost(options);
   const file = stateFile(join(yardPaths(host).stateDir, "credentials.json"), {
     version: 1,
@@ -25,7 +34,7 @@ export function openCredentialStore(options: HostOptions = {}): CredentialStore 
     empty: () => ({ secrets: {} as Record<string, string> }),
   });
   const inFile = (key: string) => ownValue(file.read().secrets, key);
-  const keychain = openKeychain(host);
+  const keychain = openKeychain(host, options.isListed);
   const unavailable = (error: unknown) =>
     void host.logger.debug(`The keychain is not available: ${errorMessage(error)}`);
 

@@ -44,5 +44,8 @@ function startWatchdog(): Socket | undefined {
   });
   // Without a watchdog, `stop()` still ends every group.
   watchdog.on("error", () => {}).unref();
-  return (watchdog.stdin as Socket | undefined)?.on("error", () => {}).unref();
+  const stdin = (watchdog.stdin as Socket | undefined)?.on("error", () => {});
+  // Bun's pipes have no `unref`, and keep no process alive.
+  stdin?.unref?.();
+  return stdin;
 }

@@ -1,6 +1,6 @@
 import { readdirSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { secretKey } from "@mcpyard/config";
+import { secretValues } from "@mcpyard/config";
 import {
   errorCode,
   errorMessage,
@@ -10,7 +10,6 @@ import {
   withLock,
   yardPaths,
 } from "@mcpyard/core";
-import { openCredentialStore } from "@mcpyard/core/credentials";
 import * as z from "zod/mini";
 
 // Each install has an id of its own, a folder `<id>` and a record `<id>.json`, which an upgrade keeps.
@@ -140,7 +139,7 @@ export class BundleStore {
   }
 
   async #deleteSecrets(ids: readonly string[]): Promise<void> {
-    for (const id of new Set(ids)) await openCredentialStore(this.host).delete(secretKey(id));
+    for (const id of new Set(ids)) await secretValues(this.host).delete(id);
   }
 
   #ids(extension: string): string[] {

@@ -4,6 +4,9 @@ import { type CredentialStore, openCredentialStore } from "@mcpyard/core/credent
 import * as z from "zod/mini";
 import { type Account, accountSchema, emptyAccount } from "./account.js";
 
+/** The account's record holds these keys. A pending sign-in's is derived. */
+const LISTED_KEY = /^oauth:(tokens|client-secret):/;
+
 /** Where one account is kept. */
 export interface Storage {
   readonly secrets: CredentialStore;
@@ -26,7 +29,7 @@ export function accountFile(host: Host) {
 export function localStorage(host: Host, account: string): Storage {
   const file = accountFile(host);
   return {
-    secrets: openCredentialStore(host),
+    secrets: openCredentialStore({ ...host, isListed: (key) => LISTED_KEY.test(key) }),
     read: async () => file.read().accounts[account],
     update: (change) =>
       file.update(({ accounts }) => {
