@@ -12,8 +12,9 @@ const ALLOWED = {
   oauth: [],
   policy: ["config"],
   audit: [],
-  sandbox: [],
-  client: ["config", "trust", "oauth", "policy", "audit", "sandbox"],
+  programs: [],
+  sandbox: ["programs"],
+  client: ["config", "trust", "oauth", "policy", "audit", "programs", "sandbox"],
   manage: ["client", "policy", "config", "trust"],
   exchange: ["manage", "config", "trust", "policy"],
   "agent-tools": ["manage", "policy", "client", "config", "trust", "server-kit"],
@@ -148,12 +149,14 @@ test("every error code is in use", () => {
 
 /** The files that write or read command lines. */
 const KNOWS_FLAGS =
-  /^(bubblewrap|mounts|confine)\.ts$|^packages\/|description\.ts$|^(adapters|servers|secrets|variables|clients\/formats)\/|^(entry\/gateway|clients\/bridge-target|bridge|repository|compatibility|launch)\.ts$/;
+  /^(bubblewrap|mounts|confine)\.ts$|description\.ts$|^(adapters|servers|secrets|variables|clients\/formats)\/|^(entry\/gateway|clients\/bridge-target|bridge|repository|compatibility|launch)\.ts$/;
 
 describe.each(libraries)("%s", (name) => {
   test("names no flag, and leaves the product's name to the host", () => {
     const offending = sourcesOf(`packages/${name}`).flatMap(({ file, code }) => [
-      ...(KNOWS_FLAGS.test(file) ? [] : (code.match(/["`( ]--[a-z][a-z-]+(?![\w.-]| [<=>])/g) ?? [])),
+      ...(name === "programs" || KNOWS_FLAGS.test(file)
+        ? []
+        : (code.match(/["`( ]--[a-z][a-z-]+(?![\w.-]| [<=>])/g) ?? [])),
       ...(file === "app.ts" ? [] : (code.match(/.*\bmcpyard(?= [a-z-]|['"]|\.\W).*/g) ?? [])),
     ]);
     expect(offending).toEqual([]);

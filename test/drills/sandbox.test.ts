@@ -8,7 +8,7 @@ import { join } from "node:path";
 import { descendantsOf } from "@mcpyard/core/process";
 import { confine } from "@mcpyard/sandbox";
 import { cliPath, hasPrograms, isRunning, repoRoot, sandbox, startProcess } from "@mcpyard/testing";
-import { npmEnv } from "@mcpyard/testing/install-tools";
+import { networkEnv } from "@mcpyard/testing/install-tools";
 import { listenForTest } from "@mcpyard/testing/yards";
 import { Client } from "@modelcontextprotocol/sdk/client/index.js";
 import { StdioClientTransport } from "@modelcontextprotocol/sdk/client/stdio.js";
@@ -196,15 +196,7 @@ describe.runIf(hasPrograms("bwrap", "unshare", "setpriv"))("a confined server", 
   });
 
   test("the memory server from npx keeps its data, and cannot be pointed at the user's", async () => {
-    const outer = npmEnv();
-    const registry = execFileSync("npm", ["config", "get", "registry"], {
-      env: outer,
-      encoding: "utf8",
-    }).trim();
-    const network = Object.entries(outer).filter(([name]) =>
-      /_proxy$|^NODE_EXTRA_CA_CERTS$|^SSL_CERT_|^NODE_OPTIONS$/i.test(name),
-    );
-    const box = userBox({ ...Object.fromEntries(network), npm_config_registry: registry });
+    const box = userBox(networkEnv());
     const entity = { name: "private", entityType: "note", observations: [] };
     const graph = box.write("~/graph.jsonl", JSON.stringify({ type: "entity", ...entity }));
     const entry = { command: "npx", args: ["-y", MEMORY] };

@@ -13,6 +13,19 @@ export function npmEnv() {
   );
 }
 
+/** The variables with which `npm` reaches its usual registry from a throwaway home. */
+export function networkEnv() {
+  const outer = npmEnv();
+  const registry = execFileSync("npm", ["config", "get", "registry"], {
+    env: outer,
+    encoding: "utf8",
+  }).trim();
+  const network = Object.entries(outer).filter(([name]) =>
+    /_proxy$|^NODE_EXTRA_CA_CERTS$|^SSL_CERT_|^NODE_OPTIONS$/i.test(name),
+  );
+  return { ...Object.fromEntries(network), npm_config_registry: registry };
+}
+
 /**
  * Installs `{ package: exactVersion }` once, outside the root lockfile, and returns the folder that
  * holds their `node_modules`.

@@ -44,7 +44,7 @@ export const ERROR_CODES = {
     SERVER_SHADOWED: "A higher entry has the name",
   },
   Policy: {
-    PACKAGE_UNAVAILABLE: "A package could not be looked up or installed, for a pin or a sandbox",
+    PACKAGE_UNAVAILABLE: "A package could not be looked up or installed",
     POLICY_INVALID: "A policy cannot be read, so no call runs",
     SANDBOX_UNAVAILABLE: "The server cannot be confined as it must be, so it does not start",
     SERVER_BLOCKED: "The managed policy does not let the server run",

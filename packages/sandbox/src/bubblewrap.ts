@@ -77,12 +77,15 @@ export interface Cell {
   readonly file: string;
   readonly args: readonly string[];
   readonly env: Env;
-  readonly network: GateOptions;
+  readonly network: Omit<GateOptions, "onRefusal">;
 }
 
 /** Starts a program inside a new sandbox, with pipes for its three streams. */
-export function startInside({ bubblewrap, mounts, file, args, env, network }: Cell): ProcessGroup {
-  const gate = new NetworkGate(network);
+export function startInside(
+  { bubblewrap, mounts, file, args, env, network }: Cell,
+  onRefusal: GateOptions["onRefusal"],
+): ProcessGroup {
+  const gate = new NetworkGate({ ...network, onRefusal });
   const variables = Object.entries(withNetwork(env)).filter(
     (pair): pair is [string, string] => pair[1] !== undefined,
   );

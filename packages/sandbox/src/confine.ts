@@ -1,24 +1,17 @@
 import { existsSync, mkdirSync, realpathSync } from "node:fs";
 import { join } from "node:path";
-import {
-  type Host,
-  type HostOptions,
-  isInside,
-  printable,
-  quietly,
-  resolveHost,
-  YardError,
-  yardPaths,
-} from "@mcpyard/core";
+import { type Host, isInside, printable, quietly, resolveHost, YardError, yardPaths } from "@mcpyard/core";
 import type { ProcessGroup } from "@mcpyard/core/process";
+import { type Command, parsePackageRequest, runnerOf, withItsSources } from "@mcpyard/programs";
+import type { InstallOptions } from "@mcpyard/programs/install";
 import { type Allowances, hostAllowances } from "./allowances.js";
 import { findBubblewrap, startInside } from "./bubblewrap.js";
 import { mountArguments, type View } from "./mounts.js";
-import { parsePackageRequest, runnerOf } from "./packages/request.js";
-import { withItsSources } from "./packages/sources.js";
-import { type Command, locate, programPaths } from "./program.js";
+import { locate, programPaths } from "./program.js";
+import type { StartPlan } from "./start.js";
+import { writableCopy } from "./writable-copy.js";
 
-export interface ConfineOptions extends HostOptions, Allowances {
+export interface ConfineOptions extends InstallOptions, Allowances {
   /** Holds what it may always write: its home folder, and its copy of a package. It is made if need be, and kept. */
   privateFolder: string;
   /** A folder that it may read, unless that holds the home folder. */
@@ -27,13 +20,15 @@ export interface ConfineOptions extends HostOptions, Allowances {
   frozen?: readonly string[] | undefined;
   /** Gets the item of `net` that would have allowed a connection which was refused. */
   onRefusal?: ((host: string) => void) | undefined;
-  /** Gives up installing a package. */
-  signal?: AbortSignal | undefined;
 }
 
 export interface ConfinedCommand {
+  /** For `startProcess`, in another process. */
+  readonly plan: StartPlan;
   /** Starts it in a new sandbox, with pipes for its three streams. Its network lasts only while this process does. */
   start(): ProcessGroup;
+  /** Call it if the program fails. A package that was installed for it is then checked before its next start. */
+  doubt?: (() => void) | undefined;
 }
 
 /** Variables that would point a program at the user's folders, which it cannot see. */
@@ -57,25 +52,17 @@ export async function confine(command: Command, options: ConfineOptions): Promis
       },
     );
   }
-  const { installedProgram, writableCopy } = await import("./packages/install.js");
-  const { file, folder, packageFolder } = await installedProgram(withItsSources(request, command), {
+  const { inertProgram } = await import("@mcpyard/programs/install");
+  const { file, folder, packageFolder, doubt } = await inertProgram(withItsSources(request, command), {
+    ...options,
     cwd: command.cwd,
-    env: host.env,
-    signal: options.signal,
-    store: programStore(host),
-    build: (draft) => runInstallScripts(draft, options, host),
+    build: (place, signal) => runInstallScripts(place, { ...options, signal }, host),
   });
   const copies = packageFolder
-    ? [[writableCopy(packageFolder, join(options.privateFolder, "packages")), packageFolder] as const]
+    ? [[await writableCopy(packageFolder, join(options.privateFolder, "packages")), packageFolder] as const]
     : [];
-  return confineProgram({ ...command, command: file, args: request.args }, options, host, {
-    read: folder,
-    copies,
-  });
-}
-
-function programStore(host: Host): string {
-  return join(yardPaths(host).cacheDir, "programs");
+  const program = { ...command, command: file, args: request.args };
+  return { ...confineProgram(program, options, host, { read: folder, copies }), doubt };
 }
 
 function confineProgram(
@@ -120,9 +107,9 @@ function confineProgram(
     file,
     args: command.args,
     env: { ...Object.fromEntries(variables), HOME: ownHome, PWD: command.cwd },
-    network: { allowed, env: host.env, onRefusal },
+    network: { allowed, env: host.env },
   };
-  return { start: () => startInside(cell) };
+  return { plan: { cell }, start: () => startInside(cell, onRefusal) };
 }
 
 /** Install scripts get the server's hosts, and no file but the package's. One that fails is tried again at the next start. */

@@ -1,22 +1,14 @@
 // Finds the files that make up a program, since it may be installed anywhere, the home folder included.
 import { closeSync, existsSync, openSync, readSync, realpathSync, statSync } from "node:fs";
 import { basename, dirname, join, resolve, sep } from "node:path";
-import { type Env, isInside, quietly } from "@mcpyard/core";
+import { isInside, quietly } from "@mcpyard/core";
 import { findProgram } from "@mcpyard/core/process";
-import { foldersUp } from "./packages/version.js";
+import { type Command, foldersUp } from "@mcpyard/programs";
 
 const INTERPRETER = /^(node|nodejs|bun|deno|tsx|python[\d.]*|ruby|perl|php|java|dotnet|(ba|da|z)?sh)$/;
 const SCRIPT = /\.([cm]?[jt]s|py|rb|pl|php|jar|dll|sh)$/;
 const ROOT_MARKS = ["package.json", "pyproject.toml", "pyvenv.cfg", "conda-meta", "deno.json", "Gemfile"];
 const PREFIX_FOLDERS = ["bin", "lib", "lib64", "libexec"];
-
-export interface Command {
-  readonly command: string;
-  readonly args: readonly string[];
-  readonly cwd: string;
-  /** Its whole environment. */
-  readonly env: Env;
-}
 
 /** The file that a command runs, as the system would find it. */
 export function locate({ command, cwd, env }: Pick<Command, "command" | "cwd" | "env">): string | undefined {

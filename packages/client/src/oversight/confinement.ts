@@ -10,7 +10,6 @@ import {
   YardError,
   yardPaths,
 } from "@mcpyard/core";
-import type { ProcessGroup } from "@mcpyard/core/process";
 import {
   describeScope,
   isLocalEntry,
@@ -19,15 +18,16 @@ import {
   type SandboxLayer,
   sandboxLayers,
 } from "@mcpyard/policy";
+import type { Command } from "@mcpyard/programs";
+import type { InstallOptions } from "@mcpyard/programs/install";
 import type { ApprovedServer } from "@mcpyard/trust";
 import type { CallToolResult } from "@modelcontextprotocol/client";
 import { quoted, ServerError } from "../errors.js";
 import type { Journal } from "./journal.js";
+import { directLaunch, installReporter, type Launch, type OnInstall } from "./launch.js";
 
-/** Starts a server's process. What it gives to `say` joins the server's stderr, where a failed start shows it. */
-export type Launch = (say: (line: string) => void) => ProcessGroup;
+export type { Launch };
 
-const INSTALL_TIMEOUT_MS = 300_000;
 /** A host is logged once in this time, and no more hosts than this. */
 const REFUSALS = { withinMs: 60_000, most: 20 };
 const MOST_EXPLAINED = 3;
@@ -52,6 +52,7 @@ interface Surroundings {
   readonly host: Host;
   readonly policy: { readonly reading: PolicyReading };
   readonly journal: Journal;
+  readonly onInstall?: OnInstall | undefined;
 }
 
 /** Puts one server in its sandbox, and tells of the connections that this refuses. */
@@ -81,45 +82,49 @@ export class Confinement {
   }
 
   async prepare({ definition, cwd, env }: ResolvedServer, signal: AbortSignal): Promise<Launch | undefined> {
+    if (definition.type !== "stdio") return undefined;
+    const { host, onInstall } = this.#around;
+    const command = { command: definition.command, args: definition.args, cwd, env };
+    const installing = { ...host, signal, onProgress: installReporter(this.#server.name, host, onInstall) };
+    return this.layers().length > 0 ? this.#confine(command, installing) : directLaunch(command, installing);
+  }
+
+  async #confine(command: Command, installing: InstallOptions): Promise<Launch> {
     const { host, policy } = this.#around;
     const { reading } = policy;
     const { root } = reading.project;
     const layers = this.layers().map((layer) => withAbsolutePaths(layer, root, host.home));
-    if (layers.length === 0 || definition.type !== "stdio") return undefined;
     const { allowsHost, commonAllowances, confine } = await import("@mcpyard/sandbox");
     let tell: (line: string) => void = () => {};
-    const onRefusal = (refused: string) => {
+    const onRefusal = (refused: string, say = tell) => {
       const cap = layers.find(
         (layer) => !["user", "local"].includes(layer.scope) && !allowsHost(layer, refused),
       );
-      this.#onRefusal(refused, cap, tell);
+      this.#onRefusal(refused, cap, say);
     };
     try {
-      const confined = await confine(
-        { command: definition.command, args: definition.args, cwd, env },
-        {
-          ...host,
-          ...commonAllowances(layers),
-          project: root,
-          privateFolder: privateFolderOf(this.#server, reading, host),
-          // Each of these decides what runs outside the sandbox later.
-          frozen: [
-            ...reading.files,
-            claudeCodeFile(host),
-            claudeDesktopFile(host),
-            join(root, ".git/config"),
-            join(root, ".git/hooks"),
-          ],
-          onRefusal,
-          signal: AbortSignal.any([signal, AbortSignal.timeout(INSTALL_TIMEOUT_MS)]),
-        },
-      );
-      return (say) => {
+      const confined = await confine(command, {
+        ...installing,
+        ...commonAllowances(layers),
+        project: root,
+        privateFolder: privateFolderOf(this.#server, reading, host),
+        // Each of these decides what runs outside the sandbox later.
+        frozen: [
+          ...reading.files,
+          claudeCodeFile(host),
+          claudeDesktopFile(host),
+          join(root, ".git/config"),
+          join(root, ".git/hooks"),
+        ],
+        onRefusal,
+      });
+      function start(say: typeof tell) {
         tell = say;
         return confined.start();
-      };
+      }
+      return { plan: confined.plan, start, onRefusal, onFailure: confined.doubt };
     } catch (cause) {
-      if (!(cause instanceof YardError) || signal.aborted) throw cause;
+      if (!(cause instanceof YardError) || installing.signal?.aborted) throw cause;
       const message = `${quoted(this.#server.name)} cannot start in its sandbox: ${cause.message}`;
       const lastRefusal = errorCode(cause) === "PACKAGE_UNAVAILABLE" ? this.#refusedSince(0) : undefined;
       throw new YardError(cause.code, message, { cause, hint: joinLines(cause.advice, lastRefusal) });

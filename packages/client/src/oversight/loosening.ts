@@ -3,7 +3,7 @@ import { basename } from "node:path";
 import type { Scope, ServerDefinition, ServerEntry } from "@mcpyard/config";
 import { printable } from "@mcpyard/core";
 import { listRules, type PolicyReading, sandboxLayers } from "@mcpyard/policy";
-import { parsePackageRequest } from "@mcpyard/sandbox/packages";
+import { parsePackageRequest } from "@mcpyard/programs";
 import type { Yard } from "../yard.js";
 
 interface Candidate {

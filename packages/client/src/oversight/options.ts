@@ -1,7 +1,10 @@
 import type { LogSettings } from "@mcpyard/config/settings";
 import type { PolicyOptions } from "@mcpyard/policy";
+import type { OnInstall } from "./launch.js";
 
 export interface OversightOptions extends PolicyOptions {
   /** Used instead of the user config's `log`. */
   log?: LogSettings | undefined;
+  /** Follows the install of a server's package, which comes before its start and outside `startTimeoutMs`. */
+  onInstall?: OnInstall | undefined;
 }

@@ -20,10 +20,12 @@ export class Oversight {
   readonly #policy: StandingPolicy;
   readonly #journal: Journal;
   readonly #overseers = new Map<Connection, Overseer>();
+  readonly #onInstall: OversightOptions["onInstall"];
   #agentTools: Judge;
 
   constructor(given: OversightOptions) {
     this.#host = resolveHost(given);
+    this.#onInstall = given.onInstall;
     const options = { ...given, ...this.#host };
     this.#policy = new StandingPolicy(options);
     this.#journal = new Journal(options, this.#policy.reading.project.root);
@@ -80,13 +82,15 @@ export class Oversight {
 
   /** For a connection that is being made. */
   oversee(connection: Connection, overseen: Overseen): Overseer {
-    const overseer = new Overseer(connection, overseen, {
+    const shared = {
       host: this.#host,
       policy: this.#policy,
       journal: this.#journal,
       refresh: () => this.refresh(),
       release: () => this.#overseers.delete(connection),
-    });
+      onInstall: this.#onInstall,
+    };
+    const overseer = new Overseer(connection, overseen, shared);
     this.#overseers.set(connection, overseer);
     return overseer;
   }

@@ -15,7 +15,7 @@ import {
   resolveVersion,
   runnerFolder,
   withItsSources,
-} from "@mcpyard/sandbox/packages";
+} from "@mcpyard/programs";
 import { approveServer, findServer } from "@mcpyard/trust";
 import { quoted } from "../errors.js";
 import { OWN_CAPABILITIES, type RelayedClient } from "../relayed-client.js";

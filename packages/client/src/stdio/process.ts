@@ -4,7 +4,7 @@ import { describeWithheld, type ResolvedServer, type StdioDefinition } from "@mc
 import { joinLines, YardError } from "@mcpyard/core";
 import { type Exit, type ProcessGroup, spawnGroup } from "@mcpyard/core/process";
 import { quoted } from "../errors.js";
-import type { Launch } from "../oversight/confinement.js";
+import type { Launch } from "../oversight/launch.js";
 import { atMost } from "../wait.js";
 import { spawnError } from "./diagnose.js";
 import type { ProcessOutput } from "./output.js";
@@ -28,7 +28,7 @@ export class ServerProcess {
     const { command, args } = resolved.definition as StdioDefinition;
     try {
       this.#group =
-        launch?.((line) => output.addStderr(Buffer.from(`${line}\n`))) ??
+        launch?.start((line) => output.addStderr(Buffer.from(`${line}\n`))) ??
         spawnGroup(command, args, { cwd: resolved.cwd, env: resolved.env, stdio: "pipe" });
     } catch (cause) {
       throw spawnError(name, resolved, cause);
@@ -42,6 +42,7 @@ export class ServerProcess {
     stdout?.once("end", () => void atMost(DRAIN_MS, exited).then(() => stop()));
     const closed = once(child, "close").catch(() => {});
     this.ended = exited.then(async (exit) => {
+      if (exit.error || exit.code) launch?.onFailure?.();
       await atMost(DRAIN_MS, closed);
       stdout?.destroy();
       child.stderr?.destroy();
@@ -85,7 +86,7 @@ export class ServerProcess {
   }
 }
 
-function exitError(
+export function exitError(
   name: string,
   { code, signal }: Exit,
   output: ProcessOutput,

@@ -5,10 +5,12 @@ import { maskText } from "@mcpyard/core/secrets";
 import type { PackageRequest } from "./request.js";
 
 export interface InstallerOptions {
-  /** The environment of `npm` or `uv`. They are not confined, so give it nothing of a server's. */
+  /** The environment of `npm` or `uv`. They are not confined, so give it nothing of a confined server's. */
   env: Env;
-  /** Where they run, and so whose settings they read. It must be the user's own folder. */
+  /** Where they run, and so whose settings they read. For a confined server, a folder of the user's own. */
   cwd: string;
+  /** Default: the one on `PATH`. */
+  npm?: string | undefined;
   signal?: AbortSignal | undefined;
 }
 
@@ -30,11 +32,15 @@ export function sourceArguments({ options }: PackageRequest): string[] {
 export async function runInstaller(
   request: PackageRequest,
   args: readonly string[],
-  { env, cwd, signal, input }: InstallerOptions & { input?: string },
+  { env, cwd, signal, input, npm = "npm" }: InstallerOptions & { input?: string },
 ): Promise<string> {
   const program = request.runner === "npx" ? "npm" : "uv";
   signal?.throwIfAborted();
-  const { child, exited, stop } = spawnGroup(program, args, { cwd, env: { ...env }, stdio: "pipe" });
+  const { child, exited, stop } = spawnGroup(program === "npm" ? npm : program, args, {
+    cwd,
+    env: { ...env },
+    stdio: "pipe",
+  });
   const giveUp = () => void stop({ graceMs: 0 });
   signal?.addEventListener("abort", giveUp);
   child.stdin?.end(input);

@@ -11,13 +11,14 @@ export function foldersUp(folder: string): string[] {
 
 export interface Manifest {
   readonly folder: string;
+  readonly name: unknown;
   readonly version: string;
   readonly bin: unknown;
 }
 
 export function readManifest(folder: string): Manifest | undefined {
   const json = quietly(() => JSON.parse(readTextFile(join(folder, "package.json")) ?? ""));
-  return isRecord(json) ? { folder, version: `${json.version}`, bin: json.bin } : undefined;
+  return isRecord(json) ? { folder, name: json.name, version: `${json.version}`, bin: json.bin } : undefined;
 }
 
 /** The folder whose `node_modules` and settings the runner goes by. */

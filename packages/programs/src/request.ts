@@ -1,3 +1,13 @@
+import type { Env } from "@mcpyard/core";
+
+export interface Command {
+  readonly command: string;
+  readonly args: readonly string[];
+  readonly cwd: string;
+  /** Its whole environment. */
+  readonly env: Env;
+}
+
 /** A command that fetches a package and runs it. */
 export interface PackageRequest {
   readonly runner: "npx" | "uvx";

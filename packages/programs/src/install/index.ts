@@ -1,0 +1,3 @@
+export { type DirectCommand, directCommand } from "./direct.js";
+export { type InertProgram, inertProgram } from "./inert.js";
+export type { InstallOptions, InstallProgress } from "./install.js";
