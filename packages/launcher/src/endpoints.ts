@@ -1,4 +1,6 @@
-import type { IncomingMessage, ServerResponse } from "node:http";
+import { timingSafeEqual } from "node:crypto";
+import { createServer, type IncomingMessage, type Server, type ServerResponse } from "node:http";
+import type { Socket } from "node:net";
 import { getRequestListener } from "@hono/node-server";
 import { explainError } from "@mcpyard/core";
 import { createEndpoint, type Endpoint } from "@mcpyard/http";
@@ -17,15 +19,30 @@ interface Opened {
 /** A launch's servers as HTTP endpoints, each made at its first request. */
 export class Endpoints {
   readonly #hosting: Hosting;
+  readonly #http: Server;
   readonly #opened = new Map<Hosted, Promise<Opened>>();
   #bridges: Promise<Bridges> | undefined;
   #isClosed = false;
 
-  constructor(hosting: Hosting) {
+  /** `byPath` are served to whoever presents `token`. */
+  constructor(hosting: Hosting, byPath: ReadonlyMap<string, Hosted>, token: string) {
     this.#hosting = hosting;
+    // Only the agent connects, and it must never meet a socket that was closed for being idle.
+    this.#http = createServer({ keepAliveTimeout: 0 }, (request, response) => {
+      const hosted = byPath.get(request.url ?? "");
+      if (!hosted) return void response.writeHead(404).end();
+      if (!presents(request, token)) return void response.writeHead(401).end();
+      this.#answer(hosted, request, response).catch(() => response.destroy());
+    });
+    // From this event on, it keeps track of its connections and applies its time limits.
+    this.#http.emit("listening");
   }
 
-  answer(hosted: Hosted, incoming: IncomingMessage, outgoing: ServerResponse): Promise<void> {
+  accept(socket: Socket): void {
+    this.#http.emit("connection", socket);
+  }
+
+  #answer(hosted: Hosted, incoming: IncomingMessage, outgoing: ServerResponse): Promise<void> {
     const listener = getRequestListener((request) => this.#fetch(hosted, request), {
       overrideGlobalObjects: false,
     });
@@ -43,6 +60,7 @@ export class Endpoints {
       }),
     );
     await (await this.#bridges?.catch(() => undefined))?.close();
+    this.#http.close().closeAllConnections();
   }
 
   async #fetch(hosted: Hosted, request: Request): Promise<Response> {
@@ -61,7 +79,7 @@ export class Endpoints {
   async #open({ create, bridgeTo }: Hosted): Promise<Opened> {
     const server = await (create?.(this.#hosting.host) ??
       this.#openBridges().then((all) => (bridgeTo === undefined ? all.gateway : all.bridge(bridgeTo))));
-    // The token was checked before anything was loaded.
+    // The token was checked already.
     return { server, endpoint: createEndpoint(server, { noAuth: true }) };
   }
 
@@ -76,4 +94,12 @@ export class Endpoints {
     );
     return this.#bridges;
   }
+}
+
+/** opencode joins a header of the entry that ours replaces to ours, so the token may be one of several values. */
+function presents({ headersDistinct }: IncomingMessage, token: string): boolean {
+  const expected = Buffer.from(`Bearer ${token}`);
+  return (headersDistinct.authorization ?? [])
+    .flatMap((header) => header.split(",").map((value) => Buffer.from(value.trim())))
+    .some((given) => given.length === expected.length && timingSafeEqual(given, expected));
 }

@@ -1,12 +1,11 @@
 // Serves a launch's own servers and bridges from this process, so that none needs a process of its own,
 // and nothing that the agent reads in a repository can reach their environment.
-import { randomBytes, timingSafeEqual } from "node:crypto";
 import { once } from "node:events";
-import { createServer, type IncomingMessage } from "node:http";
-import type { AddressInfo } from "node:net";
+import { type AddressInfo, createServer } from "node:net";
 import { errorMessage, YardError } from "@mcpyard/core";
 import { legalName } from "@mcpyard/core/names";
 import type { HostedLaunch, LaunchPlan } from "./plan.js";
+import type { Hosted } from "./servers/context.js";
 import { agentEntry } from "./servers/own-entry.js";
 
 const ADDRESS = "127.0.0.1";
@@ -21,35 +20,29 @@ const PRELOAD_AFTER_MS = 50;
  */
 export async function hostServers(plan: LaunchPlan): Promise<HostedLaunch> {
   const { hosting, adapter } = plan;
-  const pathOf = (name: string, index: number) => `/${index}/${legalName(name)}`;
-  const hosted = new Map(
-    plan.servers.flatMap((server, index) =>
-      server.hosted ? [[pathOf(server.name, index), server.hosted]] : [],
-    ),
-  );
-  if (hosted.size === 0) return { plan, close: async () => {} };
+  const hosted = new Map<string, Hosted>();
+  if (!plan.servers.some((server) => server.hosted)) return { plan, close: async () => {} };
 
-  const token = randomBytes(24).toString("base64url");
+  const token = Buffer.from(crypto.getRandomValues(new Uint8Array(24))).toString("base64url");
   let loading: Promise<import("./endpoints.js").Endpoints> | undefined;
   const endpoints = () =>
-    (loading ??= import("./endpoints.js").then(({ Endpoints }) => new Endpoints(hosting)));
-  // Only the agent connects, and it must never meet a socket that was closed for being idle.
-  const http = createServer({ keepAliveTimeout: 0 }, (request, response) => {
-    const server = hosted.get(request.url ?? "");
-    if (!server) return void response.writeHead(404).end();
-    if (!presents(request, token)) return void response.writeHead(401).end();
-    endpoints()
-      .then((loaded) => loaded.answer(server, request, response))
-      .catch(() => response.destroy());
+    (loading ??= import("./endpoints.js").then(({ Endpoints }) => new Endpoints(hosting, hosted, token)));
+  // Only the port is needed before the agent starts. HTTP itself loads with the servers.
+  const port = createServer({ allowHalfOpen: true, noDelay: true }, (socket) => {
+    socket.on("error", () => {});
+    endpoints().then(
+      (loaded) => loaded.accept(socket),
+      () => socket.destroy(),
+    );
   });
-  await once(http.listen(0, ADDRESS), "listening").catch((cause) => {
+  await once(port.listen(0, ADDRESS), "listening").catch((cause) => {
     throw new YardError("LISTEN_FAILED", `Cannot listen on ${ADDRESS}: ${errorMessage(cause)}`, {
       cause,
       hint: 'Set mcp.transport to "stdio".',
     });
   });
 
-  const origin = `http://${ADDRESS}:${(http.address() as AddressInfo).port}`;
+  const origin = `http://${ADDRESS}:${(port.address() as AddressInfo).port}`;
   const headers = { Authorization: `Bearer ${adapter.entriesArePublic ? `\${${TOKEN_VARIABLE}}` : token}` };
   // Most entries differ only in their address.
   const written = new Map<string, Record<string, unknown>>();
@@ -60,7 +53,9 @@ export async function hostServers(plan: LaunchPlan): Promise<HostedLaunch> {
     const definition = { type: "http" as const, url: origin, headers, ...settings };
     const entry = written.get(key) ?? agentEntry(server.name, definition, { adapter, host: hosting.host });
     written.set(key, entry);
-    return { ...server, entry: { ...entry, url: origin + pathOf(server.name, index) } };
+    const path = `/${index}/${legalName(server.name)}`;
+    hosted.set(path, server.hosted);
+    return server.hosted.at({ ...entry, url: origin + path });
   });
   let preload: NodeJS.Timeout | undefined;
   // The caller starts the agent in this turn of the event loop, and the wait is counted from its end.
@@ -77,19 +72,10 @@ export async function hostServers(plan: LaunchPlan): Promise<HostedLaunch> {
     async close() {
       clearImmediate(started);
       clearTimeout(preload);
-      http.close();
+      port.close();
       await loading?.then((loaded) => loaded.close());
-      http.closeAllConnections();
     },
   };
-}
-
-/** opencode joins a header of the entry that ours replaces to ours, so the token may be one of several values. */
-function presents({ headersDistinct }: IncomingMessage, token: string): boolean {
-  const expected = Buffer.from(`Bearer ${token}`);
-  return (headersDistinct.authorization ?? [])
-    .flatMap((header) => header.split(",").map((value) => Buffer.from(value.trim())))
-    .some((given) => given.length === expected.length && timingSafeEqual(given, expected));
 }
 
 /** An agent would send its calls, and the token, to a proxy. */

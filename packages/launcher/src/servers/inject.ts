@@ -7,7 +7,14 @@ import { knownTools } from "./known-tools.js";
 import { agentEntry, entrySettings, forwardedVariables, ownDefinition } from "./own-entry.js";
 
 /** A server in a plan. The `entry` of one of ours starts it as a process of its own, which `hosted` can spare. */
-export type PlannedServer = InjectedServer & NamedServer & { readonly hosted?: Hosted | undefined };
+export type PlannedServer = InjectedServer & NamedServer & { readonly hosted?: Hostable | undefined };
+
+type Entry = InjectedServer["entry"];
+
+interface Hostable extends Hosted {
+  /** The same server with another entry. */
+  at(entry: Entry): PlannedServer;
+}
 
 export interface Injection {
   readonly allowTools: readonly string[];
@@ -33,19 +40,35 @@ export async function injectServers(
       knownTools: toolsOf(server, known),
     };
     if ("entry" in server) return { ...server, ...tools, inTree: false, isBridge: false, forwardEnv: usual };
-    const { name, behind, standsFor, create } = server;
-    const canBeHosted = mayHost && (create ?? standsFor ?? behind) !== undefined;
-    return {
+    const { name, behind, standsFor, create, variables } = server;
+    const passed = variables.filter((variable) => variable in planning.env);
+    const common = {
       ...tools,
       name,
       behind,
-      entry: agentEntry(name, ownDefinition(server, planning), planning),
       inTree: true,
       isBridge: standsFor !== undefined,
-      forwardEnv: [
-        ...new Set([...usual, ...server.variables.filter((variable) => variable in planning.env)]),
-      ],
-      hosted: canBeHosted ? { create, bridgeTo: standsFor, settings: entrySettings(server) } : undefined,
+      forwardEnv: passed.length > 0 ? [...new Set([...usual, ...passed])] : usual,
+    };
+    const write = () => agentEntry(name, ownDefinition(server, planning), planning);
+    if (!mayHost || (create ?? standsFor ?? behind) === undefined) return { ...common, entry: write() };
+    // This throws now if the entry could not be written later.
+    planning.mcpyard();
+    const hosted: Hostable = {
+      create,
+      bridgeTo: standsFor,
+      settings: entrySettings(server),
+      at: (entry) => ({ ...common, hosted, entry }),
+    };
+    let entry: Entry | undefined;
+    return {
+      ...common,
+      hosted,
+      // Hosting replaces it unread, and with many servers these entries are most of the planning.
+      get entry() {
+        entry ??= write();
+        return entry;
+      },
     };
   });
 }
