@@ -73,7 +73,7 @@ test("with Windows' search order, an installed program wins over one in the work
   box.write("tool.CMD", "", { mode: 0o755 });
   box.write("planted.CMD", "", { mode: 0o755 });
   const installed = box.write("~/bin/tool.CMD", "", { mode: 0o755 });
-  const built = pathToFileURL(`${repoRoot}/packages/core/dist/process/programs.js`);
+  const built = pathToFileURL(`${repoRoot}/packages/core/dist/process/index.js`);
   const program = `Object.defineProperty(process, "platform", { value: "win32" });
     const { findProgram, installedFirst } = await import("${built}");
     const env = { Path: ${JSON.stringify(box.path("~/bin"))} };
