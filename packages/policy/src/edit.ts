@@ -42,6 +42,15 @@ export function setSandbox(
   return editPolicy([server], { sandbox }, options);
 }
 
+/** Shares a server in the user config, or with `undefined` says nothing of that. Resolves to the file. */
+export function setShare(
+  server: string,
+  share: boolean | undefined,
+  options: PolicyEditOptions = {},
+): Promise<string> {
+  return editPolicy([server], { share }, options);
+}
+
 /** Sets keys below one of the user's `policy` blocks. An `undefined` value removes its key, and what that leaves empty. */
 async function editPolicy(
   below: JsonPath,

@@ -1,9 +1,10 @@
 export { matchesPattern } from "@mcpyard/core/names";
 export { type Drift, departure, driftFrom, type Offer, type Pin, pinOf } from "./drift.js";
-export { type PolicyEditOptions, setRules, setSandbox } from "./edit.js";
+export { type PolicyEditOptions, setRules, setSandbox, setShare } from "./edit.js";
 export { RECHECK_MS } from "./in-force.js";
 export {
   inheritEnvOf,
+  isShared,
   type PolicyLayer,
   type PolicyScope,
   type SandboxLayer,

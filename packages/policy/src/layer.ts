@@ -1,3 +1,4 @@
+import type { Scope } from "@mcpyard/config";
 import type { Policy, ServerPolicy } from "@mcpyard/config/settings";
 import { matchesPattern } from "@mcpyard/core/names";
 
@@ -26,6 +27,17 @@ export function inheritEnvOf(layers: readonly PolicyLayer[], server: string): tr
     .filter(({ scope }) => scope !== "project")
     .flatMap((layer) => partsFor(layer, server).map(([, { inheritEnv }]) => inheritEnv));
   return given.includes(true) || given.filter((one) => Array.isArray(one)).flat();
+}
+
+/** Whether one process serves all of the user's callers. Only the user's own layers can say yes, and any can say no. */
+export function isShared(layers: readonly PolicyLayer[], server: { name: string; scope: Scope }): boolean {
+  const said = (some: readonly PolicyLayer[]) =>
+    some.flatMap((layer) => partsFor(layer, server.name).map(([, { share }]) => share));
+  // A repository could otherwise get it by giving its server a name that the user shares everywhere.
+  const own = layers.filter(
+    ({ scope }) => scope === "local" || (scope === "user" && server.scope !== "project"),
+  );
+  return said(own).includes(true) && !said(layers).includes(false);
 }
 
 /** What one layer lets a confined server reach. Paths are as they were written. */

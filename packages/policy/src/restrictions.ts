@@ -1,9 +1,9 @@
-import { sandboxLayers } from "./layer.js";
+import { isShared, sandboxLayers } from "./layer.js";
 import type { Pinnable } from "./pins.js";
 import { type PolicyOptions, type PolicyReading, readPolicy } from "./read.js";
 import { ServerRules } from "./rules.js";
 
-export type Restriction = "rules" | "pin" | "sandbox";
+export type Restriction = "rules" | "pin" | "sandbox" | "sharing";
 
 /** All that would be lost if a client ran the server directly. What cannot be read counts as a restriction. */
 export function restrictionsOf(
@@ -19,8 +19,9 @@ export function restrictionsOf(
       pin ?? problem ?? (server.scope === "claude" && pins.find({ ...server, scope: "local" }).pin),
     ),
     sandbox: sandboxLayers(layers, server.name).length > 0,
+    sharing: isShared(layers, server),
   };
-  return (["rules", "pin", "sandbox"] as const).filter((kind) => applies[kind]);
+  return (["rules", "pin", "sandbox", "sharing"] as const).filter((kind) => applies[kind]);
 }
 
 /** Reads the files once, and gives `restrictionsOf` for that reading. */

@@ -1,6 +1,6 @@
 import { type ResolvedServer, resolveServer } from "@mcpyard/config";
 import type { Host } from "@mcpyard/core";
-import { blockReason, type Drift, inheritEnvOf, type Ruling } from "@mcpyard/policy";
+import { blockReason, type Drift, inheritEnvOf, isShared, type Ruling } from "@mcpyard/policy";
 import type { Tool } from "@modelcontextprotocol/client";
 import type { Step } from "../calls/call.js";
 import type { Catalogue } from "../catalogue/catalogue.js";
@@ -116,6 +116,12 @@ export class Overseer {
     return this.#confinement.prepare(resolved, signal);
   }
 
+  /** Whether it is reached in the process that all of the user's callers share. */
+  get isShared(): boolean {
+    const { server } = this.#connection;
+    return server.definition.type === "stdio" && isShared(this.#shared.policy.reading.layers, server);
+  }
+
   /** What its pin holds back, if it has one. It is for a person, never for a model. */
   get drift(): Drift | undefined {
     return this.#judge.drift(this.listed);
@@ -193,7 +199,12 @@ export class Overseer {
 
   /** All of the policy that is fixed when a process starts. */
   #startTerms(): string {
-    return JSON.stringify([this.#blockedFor(), this.#inheritEnv(), this.#confinement.layers()]);
+    return JSON.stringify([
+      this.#blockedFor(),
+      this.#inheritEnv(),
+      this.#confinement.layers(),
+      this.isShared,
+    ]);
   }
 
   #inheritEnv(): true | string[] {
