@@ -9,6 +9,7 @@ export class Callers {
   readonly #abandoned = new Set<unknown>();
   #latest: CallOptions | undefined;
   #hasHadSeveral = false;
+  #speaksBetweenCalls = false;
 
   /** Counts a call as running until `end`. Its `key` goes with its requests to the transport. */
   track(options: CallOptions): { key: number; end(mayGoOn?: boolean): void } {
@@ -46,6 +47,16 @@ export class Callers {
     for (const options of this.#running.values()) if (callers.add(options.caller).size > 1) break;
     if (callers.size > 1) return undefined;
     return [...this.#running.values()].filter(({ signal }) => !signal?.aborted);
+  }
+
+  /** The call that a log message, or its like, must be of. */
+  forNotice(): { call: CallOptions; hasEnded: boolean } | undefined {
+    const calls = this.running();
+    const call = calls?.findLast((candidate) => candidate.onLog);
+    // Then what it says during a call may just as well be left over from another.
+    if (calls?.length === 0 && this.#latest) this.#speaksBetweenCalls = true;
+    if (this.#hasHadSeveral && (this.#speaksBetweenCalls || !call)) return undefined;
+    return call ? { call, hasEnded: false } : this.#latest && { call: this.#latest, hasEnded: true };
   }
 
   get hasHadSeveral(): boolean {

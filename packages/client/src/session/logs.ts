@@ -10,15 +10,10 @@ export function logRouter({ resolved }: Target, callers: Callers, onLog: (messag
     if (Array.isArray(value)) return value.map(mask);
     return isRecord(value) && !(value instanceof ExactNumber) ? mapValues(value, mask) : value;
   }
-  let logsBetweenCalls = false;
   return (raw: LogMessage): void => {
     const message = mask(raw) as LogMessage;
     onLog(message);
-    const calls = callers.running();
-    const call = calls?.findLast((candidate) => candidate.onLog);
-    // Then what it logs during a call may just as well be left over from another.
-    if (calls?.length === 0 && callers.latest) logsBetweenCalls = true;
-    if (callers.hasHadSeveral && (logsBetweenCalls || !call)) return;
-    (call ?? callers.latest)?.onLog?.(message, { hasEnded: !call });
+    const recipient = callers.forNotice();
+    recipient?.call.onLog?.(message, { hasEnded: recipient.hasEnded });
   };
 }

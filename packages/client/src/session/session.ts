@@ -11,7 +11,6 @@ import { LIST_KINDS, type Listing, type ListKind } from "../catalogue/catalogue.
 import { ServerError } from "../errors.js";
 import type { CallOptions } from "../options.js";
 import { OWN_CAPABILITIES } from "../relayed-client.js";
-import type { ServerProcess } from "../stdio/process.js";
 import { StdioWire } from "../stdio/wire.js";
 import { atMost } from "../wait.js";
 import { Callers } from "./callers.js";
@@ -22,7 +21,7 @@ import { Input } from "./input.js";
 import { acceptRawListings, listAll } from "./list.js";
 import { logRouter } from "./logs.js";
 import { Requests, type SessionRequest } from "./requests.js";
-import type { Target } from "./target.js";
+import type { Program, Target } from "./target.js";
 import type { Wire, WireHooks } from "./wire.js";
 
 const LISTEN_WAIT_MS = 1_000;
@@ -72,12 +71,7 @@ export class Session {
   }
 
   /** `process` is the server's, if it is a stdio one. It is ended if the handshake fails. */
-  static async open(
-    target: Target,
-    process: ServerProcess | undefined,
-    skipProbe: boolean,
-    hooks: SessionHooks,
-  ) {
+  static async open(target: Target, process: Program | undefined, skipProbe: boolean, hooks: SessionHooks) {
     const { signal } = target;
     const callers = new Callers();
     const wireHooks = {

@@ -3,10 +3,9 @@ import type { JSONRPCMessage, RequestId, Transport } from "@modelcontextprotocol
 import { quoted, tooLargeError } from "../errors.js";
 import { messageLines } from "../session/lines.js";
 import { isLooseError, type RawMessage, tidyMessage } from "../session/messages.js";
-import type { Target } from "../session/target.js";
+import type { Program, Target } from "../session/target.js";
 import { deliver, failedAnswer, isModernRevision, type Wire, type WireHooks } from "../session/wire.js";
 import { Probe } from "./probe.js";
-import { ServerProcess } from "./process.js";
 import { Unanswered } from "./unanswered.js";
 
 /** From end of input to SIGTERM. Many servers never exit by themselves, and a command waits this out. */
@@ -21,7 +20,7 @@ export class StdioWire implements Wire {
   readonly kind = "stdio";
   readonly #target: Target;
   readonly #hooks: WireHooks;
-  #process: ServerProcess;
+  #process: Program;
   #transport: Transport | undefined;
   readonly #probe = new Probe(
     (message) => this.#write(message),
@@ -33,7 +32,7 @@ export class StdioWire implements Wire {
   #isModern = false;
   #restarted = false;
 
-  constructor(target: Target, process: ServerProcess, hooks: WireHooks) {
+  constructor(target: Target, process: Program, hooks: WireHooks) {
     this.#target = target;
     this.#hooks = hooks;
     this.#process = this.#attach(process);
@@ -87,14 +86,14 @@ export class StdioWire implements Wire {
   /** Some older servers exit at any request that comes before `initialize`. */
   fallBack(): boolean {
     if (this.#restarted || !this.ignoredProbe || errorCode(this.failure()) !== "SERVER_EXITED") return false;
-    const { server, resolved, output } = this.#target;
+    const { output } = this.#target;
     this.#restarted = true;
     this.#hooks.onProbeFatal();
     // One that gives another reason has crashed, and would only do so again.
     const lastWords = output.lastWords().join("\n");
     if (lastWords !== "" && !ABOUT_THE_PROTOCOL.test(lastWords)) return false;
     output.clear();
-    this.#process = this.#attach(new ServerProcess(server.name, resolved, output, this.#target.launch));
+    this.#process = this.#attach(this.#target.startProgram());
     return true;
   }
 
@@ -130,17 +129,18 @@ export class StdioWire implements Wire {
     return this.#probe.onAnswer(message);
   }
 
-  #attach(process: ServerProcess): ServerProcess {
+  #attach(process: Program): Program {
     const { server, settings } = this.#target;
+    const onTooLarge = (id: number | undefined) => {
+      const error = tooLargeError(server.name, settings.maxMessageBytes);
+      if (id === undefined) settings.host.logger.debug(error.message);
+      else this.#transport?.onmessage?.(failedAnswer(id, error));
+    };
     const lines = messageLines(settings.maxMessageBytes, {
       onLine: (line) => this.#receive(line),
-      onTooLarge: (id) => {
-        const error = tooLargeError(server.name, settings.maxMessageBytes);
-        if (id === undefined) settings.host.logger.debug(error.message);
-        else this.#transport?.onmessage?.(failedAnswer(id, error));
-      },
+      onTooLarge,
     });
-    process.read((chunk) => lines.push(chunk));
+    process.read((chunk) => lines.push(chunk), onTooLarge);
     void process.ended.then((error) => {
       lines.flush();
       this.#hooks.onLost(error);
