@@ -8,6 +8,7 @@ const SPELLINGS: Record<string, string> = {
   allowedHosts: "--allowed-host",
   allowedOrigins: "--allowed-origin",
   exportToFiles: "--write",
+  issuer: "--oauth-issuer",
   maxMessageBytes: "MCPYARD_MAX_MESSAGE_BYTES",
   settings: "--set",
   startTimeoutMs: "MCPYARD_START_TIMEOUT_MS",

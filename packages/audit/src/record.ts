@@ -13,6 +13,8 @@ export interface CallRecord extends Logged {
   readonly tool: string;
   /** The caller's name, else what its client calls itself, else `via`. */
   readonly caller: string;
+  /** What vouched for that name to a gateway: `token`, `oauth` or `host`. */
+  readonly callerKind?: string | undefined;
   readonly via: string;
   readonly outcome: CallOutcome;
   readonly ms: number;

@@ -132,8 +132,10 @@ export const ERROR_CODES = {
     REDIRECT_REFUSED: "A passthrough request was redirected to a place that it does not follow",
     REMOTE_NOT_ALLOWED: "Other machines could reach the address, and that was not allowed",
     SERVER_CLOSED: "The server has been closed",
+    TOKEN_EXISTS: "A named token has that name already",
     TOKEN_INVALID: "The bearer token is missing, blank or not one line of ASCII",
     TOKEN_REQUIRED: "The server must not be on a port without a token",
+    TOKEN_UNKNOWN: "No named token has that name",
     TOOL_INVALID: "A passthrough tool's definition has a fault",
   },
   "The command line": {

@@ -10,6 +10,7 @@ export {
   type YardErrorOptions,
 } from "./errors.js";
 export { ExactNumber, parseExact, stringifyExact, withPlainNumbers, withSpellings } from "./exact-json.js";
+export { FileStamps, statOf } from "./file-stamps.js";
 export { sha256 } from "./hash.js";
 export {
   type Env,

@@ -1,13 +1,15 @@
 import { type App, type Logger, MCPYARD, silentLogger, spellOption, YardError } from "@mcpyard/core";
 import type { YardServer } from "@mcpyard/server-kit";
 import { Eras } from "./eras.js";
-import { allGuards, type GuardOptions } from "./guards/all.js";
+import { allGuards } from "./guards/all.js";
 import { type Reply, toReply, toResponse, withHeaders } from "./reply.js";
 import { Router } from "./router.js";
 import { type SdkServer, sdkBackend } from "./sdk-server.js";
+import { type CredentialOptions, openCredentials } from "./tokens/credentials.js";
 
-export interface EndpointOptions extends GuardOptions {
-  /** Serves without a token even where one is required. With `authenticate`, none is. */
+/** Who may call an endpoint, and how it serves them. */
+export interface EndpointOptions extends CredentialOptions {
+  /** Serves without a token even where one is required. Where callers are named, none is. */
   noAuth?: boolean;
   /** The time between comments on a quiet stream. Default: 15 s. */
   keepAliveMs?: number;
@@ -30,8 +32,12 @@ export interface Endpoint {
 
 /** Makes a server, ours or the SDK's, mountable in any app that deals in `Request` and `Response`. */
 export function createEndpoint(server: YardServer | SdkServer, options: EndpointOptions = {}): Endpoint {
-  const { answer, close } = guardedRouter(server, options);
-  return { fetch: async (request, given) => toResponse(await answer(request, given?.parsedBody)), close };
+  const { answer, metadata, close } = guardedRouter(server, options);
+  return {
+    fetch: async (request, given) =>
+      toResponse(metadata(request) ?? (await answer(request, given?.parsedBody))),
+    close,
+  };
 }
 
 interface Host {
@@ -57,7 +63,18 @@ export function guardedRouter(server: YardServer | SdkServer, options: EndpointO
   requireToken(host, host.needsToken, options);
   const { token, ...rest } = options;
   const { keepAliveMs = 15_000, stateless = false } = options;
-  const guard = allGuards({ ...(options.noAuth && token === undefined ? rest : options), app: host.app });
+  const { named, access, guardOptions } = openCredentials(options, host);
+  let guard: ReturnType<typeof allGuards>;
+  try {
+    guard = allGuards({
+      ...(options.noAuth && token === undefined ? rest : options),
+      ...guardOptions,
+      app: host.app,
+    });
+  } catch (error) {
+    named?.close();
+    throw error;
+  }
   const backend =
     "hosting" in server
       ? new Eras(server, keepAliveMs, stateless)
@@ -65,7 +82,7 @@ export function guardedRouter(server: YardServer | SdkServer, options: EndpointO
   const router = new Router(backend, host.logger);
 
   function proceed(refused: Response | undefined, request: Request, parsedBody: unknown): Promise<Reply> {
-    if (refused) return toReply(refused);
+    if (refused) return toReply(refused).catch((error) => router.failed(error));
     const cors = guard.corsHeaders(request);
     const reply = router.route(request, parsedBody);
     return cors ? reply.then((plain) => withHeaders(plain, cors)) : reply;
@@ -73,6 +90,8 @@ export function guardedRouter(server: YardServer | SdkServer, options: EndpointO
 
   return {
     backend,
+    isReady: () => named?.isReadable ?? true,
+    metadata: (request: Request) => access?.metadata(request),
     answer(request: Request, parsedBody?: unknown): Promise<Reply> {
       const refused = guard(request);
       if (!(refused instanceof Promise)) return proceed(refused, request, parsedBody);
@@ -81,12 +100,12 @@ export function guardedRouter(server: YardServer | SdkServer, options: EndpointO
         (error) => router.failed(error),
       );
     },
-    close: ({ graceMs }: { graceMs?: number } = {}) => router.close(graceMs),
+    close: ({ graceMs }: { graceMs?: number } = {}) => router.close(graceMs).finally(() => named?.close()),
   };
 }
 
-export function isAuthenticated({ token, authenticate }: EndpointOptions): boolean {
-  return token !== undefined || authenticate !== undefined;
+export function isAuthenticated({ token, authenticate, namedTokens, oauth }: EndpointOptions): boolean {
+  return [token, authenticate, namedTokens, oauth].some((given) => given !== undefined);
 }
 
 /** Refuses to go on without a token if there is a `reason` to need one. */

@@ -1,3 +1,4 @@
+export type { DrainOptions } from "./drain.js";
 export { createEndpoint, type Endpoint, type EndpointOptions } from "./endpoint.js";
 export { type GuardOptions, guards } from "./guards/all.js";
 export type { Guard } from "./guards/guard.js";
@@ -8,3 +9,4 @@ export type { Authenticate, Identity } from "./identity.js";
 export { type HttpOptions, type Listener, serveHttp } from "./listen.js";
 export type { SdkServer } from "./sdk-server.js";
 export { readToken } from "./token-source.js";
+export type { OAuthOptions } from "./tokens/access.js";

@@ -9,20 +9,28 @@ import { errorCode, errorMessage, spellOption, YardError } from "@mcpyard/core";
 import type { YardServer } from "@mcpyard/server-kit";
 import { Hono } from "hono/tiny";
 import { type ListenAddress, parseListenAddress } from "./address.js";
+import { type DrainOptions, Traffic } from "./drain.js";
 import { type EndpointOptions, guardedRouter, hostOf, isAuthenticated, requireToken } from "./endpoint.js";
-import type { Reply } from "./reply.js";
+import { type Reply, toResponse, withHeaders } from "./reply.js";
+import { CLOSE_SOCKET } from "./router.js";
 import type { SdkServer } from "./sdk-server.js";
 
+/** An endpoint's options, and where it listens. */
 export interface HttpOptions extends Omit<EndpointOptions, "address" | "port"> {
   /** `HOST:PORT`. Port 0 picks a free one. Any host but loopback needs `allowRemote`. */
   listen: string;
+  /** While it is false, `/readyz` answers 503. Default: the server's own `isReady`, as a gateway has. */
+  isReady?: () => boolean;
 }
 
+/** A server on its port. */
 export interface Listener {
   /** Where clients connect. */
   readonly url: string;
   /** Ends streams, gives running calls up to `graceMs` (3 s), and frees the port. The server itself stays open. */
   close(options?: { graceMs?: number }): Promise<void>;
+  /** Closes as a replica behind a balancer should: it refuses no request that has reached it. */
+  drain(options: DrainOptions): Promise<void>;
 }
 
 /** Longer than the minute for which balancers keep an idle connection, so that they never reuse a closed one. */
@@ -30,7 +38,7 @@ const IDLE_SOCKET_MS = 75_000;
 const SOCKET_BUFFER = 16 * 1024;
 const FLUSH_MS = 500;
 
-/** Serves at `/mcp` on a port of its own, with `/healthz` for balancers. */
+/** Serves at `/mcp` on a port of its own, with `/healthz` and `/readyz` for balancers. */
 export async function serveHttp(server: YardServer | SdkServer, options: HttpOptions): Promise<Listener> {
   const address = parseListenAddress(options.listen);
   if (!address.loopback && !options.allowRemote) {
@@ -54,16 +62,28 @@ export async function serveHttp(server: YardServer | SdkServer, options: HttpOpt
   }
 
   const stallMs = 4 * (options.keepAliveMs ?? 15_000);
+  const { isReady = () => (server as Pick<HttpOptions, "isReady">).isReady?.() ?? true } = options;
+  const traffic = new Traffic();
   const app = new Hono<{ Bindings: HttpBindings }>({ strict: false })
     .get("/healthz", (c) => c.text("ok\n"))
+    .get("/readyz", (c) => {
+      if (traffic.state !== "serving") return c.text("draining\n", 503);
+      return isReady() && router.isReady() ? c.text("ok\n") : c.text("not ready\n", 503);
+    })
     .all("/mcp", async (c) => {
+      traffic.unanswered++;
       const reply = await router.answer(c.req.raw);
       // Writing after all ready sockets are read, not between reads, gives a third more calls a second.
       await new Promise((resume) => setImmediate(resume));
-      send(reply, c.env.outgoing, stallMs);
+      traffic.unanswered--;
+      traffic.lastAnswerAt = performance.now();
+      send(traffic.state === "closed" ? withHeaders(reply, CLOSE_SOCKET) : reply, c.env.outgoing, stallMs);
       return RESPONSE_ALREADY_SENT;
     })
-    .notFound((c) => c.text("Not found. MCP is served at /mcp\n", 404));
+    .notFound((c) => {
+      const metadata = router.metadata(c.req.raw);
+      return metadata ? toResponse(metadata) : c.text("Not found. MCP is served at /mcp\n", 404);
+    });
   http.on("request", getRequestListener(app.fetch, { overrideGlobalObjects: false }));
 
   const url = `http://${address.hostname}:${port}/mcp`;
@@ -72,9 +92,14 @@ export async function serveHttp(server: YardServer | SdkServer, options: HttpOpt
     const { name, logger, app } = host;
     logger.warn(`${name} is unauthenticated: ${who} can call it. See ${spellOption(app, "token")}.`);
   }
-  return {
+  const listener: Listener = {
     url,
+    async drain(drainOptions) {
+      await traffic.drain(http, router.backend, drainOptions);
+      await listener.close({ graceMs: 0 });
+    },
     async close(closeOptions) {
+      traffic.state = "closed";
       const closed = new Promise((resolve) => http.close(resolve));
       await router.close(closeOptions);
       const sweep = setInterval(() => http.closeIdleConnections(), 10);
@@ -84,6 +109,7 @@ export async function serveHttp(server: YardServer | SdkServer, options: HttpOpt
       clearTimeout(cutOff);
     },
   };
+  return listener;
 }
 
 async function bind(http: Server, { hostname, port }: ListenAddress): Promise<number> {

@@ -10,15 +10,31 @@ const consentForm = (title: string) => ({
   required: ["approve"],
 });
 
+const UNNAMED = { name: undefined, kind: undefined };
 const callers = new WeakMap<object, Caller>();
 
 /** The same object for all calls of one connection. Calls with none cannot be told apart, so each has its own. */
-export function callerOf({ connection, client }: Call): Caller {
+export function callerOf({ connection, client, context, transport }: Call): Caller {
   const known = connection && callers.get(connection);
   if (known) return known;
-  const caller: Caller = { via: "gateway", client, ...(!connection && { isSessionless: true }) };
+  const named = context.http?.authInfo?.extra?.caller as Pick<Caller, "name" | "kind"> | undefined;
+  const { name, kind } = named ?? UNNAMED;
+  const caller: Caller = {
+    via: "gateway",
+    name,
+    kind,
+    isGuest: transport === "http",
+    client,
+    isSessionless: !connection || undefined,
+  };
   if (connection) callers.set(connection, caller);
   return caller;
+}
+
+/** Who owns what a call leaves behind: the named caller, else its session. Otherwise nobody does. */
+export function ownerOf(caller: Caller): string | Caller | undefined {
+  if (caller.name !== undefined) return `${caller.kind}:${caller.name}`;
+  return caller.isSessionless ? undefined : caller;
 }
 
 export function askerOf(call: Call): Ask | undefined {

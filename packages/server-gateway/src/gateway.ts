@@ -14,6 +14,8 @@ const LISTING_WAIT_MS = 10_000;
 export interface Gateway extends YardServer {
   /** The connections behind it. Closing the gateway closes them. */
   readonly yard: Yard;
+  /** False while a file of the config or the policy is broken. `serveHttp` reports it at `/readyz`. */
+  isReady(): boolean;
 }
 
 /** Every approved, enabled server as one. Only servers with no cached catalogue are started. */
@@ -26,7 +28,16 @@ export async function createGateway(options: GatewayOptions = {}): Promise<Gatew
   if (!prefix && defer) throw misuse(`adds no tools, so it cannot take ${spellOption(app, "defer")}`);
   const clients = new Clients(soleClient, !prefix);
   const { yard, front } = await openBack(options, () => clients);
-  return { ...front(clients, prefix ? () => true : (only?.[0] ?? ""), { close: () => yard.close() }), yard };
+  const server = front(clients, prefix ? () => true : (only?.[0] ?? ""), { close: () => yard.close() });
+  function isReady(): boolean {
+    yard.oversight.refresh();
+    // Claude's files are another program's, which may be saving them at any moment.
+    const isBroken = yard.servers.problems.some(
+      ({ severity, scope }) => severity === "error" && scope !== "claude",
+    );
+    return !isBroken && !yard.oversight.error;
+  }
+  return { ...server, yard, isReady };
 }
 
 /** One agent's servers, each under its own name, over one yard. */

@@ -14,19 +14,21 @@ import {
   ProtocolErrorCode,
   RELATED_TASK_META_KEY,
 } from "@modelcontextprotocol/server";
-import { lineTo } from "./caller.js";
+import { lineTo, ownerOf } from "./caller.js";
 
 export const TASKS = "io.modelcontextprotocol/tasks";
 
 const MAX_TASKS = 1_000;
+/** So that one named caller cannot use up the places of all. */
+const MAX_TASKS_EACH = 250;
 /** How long a result is kept after its task has ended. */
 const KEEP_MS = 3_600_000;
 
 type Fields = Record<string, unknown>;
 
 interface Held {
-  /** Unset for a client with no session, for whom knowing the id is the only proof. */
-  owner: Caller | undefined;
+  /** Unset for a client with no name and no session, for whom knowing the id is the only proof. */
+  owner: ReturnType<typeof ownerOf>;
   connection: Connection;
   /** The server's own id, which is also the client's unless another task has that. */
   taskId: string;
@@ -64,7 +66,9 @@ export class Tasks {
   ): Promise<Fields> {
     const takesTask = call.era === "modern" ? call.capabilities.extensions?.[TASKS] : options.params?.task;
     if (!takesTask) return send(options);
-    if (this.#held.size >= MAX_TASKS) this.#makeRoom();
+    const asker = ownerOf(options.caller as Caller);
+    if (typeof asker === "string") this.#makeRoom(MAX_TASKS_EACH, ({ owner }) => owner === asker);
+    this.#makeRoom(MAX_TASKS, () => true);
     return new Promise((resolve, reject) => {
       const onTask = (created: CreatedTask) =>
         resolve(this.#hold(created, outcome, call, options.caller as Caller));
@@ -75,9 +79,9 @@ export class Tasks {
 
   /** Answers a method whose name begins with `tasks/`. */
   async answer(method: string, params: Fields, options: CallOptions): Promise<Fields> {
-    const caller = options.caller as Caller;
+    const asker = ownerOf(options.caller as Caller);
     if (method === "tasks/list") {
-      const own = [...this.#held].filter(([, { owner }]) => owner === caller);
+      const own = [...this.#held].filter(([, { owner }]) => owner && owner === asker);
       const states = await Promise.allSettled(
         own.map(([id, held]) => this.#ask("tasks/get", id, held, options)),
       );
@@ -85,7 +89,7 @@ export class Tasks {
     }
     const id = `${params.taskId}`;
     const held = this.#held.get(id);
-    if (!held || (held.owner && held.owner !== caller))
+    if (!held || (held.owner && held.owner !== asker))
       throw new ProtocolError(ProtocolErrorCode.InvalidParams, "Task not found");
     if (method === "tasks/result") {
       const result = await held.outcome;
@@ -121,7 +125,7 @@ export class Tasks {
     const id = this.#held.has(taskId) ? `${taskId}-${crypto.randomUUID()}` : taskId;
     const { resultType: _, _meta, ...task } = isRecord(answer.task) ? answer.task : answer;
     const held: Held = {
-      owner: caller.isSessionless ? undefined : caller,
+      owner: ownerOf(caller),
       connection: this.#yard.connection(server),
       taskId,
       task,
@@ -138,10 +142,12 @@ export class Tasks {
       : { ...answer, taskId: id };
   }
 
-  #makeRoom(): void {
-    const [oldest] = [...this.#held].find(([, { ended }]) => ended) ?? [];
+  #makeRoom(limit: number, counts: (held: Held) => boolean): void {
+    const counted = this.#held.size < limit ? [] : [...this.#held].filter(([, held]) => counts(held));
+    if (counted.length < limit) return;
+    const [oldest] = counted.find(([, { ended }]) => ended) ?? [];
     if (oldest === undefined)
-      throw new YardError("LIMIT_EXCEEDED", `The limit of ${MAX_TASKS} running tasks is reached`);
+      throw new YardError("LIMIT_EXCEEDED", `The limit of ${limit} running tasks is reached`);
     this.#forget(oldest);
   }
 

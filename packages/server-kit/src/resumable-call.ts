@@ -90,7 +90,7 @@ export class ResumableCall extends RequestCall {
 export class WaitingCalls {
   readonly #waiting = new Map<string, { call: ResumableCall; request: string; timer: NodeJS.Timeout }>();
 
-  /** The call that this request continues, if it continues one. A state works once, for the same request. */
+  /** The call that this request continues, if it continues one. A state works once, for the same request and caller. */
   take(params: object, context: ServerContext): ResumableCall | undefined {
     const state = context.mcpReq.requestState();
     if (typeof state !== "string" || !state.startsWith(STATE_PREFIX)) return undefined;
@@ -137,5 +137,6 @@ export class WaitingCalls {
 }
 
 function fingerprint(params: object, context: ServerContext): string {
-  return sha256(canonicalJson([context.mcpReq.method, { ...params, _meta: undefined }]));
+  const caller = context.http?.authInfo?.clientId ?? null;
+  return sha256(canonicalJson([context.mcpReq.method, caller, { ...params, _meta: undefined }]));
 }

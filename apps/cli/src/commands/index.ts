@@ -185,6 +185,11 @@ export const commandGroups: Record<string, CommandEntry[]> = {
       summary: "Serve HTTP requests as tools",
       load: () => import("./serve/passthrough.js"),
     },
+    {
+      name: "token",
+      summary: "Make a named token for a caller of the HTTP servers",
+      load: () => import("./serve/token.js"),
+    },
   ],
   "Agents:": [
     {

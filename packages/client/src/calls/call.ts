@@ -6,6 +6,10 @@ export interface Caller {
   readonly via: "host" | "cli" | "gateway";
   /** The user, where a host or a gateway serves several. */
   readonly name?: string | undefined;
+  /** What vouches for `name`. Callers of two kinds are never the same one. Default: `host`. */
+  readonly kind?: "token" | "oauth" | "host" | undefined;
+  /** A gateway's client over HTTP, who need not be its owner even if it has no name. */
+  readonly isGuest?: boolean | undefined;
   /** What a gateway's client says that it is. Nothing vouches for that. */
   readonly client?: Implementation | undefined;
   /** A gateway's client has no session, so nothing ties this call to its others. */
@@ -23,6 +27,8 @@ export interface ToolCall {
   /** What will be sent. A step may replace them before it calls `next`. */
   arguments: Record<string, unknown>;
   readonly caller: Caller;
+  /** The request's `_meta`, if the caller gave one. A step may set its keys, such as `traceparent`. */
+  readonly meta: Record<string, unknown> | undefined;
   /** Aborted when the caller cancels. */
   readonly signal: AbortSignal;
   /** Whether `ask` can reach a person. */

@@ -47,6 +47,7 @@ export class Chain {
       isAgentTool,
       arguments: args,
       caller: typeof caller === "string" ? { ...HOST, name: caller } : caller,
+      meta: options.meta,
       signal,
       canAsk: ask !== undefined,
       ask: async (message) => {

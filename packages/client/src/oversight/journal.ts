@@ -90,6 +90,7 @@ export class Journal {
       server,
       tool: clipName(`${tool}`),
       caller: clipName(`${caller.name ?? caller.client?.name ?? caller.via}`),
+      callerKind: caller.kind,
       via: caller.via,
       project: this.#project,
       outcome,

@@ -1,6 +1,5 @@
-import type { Host } from "@mcpyard/core";
+import { FileStamps, type Host } from "@mcpyard/core";
 import { keepLastGood, type PolicyReading, policyError, RECHECK_MS, readPolicy } from "@mcpyard/policy";
-import { FileStamps } from "../file-stamps.js";
 import type { OversightOptions } from "./options.js";
 
 /** How long a file must stay gone before its rules are lifted. Editors do that as they save. */

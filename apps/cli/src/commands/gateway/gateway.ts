@@ -9,8 +9,9 @@ import type { Cli } from "../../cli.js";
 import { addExamples, usageError } from "../../command.js";
 
 import { addServingOptions, asUsageError, type ServingFlags, serve } from "../serve/serving.js";
+import { type TeamFlags, teamHttpOptions, teamOptions } from "./team.js";
 
-interface Flags extends ServingFlags {
+interface Flags extends ServingFlags, TeamFlags {
   only?: string[];
   exclude?: string[];
   prefix: boolean;
@@ -25,11 +26,12 @@ interface Flags extends ServingFlags {
 }
 
 export function define(command: Command, cli: Cli): void {
-  addServingOptions(command, gatewayDescription).action(async (flags: Flags) => {
+  addServingOptions(command, gatewayDescription, teamOptions()).action(async (flags: Flags) => {
     const { only, exclude, prefix, defer, permissionMode, maxNameLength, autoReconnect, idleTimeout } = flags;
     const chosen = { only, exclude, prefix, defer, permissionMode, maxNameLength, autoReconnect };
     const idleTimeoutMs = idleTimeout && idleTimeout * 1_000;
     const soleClient = flags.transport === "stdio";
+    const http = teamHttpOptions(flags, cli);
 
     await serve(
       await asUsageError(() =>
@@ -37,6 +39,7 @@ export function define(command: Command, cli: Cli): void {
       ),
       flags,
       cli,
+      http,
     );
   });
   addExamples(
@@ -45,6 +48,7 @@ export function define(command: Command, cli: Cli): void {
     "gateway --defer",
     "gateway --only notion --no-prefix",
     "gateway --transport http --listen 127.0.0.1:7700 --token-file ~/.mcpyard-token",
+    "gateway --transport http --listen 127.0.0.1:7700 --named-tokens",
   );
 }
 
