@@ -58,7 +58,7 @@ export async function listAll(
     unique.set(item[key], tidied === item || faultIn(item, schema) ? tidied : item);
   }
   if (kind === "tools")
-    return { ...vetTools([...unique.values()], client, target.server.definition, known), ttlMs };
+    return { ...(await vetTools([...unique.values()], client, target.server.definition, known)), ttlMs };
   const items = [...unique.values()].filter((item) => !isTooDeep(item) && !faultIn(item, schema));
   if (items.length < unique.size) {
     const invalid = counted(unique.size - items.length, "invalid item");

@@ -1,32 +1,21 @@
 import type { ServerDefinition } from "@mcpyard/config";
-import { errorMessage, isDeeperThan, isRecord, mapValues } from "@mcpyard/core";
+import { isDeeperThan, isRecord, mapValues } from "@mcpyard/core";
 import { legalName } from "@mcpyard/core/names";
 import { type Client, specTypeSchemas, type Tool } from "@modelcontextprotocol/client";
-import { Ajv, AjvJsonSchemaValidator } from "@modelcontextprotocol/client/validators/ajv";
 import picomatch from "picomatch";
 import type { Listing, ToolNote } from "../catalogue/catalogue.js";
 import { hasUsableHeaders } from "./sdk-internals.js";
 import { faultIn } from "./validate.js";
 
-/** As lenient as the SDK's own settings, silent, and with no effort spent on code that never runs. */
-const COMPILE_ONLY = {
-  strict: false,
-  validateSchema: false,
-  validateFormats: false,
-  logger: false,
-  messages: false,
-  code: { optimize: false },
-} as const;
-
 /** Checks each tool alone. One that would make a client refuse the whole list is repaired or left out. */
-export function vetTools(
+export async function vetTools(
   raw: Record<string, unknown>[],
   client: Client,
   entry: ServerDefinition,
   known: readonly Tool[],
-): Listing {
+): Promise<Listing> {
   const hiddenBy = toolFilter(entry);
-  const outputFault = outputSchemaChecker(known);
+  const outputFault = await outputSchemaChecker(raw, known);
   const notes: ToolNote[] = [];
   const items = raw.filter((tool) => {
     function note(action: ToolNote["action"], reason: string): false {
@@ -89,23 +78,18 @@ function toolFilter({ includeTools, excludeTools = [] }: ServerDefinition) {
       : isIncluded?.(name) === false && "includeTools";
 }
 
-/** Clients compile every output schema as they list, with this same validator. */
-function outputSchemaChecker(known: readonly Tool[]): (schema: unknown) => string | undefined {
-  let validator: AjvJsonSchemaValidator | undefined;
+/** Those that are `known` have been checked before, and then the validator is not even loaded. */
+async function outputSchemaChecker(raw: Record<string, unknown>[], known: readonly Tool[]) {
   const faults = new Map<string, string | undefined>();
   for (const { outputSchema } of known) faults.set(JSON.stringify(outputSchema), undefined);
-  return (schema) => {
+  const isNew = ({ outputSchema }: Record<string, unknown>) =>
+    isRecord(outputSchema) && !isTooDeep(outputSchema) && !faults.has(JSON.stringify(outputSchema));
+  const compileFault = raw.some(isNew) ? (await import("./output-schemas.js")).compileChecker() : undefined;
+  return (schema: unknown): string | undefined => {
     if (!isRecord(schema)) return "it is not an object";
     if (!hasObjectProperties(schema)) return "one of its properties has no schema";
     const text = JSON.stringify(schema);
-    if (faults.has(text)) return faults.get(text);
-    try {
-      validator ??= new AjvJsonSchemaValidator(new Ajv(COMPILE_ONLY));
-      validator.getValidator(JSON.parse(text));
-      faults.set(text, undefined);
-    } catch (error) {
-      faults.set(text, errorMessage(error));
-    }
+    if (!faults.has(text)) faults.set(text, compileFault?.(JSON.parse(text)));
     return faults.get(text);
   };
 }
