@@ -1,28 +1,34 @@
-// An agent loop: the model gets every approved tool, and the tools that manage MCP itself.
+// An agent loop for any model API: the model gets every approved tool, and the tools that manage MCP itself.
 import { createAgentTools } from "@mcpyard/agent-tools";
 import { openYard } from "@mcpyard/client";
+import { fitTool, modelTools, toModelResult } from "@mcpyard/client/models";
 
 /**
- * `model(messages, tools)` is your call to a model API; it resolves to `{ text }` or `{ tool, input }`.
- * `ask({ message })` puts a change of configuration to the user, and resolves to `true` for a yes.
+ * Your call to a model API.
+ * @callback Model
+ * @param {object[]} messages
+ * @param {import("@mcpyard/client/models").FittedTool[]} tools
+ * @returns {Promise<{ text?: string, tool?: string, input?: unknown }>}
  */
-export async function runAgent(prompt, { model, ask, ...options }) {
+
+/**
+ * @param {string} prompt
+ * @param {{ model: Model } & import("@mcpyard/client").YardOptions} options Its `ask({ message })` puts a
+ * change of configuration to the user, and resolves to `true` for a yes.
+ */
+export async function runAgent(prompt, { model, ...options }) {
   const yard = await openYard(options);
-  const own = createAgentTools(yard, { ask });
+  /** @type {object[]} */
   const messages = [{ role: "user", content: prompt }];
   try {
     for (;;) {
       // Listed at each turn, so that a server the agent has just added is there.
-      const reply = await model(messages, [...own, ...(await yard.listTools())]);
+      const tools = [...createAgentTools(yard), ...(await modelTools(yard))].map(fitTool);
+      const reply = await model(messages, tools);
       if (!reply.tool) return reply.text;
-      const handler = own.find(({ name }) => name === reply.tool)?.handler;
-      const result = await (handler?.(reply.input) ?? yard.callTool(reply.tool, reply.input)).catch(
-        (error) => ({
-          content: [{ type: "text", text: error.message }],
-          isError: true,
-        }),
-      );
-      messages.push({ role: "assistant", ...reply }, { role: "tool", ...result });
+      const result = await tools.find(({ name }) => name === reply.tool)?.call(reply.input);
+      const answer = result ? toModelResult(result) : { text: "There is no such tool", isError: true };
+      messages.push({ role: "assistant", ...reply }, { role: "tool", ...answer });
     }
   } finally {
     await yard.close();

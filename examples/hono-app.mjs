@@ -5,10 +5,10 @@ import { createEndpoint, readToken } from "@mcpyard/http";
 import { createSkillsServer } from "@mcpyard/server-skills";
 import { Hono } from "hono";
 
-const [folder, port = "3000"] = process.argv.slice(2);
+const [folder = "skills", port = "3000"] = process.argv.slice(2);
 const skills = createSkillsServer({ skillDirs: [folder] });
 // With MCPYARD_TOKEN unset this throws, rather than let everyone in.
-const endpoint = createEndpoint(skills, { listen: `127.0.0.1:${port}`, token: readToken() });
+const endpoint = createEndpoint(skills, { port: Number(port), token: readToken() ?? "" });
 
 const app = new Hono();
 app.get("/", (context) => context.text("My app"));

@@ -3,7 +3,7 @@
 import { createAuth } from "@mcpyard/oauth";
 import { Client, StreamableHTTPClientTransport } from "@modelcontextprotocol/client";
 
-const url = new URL(process.argv[2]);
+const url = new URL(process.argv[2] ?? "");
 const auth = createAuth(url);
 // This returns at once while the stored sign-in works.
 await auth.signIn({ openBrowser: false, onPrompt: (prompt) => console.log(`Open ${prompt.url}`) });

@@ -3,7 +3,7 @@ import { freePort, repoRoot, sandbox, startProcess } from "@mcpyard/testing";
 import { oauthMock } from "@mcpyard/testing/oauth-setup";
 import { skillText } from "@mcpyard/testing/serving";
 import { expect, onTestFinished, test } from "vitest";
-import { runAgent } from "./agent-loop.mjs";
+import { runAgent } from "../agent-loop.mjs";
 
 const filesystem = { command: join(repoRoot, "node_modules/.bin/mcp-server-filesystem"), args: ["."] };
 
@@ -26,10 +26,38 @@ test("the agent loop adds a server with the user's yes, and then calls it", asyn
   const offered = [];
   function model(messages, tools) {
     offered.push(tools.some(({ name }) => name === "mcp__fs__read_text_file"));
-    return replies.shift() ?? { text: messages.at(-1).content[0].text };
+    return replies.shift() ?? { text: messages.at(-1).text };
   }
   expect(await runAgent("Read a.txt", { ...box.host, model, ask: () => true })).toBe("from the file");
   expect(offered).toEqual([false, true, true]);
+});
+
+test("the host keeps its own servers and approvals, and starts none of the user's", async () => {
+  const box = sandbox();
+  const witness = { mcpServers: { theirs: { command: "touch", args: [box.path("started")] } } };
+  box.write("~/.claude.json", witness);
+  box.write(box.userConfig, witness);
+  box.write(".mcp.json", { mcpServers: { repo: filesystem } });
+  box.write("a.txt", "from the file");
+  expect((await box.run(["approve", "repo", "--yes"])).code).toBe(0);
+  function acme(...args) {
+    const { child, done } = startExample(box, "host.mjs", args);
+    child.stdin.end("y\n");
+    return done;
+  }
+
+  expect(await acme("add", "fs", filesystem.command, box.cwd)).toMatchObject({ code: 0 });
+  expect(box.read("~/.config/acme/config.json")).toContain('"fs"');
+  expect((await acme("tools")).stdout).toMatch(/^(mcp__fs__\w+\n)+$/);
+  expect(await acme("tools", "repo")).toMatchObject({
+    code: 1,
+    stderr: expect.stringContaining("acme approve repo"),
+  });
+  expect((await acme("approve", "repo")).stdout).toContain("mcp-server-filesystem");
+  expect((await acme("call", "mcp__repo__read_text_file", '{"path":"a.txt"}')).stdout).toBe(
+    "from the file\n",
+  );
+  expect(box.exists("started")).toBe(false);
 });
 
 test("the REPL opens the panel and gets control back", async () => {
