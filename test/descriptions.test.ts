@@ -26,10 +26,11 @@ test.each([
 ])("$0.command takes the flags $1, and serves the tools that it describes", async (description, values) => {
   const { client } = await start(sandbox(), commandLine(description, values));
   const { tools } = await client.listTools();
+  // It only reads, but what it reads is other servers', so the launcher must not approve it in advance.
+  const isOwnReading = ({ name, annotations }) =>
+    Boolean(annotations?.readOnlyHint) && name !== "CallReadOnlyMcpTool";
   const named = (readOnly) =>
-    tools
-      .flatMap(({ name, annotations }) => (Boolean(annotations?.readOnlyHint) === readOnly ? name : []))
-      .sort();
+    tools.flatMap((tool) => (isOwnReading(tool) === readOnly ? tool.name : [])).sort();
   const { readOnly, other } = description.tools(values);
   expect([named(true), named(false)]).toEqual([readOnly.toSorted(), other.toSorted()]);
 });

@@ -295,7 +295,7 @@ test("search ranks by name and description, follows changes, and what it finds c
     await search("zebra"),
   ]).toEqual([
     ["createIssue", "list_pulls"],
-    ["createIssue"],
+    ["createIssue", "list_pulls"],
     expect.toSatisfy(([best]) => best === "weather"),
     [],
   ]);
@@ -303,4 +303,23 @@ test("search ranks by name and description, follows changes, and what it finds c
   await yard.connection("forge").refresh();
   expect(await search("zebra")).toEqual(["zebra"]);
   expect(textOf(await use("CallMcpTool", { name: "mcp__forge__zebra" }))).toBe("called zebra");
+});
+
+test("the read-only call tool goes by what the server lists at the call, and a search names the tool to use", async () => {
+  const marked = (readOnlyHint) => toolNamed("peek", { annotations: { readOnlyHint } });
+  const mock = await mockHttp([marked(true), toolNamed("poke")]);
+  const first = await setUp({ db: mock.entry });
+  const { tools } = (await first.use("SearchMcpTools", { query: "" })).structuredContent;
+  expect(tools.map(({ callWith }) => callWith)).toEqual(["CallReadOnlyMcpTool", "CallMcpTool"]);
+  const read = async ({ use }, tool) =>
+    textOf(await use("CallReadOnlyMcpTool", { name: `mcp__db__${tool}` }));
+  expect(await read(first, "peek")).toBe("called peek");
+  expect(await read(first, "poke")).toContain("not marked read-only");
+  await first.yard.close();
+
+  mock.tools = [marked(false)];
+  const cached = await setUp({ db: mock.entry }, {}, first.box);
+  expect(cached.yard.findTool("mcp__db__peek").annotations.readOnlyHint).toBe(true);
+  expect(await read(cached, "peek")).toContain("not marked read-only");
+  expect(textOf(await cached.use("CallMcpTool", { name: "mcp__db__peek" }))).toBe("called peek");
 });

@@ -1,33 +1,31 @@
 import type { Yard } from "@mcpyard/client";
 import type { ChangeHooks } from "./changes.js";
+import { callTools } from "./deferred-call.js";
 import { mcpConfigTool } from "./mcp-config.js";
 import type { PermissionOptions } from "./permission.js";
 import { refreshTool } from "./refresh.js";
 import { listResourcesTool, readResourceTool } from "./resources.js";
-import { callTool, searchTool } from "./search.js";
+import { searchTool } from "./search.js";
 import type { AgentTool } from "./tool.js";
 import { asAgentTool, throughChain } from "./tool.js";
 
 export interface AgentToolOptions extends PermissionOptions, ChangeHooks {
-  /** Adds `SearchMcpTools` and `CallMcpTool`, for a host that does not show its model every tool. */
+  /** Adds `SearchMcpTools`, `CallMcpTool` and `CallReadOnlyMcpTool`, for a host that does not show its model every tool. */
   defer?: boolean;
-  /** Which servers those two reach. Default: all. */
+  /** Which servers those reach. Default: all. */
   isSearched?(server: string): boolean;
 }
 
 /** The tools with which an agent manages and reaches a yard's servers. */
 export function createAgentTools(yard: Yard, options: AgentToolOptions = {}): AgentTool[] {
+  const { defer, isSearched = () => true } = options;
   const own = [
     mcpConfigTool(yard, options),
     refreshTool(yard),
     listResourcesTool(yard),
     readResourceTool(yard),
-    ...(options.defer ? [searchTool(yard, options.isSearched)] : []),
+    ...(defer ? [searchTool(yard, isSearched)] : []),
   ];
-  // `CallMcpTool` is only a way in: its call passes the chain once, as the call of the tool that it names.
-  const all = [
-    ...own.map((tool) => throughChain(yard, tool)),
-    ...(options.defer ? [callTool(yard, options.isSearched)] : []),
-  ];
+  const all = [...own.map((tool) => throughChain(yard, tool)), ...(defer ? callTools(yard, isSearched) : [])];
   return all.map((tool) => asAgentTool(yard, tool, { ask: options.ask ?? yard.options.ask }));
 }

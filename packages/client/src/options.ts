@@ -69,6 +69,8 @@ export interface CallOptions {
    * An older server's question names no call, so it is declined while the server may be at work for several.
    */
   caller?: string | Caller;
+  /** One more step for this call alone. It runs last, after the rules and any question. */
+  step?: Step | undefined;
   /** For a relay: the client behind this call. It gets the server's requests that it can answer. */
   client?: RelayedClient;
   /** For a relay: the request's other parameters, such as `task`. */

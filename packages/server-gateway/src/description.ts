@@ -43,7 +43,8 @@ export const gatewayDescription = describeServer({
         "RefreshMcpTools",
         ...(defer ? ["SearchMcpTools"] : []),
       ],
-      other: ["McpConfig", ...(defer ? ["CallMcpTool"] : [])],
+      // What `CallReadOnlyMcpTool` reaches is not ours to approve in advance.
+      other: ["McpConfig", ...(defer ? ["CallMcpTool", "CallReadOnlyMcpTool"] : [])],
     };
   },
 });

@@ -254,11 +254,12 @@ describe("what it lists", () => {
       "ReadMcpResource",
       "SearchMcpTools",
       "CallMcpTool",
+      "CallReadOnlyMcpTool",
       "hot__echo",
     ]);
     expect(tools.at(-1)).toEqual(toolNamed("hot__echo", { _meta: { "anthropic/alwaysLoad": true } }));
     expect((await call("SearchMcpTools", { query: "", server: "cold" })).structuredContent.tools).toEqual([
-      toolNamed("cold__echo", { server: "cold" }),
+      toolNamed("cold__echo", { server: "cold", callWith: "CallMcpTool" }),
     ]);
     expect(textOf(await call("CallMcpTool", { name: "cold__echo" }))).toBe("called echo");
     expect(await call("CallMcpTool", { name: "cold__secret" })).toMatchObject({ isError: true });

@@ -64,7 +64,7 @@ export function gatewayTools(
     callOptions: CallOptions,
   ): Promise<CallToolResult> {
     const result = await send(params, call, callOptions);
-    const name = params.name === "CallMcpTool" ? `${params.arguments?.name}` : params.name;
+    const name = /^Call(ReadOnly)?McpTool$/.test(params.name) ? `${params.arguments?.name}` : params.name;
     const server = bridged ? undefined : yard.findTool(name)?.server;
     if (server !== undefined) routes.noteLinks(server, result.content);
     return result;

@@ -56,7 +56,7 @@ export class Chain {
       },
       listing,
     };
-    const steps = [destination.steps.first, ...this.#steps, destination.steps.last];
+    const steps = [destination.steps.first, ...this.#steps, destination.steps.last, options.step];
     async function from(index: number): Promise<CallToolResult> {
       const step = steps[index];
       return step ? step(call, () => from(index + 1)) : send(call.arguments);
