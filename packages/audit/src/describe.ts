@@ -5,20 +5,21 @@ import type { AuditRecord } from "./record.js";
 export interface RecordText {
   /** One word: a call's outcome, or what else happened. */
   readonly what: string;
-  readonly tone: "good" | "plain" | "warning" | "bad";
+  /** For `what`, by the name that `util.styleText` has for it. */
+  readonly style: "green" | "dim" | "yellow" | "red";
   readonly summary: string;
   /** More lines, such as a server's last words. */
   readonly details: readonly string[];
 }
 
-const TONES = { ok: "good", error: "bad", denied: "warning", cancelled: "plain" } as const;
+const STYLES = { ok: "green", error: "red", denied: "yellow", cancelled: "dim" } as const;
 
 const STDERR_LINES = 20;
 
 export function describeRecord(record: AuditRecord): RecordText {
-  const { what, tone, summary, details = [] } = wordsFor(record);
+  const { what, style, summary, details = [] } = wordsFor(record);
   const lines = details.filter((line) => line !== undefined).map(printable);
-  return { what: printable(what), tone, summary: printable(summary), details: lines };
+  return { what: printable(what), style, summary: printable(summary), details: lines };
 }
 
 function wordsFor(record: AuditRecord): Omit<RecordText, "details"> & { details?: (string | undefined)[] } {
@@ -28,11 +29,11 @@ function wordsFor(record: AuditRecord): Omit<RecordText, "details"> & { details?
       const given = record.arguments ? JSON.stringify(record.arguments) : record.argumentNames.join(", ");
       const facts = outcome === "denied" ? [] : [duration(ms), resultBytes && size(resultBytes), code];
       const summary = `${tool}(${given})  ${[`by ${caller}`, ...facts].filter(Boolean).join(", ")}`;
-      return { what: outcome, tone: TONES[outcome] ?? "plain", summary, details: [reason] };
+      return { what: outcome, style: STYLES[outcome] ?? "dim", summary, details: [reason] };
     }
     case "start": {
       const summary = `in ${duration(record.ms)}${record.pid ? `, as process ${record.pid}` : ""}`;
-      return { what: "started", tone: "plain", summary };
+      return { what: "started", style: "dim", summary };
     }
     case "crash":
     case "failure": {
@@ -40,7 +41,7 @@ function wordsFor(record: AuditRecord): Omit<RecordText, "details"> & { details?
         .split(/\r?\n/)
         .filter((line) => /\S/.test(line) && !/^\s+at /.test(line));
       const what = record.event === "crash" ? "died" : "failed";
-      return { what, tone: "bad", summary: record.reason, details: lines.slice(-STDERR_LINES) };
+      return { what, style: "red", summary: record.reason, details: lines.slice(-STDERR_LINES) };
     }
     case "change": {
       const lists = (["added", "changed", "removed"] as const).flatMap((kind) =>
@@ -49,15 +50,15 @@ function wordsFor(record: AuditRecord): Omit<RecordText, "details"> & { details?
       const summary = [...lists, ...(record.instructionsChanged ? ["changed its instructions"] : [])].join(
         "; ",
       );
-      return { what: "changed", tone: "warning", summary };
+      return { what: "changed", style: "yellow", summary };
     }
     case "refusal": {
       const summary = `its sandbox refused a connection to ${record.host}`;
-      return { what: "refused", tone: "warning", summary, details: [record.hint] };
+      return { what: "refused", style: "yellow", summary, details: [record.hint] };
     }
     default:
       // A newer release wrote it.
-      return { what: `${(record as AuditRecord).event}`, tone: "plain", summary: "" };
+      return { what: `${(record as AuditRecord).event}`, style: "dim", summary: "" };
   }
 }
 

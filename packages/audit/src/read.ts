@@ -1,4 +1,4 @@
-import { closeSync, fstatSync, openSync, readSync, statSync } from "node:fs";
+import { closeSync, openSync, readSync, statSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
 import { errorCode, isRecord, quietly } from "@mcpyard/core";
 import type { AuditRecord } from "./record.js";
@@ -26,6 +26,8 @@ export class LogReader {
   readonly #marks: string[];
   /** How far each file has been read. */
   readonly #offsets = new Map<number, number>();
+  /** One for all chunks, since a new one for each costs more than the reading. */
+  readonly #buffer = Buffer.allocUnsafe(CHUNK_BYTES);
   #isFirstReading = true;
 
   constructor(query: LogQuery = {}) {
@@ -63,7 +65,7 @@ export class LogReader {
     if (offset > size) offset = 0;
     if (this.#isTooOld(mtimeMs)) offset = size;
     while (offset < size) {
-      const chunk = readPart(path, offset, CHUNK_BYTES);
+      const chunk = readPart(path, offset, this.#buffer);
       const end = chunk.lastIndexOf(NEWLINE) + 1 || (chunk.length === CHUNK_BYTES ? CHUNK_BYTES : 0);
       if (end === 0) break;
       offset += end;
@@ -81,7 +83,7 @@ export class LogReader {
       this.#offsets.set(number, size);
       for (let end = size; end > 0 && missing > 0 && !this.#isTooOld(mtimeMs); ) {
         const start = Math.max(end - CHUNK_BYTES, 0);
-        const chunk = readPart(path, start, end - start);
+        const chunk = readPart(path, start, this.#buffer.subarray(0, end - start));
         const [first, finished] = [
           start === 0 ? 0 : chunk.indexOf(NEWLINE) + 1,
           chunk.lastIndexOf(NEWLINE) + 1,
@@ -102,11 +104,8 @@ export class LogReader {
   }
 
   #parse(lines: Buffer): AuditRecord[] {
-    if (!this.#marks.every((mark) => lines.includes(mark))) return [];
     const { server, project, event } = this.#query;
-    return lines
-      .toString()
-      .split("\n")
+    return linesWith(this.#marks[0], lines)
       .filter((line) => line.endsWith("}") && this.#marks.every((mark) => line.includes(mark)))
       .map((line) => quietly(() => JSON.parse(line)))
       .filter(
@@ -126,12 +125,24 @@ export function readLog(query: LogQuery = {}): AuditRecord[] {
   return [...new LogReader(query).batches()].flat();
 }
 
+/** Only those are decoded. */
+function linesWith(mark: string | undefined, lines: Buffer): string[] {
+  if (mark === undefined) return lines.toString().split("\n");
+  const found: string[] = [];
+  for (let at = lines.indexOf(mark); at >= 0; ) {
+    const newline = lines.indexOf(NEWLINE, at);
+    const end = newline < 0 ? lines.length : newline;
+    found.push(lines.toString("utf8", lines.lastIndexOf(NEWLINE, at) + 1, end));
+    at = lines.indexOf(mark, end);
+  }
+  return found;
+}
+
 /** Empty if a writer has dropped the file meanwhile. */
-function readPart(path: string, start: number, length: number): Buffer {
+function readPart(path: string, start: number, buffer: Buffer): Buffer {
   let descriptor: number | undefined;
   try {
     descriptor = openSync(path, "r");
-    const buffer = Buffer.allocUnsafe(Math.min(length, Math.max(fstatSync(descriptor).size - start, 0)));
     return buffer.subarray(0, readSync(descriptor, buffer, 0, buffer.length, start));
   } catch (error) {
     if (errorCode(error) === "ENOENT") return Buffer.alloc(0);

@@ -1,18 +1,11 @@
-import { type AuditRecord, describeRecord, LogReader, localTime, type RecordText } from "@mcpyard/audit";
+import { type AuditRecord, describeRecord, LogReader, localTime } from "@mcpyard/audit";
 import type { Key } from "../terminal/keyboard.js";
 import type { Size } from "../terminal/screen.js";
-import { type Line, pad, type Style, span } from "../terminal/text.js";
+import { type Line, pad, span } from "../terminal/text.js";
 import { backCommand, type Command, type PanelControl, type View } from "../view.js";
 import { Pager } from "../widgets/pager.js";
 
 const KEPT_RECORDS = 1_000;
-
-const STYLES: Record<RecordText["tone"], Style> = {
-  good: "green",
-  plain: "dim",
-  warning: "yellow",
-  bad: "red",
-};
 
 /** The end of this project's log, from every process. It follows new records unless it is scrolled up. */
 export class LogView implements View {
@@ -69,12 +62,12 @@ export class LogView implements View {
 }
 
 function rowsOf(record: AuditRecord): Line[] {
-  const { what, tone, summary, details } = describeRecord(record);
+  const { what, style, summary, details } = describeRecord(record);
   return [
     [
       span(`${localTime(record).slice(5)}  `, "dim"),
       ...pad([span(`${record.server}`)], 12),
-      span(` ${what.padEnd(9)} `, STYLES[tone]),
+      span(` ${what.padEnd(9)} `, style),
       span(summary),
     ],
     ...details.map((line) => [span(`    ${line}`, "dim")]),

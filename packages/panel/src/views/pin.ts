@@ -1,8 +1,6 @@
 import type { Connection } from "@mcpyard/client";
 import { remedyCommand } from "@mcpyard/core";
 import { type Drift, type Pin, pinOf, setPin } from "@mcpyard/policy";
-import type { Key } from "../terminal/keyboard.js";
-import type { Size } from "../terminal/screen.js";
 import { type Line, span, widestWidth, wrap } from "../terminal/text.js";
 import type { Command, PanelControl, View } from "../view.js";
 import { WholeReading } from "../widgets/whole-reading.js";
@@ -34,38 +32,29 @@ function widened(old: Pin | undefined, { instructions, tools }: Pin): Pin {
 }
 
 /** How a pinned server has changed. A yes records what was shown, whatever the server says by then. */
-class PinView implements View {
+class PinView extends WholeReading implements View {
   readonly #panel: PanelControl;
   readonly #connection: Connection;
   readonly #pin: Pin;
-  readonly #reading: WholeReading;
+  readonly #changes: readonly string[];
 
   constructor(panel: PanelControl, connection: Connection, { lines }: Drift, pin: Pin) {
+    super();
     this.#panel = panel;
     this.#connection = connection;
     this.#pin = pin;
-    const styleOf = (line: string) => (line[0] === "-" ? "red" : line[0] === "+" ? "green" : "bold");
-    this.#reading = new WholeReading((width) =>
-      [...lines, "", "Accept these changes?"].flatMap((line) =>
-        wrap(line, width, { hang: 4, style: styleOf(line), measure: widestWidth }),
-      ),
-    );
+    this.#changes = lines;
   }
 
   title(): Line {
     return [span(this.#connection.name, "bold"), span("  changed since it was pinned", "yellow")];
   }
 
-  body(size: Size): readonly Line[] {
-    return this.#reading.window(size);
-  }
-
-  position(): string {
-    return this.#reading.position();
-  }
-
-  advice(): string | undefined {
-    return this.#reading.advice();
+  protected rows(width: number): Line[] {
+    const styleOf = (line: string) => (line[0] === "-" ? "red" : line[0] === "+" ? "green" : "bold");
+    return [...this.#changes, "", "Accept these changes?"].flatMap((line) =>
+      wrap(line, width, { hang: 4, style: styleOf(line), measure: widestWidth }),
+    );
   }
 
   commands(): Command[][] {
@@ -76,16 +65,12 @@ class PinView implements View {
       panel.yard.oversight.refresh({ atOnce: true });
       panel.notify(`Pinned "${this.#connection.name}" again`, "green");
     };
-    const obstacle = !this.#reading.isRead && "There is more to read before you accept. Press Space or ↓.";
+    const obstacle = !this.isRead && "There is more to read before you accept. Press Space or ↓.";
     return [
       [
         { keys: ["y", "Y"], label: "Accept", obstacle, run: accept },
         { keys: ["escape", "n", "N", "q", "left"], label: "Not now", run: () => panel.close(this) },
       ],
     ];
-  }
-
-  onKey(key: Key): boolean {
-    return this.#reading.onKey(key);
   }
 }

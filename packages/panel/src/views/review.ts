@@ -1,7 +1,5 @@
 import { inheritEnvOf } from "@mcpyard/policy";
 import { approveServer, type Review, reviewServer } from "@mcpyard/trust";
-import type { Key } from "../terminal/keyboard.js";
-import type { Size } from "../terminal/screen.js";
 import { type Line, type Style, span, widestWidth, wrap } from "../terminal/text.js";
 import type { Command, PanelControl, View } from "../view.js";
 import { LABEL_WIDTH, section } from "../widgets/facts.js";
@@ -13,14 +11,14 @@ export interface Verdicts {
 }
 
 /** What a project entry would run. A yes counts only once every row has been painted, and only for those rows. */
-export class ReviewView implements View {
+export class ReviewView extends WholeReading implements View {
   readonly #panel: PanelControl;
   readonly #name: string;
   readonly #verdicts: Verdicts;
   readonly #review: Review;
-  readonly #reading = new WholeReading((width) => reviewRows(this.#review, width));
 
   constructor(panel: PanelControl, name: string, verdicts: Verdicts) {
+    super();
     this.#panel = panel;
     this.#name = name;
     this.#verdicts = verdicts;
@@ -49,16 +47,8 @@ export class ReviewView implements View {
     return [span("Review", "bold"), span("  "), span(this.#name)];
   }
 
-  body(size: Size): readonly Line[] {
-    return this.#reading.window(size);
-  }
-
-  position(): string {
-    return this.#reading.position();
-  }
-
-  advice(): string | undefined {
-    return this.#reading.advice();
+  protected rows(width: number): Line[] {
+    return reviewRows(this.#review, width);
   }
 
   commands(): Command[][] {
@@ -71,7 +61,7 @@ export class ReviewView implements View {
       await approveServer(this.#name, this.#review.digest, panel.yard.options);
       await this.#verdicts.onApproved();
     };
-    const obstacle = !this.#reading.isRead && "There is more to read before you approve. Press Space or ↓.";
+    const obstacle = !this.isRead && "There is more to read before you approve. Press Space or ↓.";
     return [
       [
         { keys: ["y", "Y"], label: "Approve", obstacle, run: decide(approve) },
@@ -79,10 +69,6 @@ export class ReviewView implements View {
         { keys: ["escape", "n", "N", "q", "left"], label: "Not now", run: () => panel.close(this) },
       ],
     ];
-  }
-
-  onKey(key: Key): boolean {
-    return this.#reading.onKey(key);
   }
 }
 

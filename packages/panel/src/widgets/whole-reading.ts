@@ -3,22 +3,19 @@ import type { Size } from "../terminal/screen.js";
 import type { Line } from "../terminal/text.js";
 import { Pager } from "./pager.js";
 
-/** A pager for text that a person says yes to. It skips nothing, and knows when every row has been painted. */
-export class WholeReading {
-  isRead = false;
-  readonly #rowsFor: (width: number) => Line[];
+/** The base of a view whose text a person says yes to. It skips nothing, and knows when every row has been painted. */
+export abstract class WholeReading {
+  protected isRead = false;
   readonly #pager = new Pager();
   #layout: { width: number; rows: Line[] } | undefined;
   /** Every row before this one has been on screen. */
   #firstUnseen = 0;
 
-  constructor(rowsFor: (width: number) => Line[]) {
-    this.#rowsFor = rowsFor;
-  }
+  protected abstract rows(width: number): Line[];
 
-  window({ width, height }: Size): readonly Line[] {
+  body({ width, height }: Size): readonly Line[] {
     if (this.#layout?.width !== width) {
-      this.#layout = { width, rows: this.#rowsFor(width) };
+      this.#layout = { width, rows: this.rows(width) };
       // The rows break elsewhere now, so counting starts again.
       this.#firstUnseen = 0;
     }

@@ -1,23 +1,16 @@
 import { once } from "node:events";
-import { type AuditRecord, describeRecord, LogReader, localTime, type RecordText } from "@mcpyard/audit";
+import { type AuditRecord, describeRecord, LogReader, localTime } from "@mcpyard/audit";
 import { findProject } from "@mcpyard/config";
 import { printable, printableLines } from "@mcpyard/core";
 import type { Command } from "commander";
 import type { Cli } from "../../cli.js";
 import { addExamples, wholeNumber } from "../../command.js";
 import { note } from "../../terminal/output.js";
-import { paint, type Style } from "../../terminal/style.js";
+import { paint } from "../../terminal/style.js";
 import { parseSince } from "./since.js";
 
 const USUAL_COUNT = 50;
 const MAX_COUNT = 100_000;
-
-const STYLES: Record<RecordText["tone"], Style> = {
-  good: "green",
-  plain: "dim",
-  warning: "yellow",
-  bad: "red",
-};
 
 interface Flags {
   json?: boolean;
@@ -64,14 +57,14 @@ function forPerson(): (record: AuditRecord) => string {
   let heading: string | undefined;
   let serverWidth = 10;
   return (record) => {
-    const { what, tone, summary, details } = describeRecord(record);
+    const { what, style, summary, details } = describeRecord(record);
     const [time, server] = [localTime(record), printable(`${record.server}`)];
     const [before, place] = [heading, `${time.slice(0, 10)}  ${printable(`${record.project}`)}`];
     heading = place;
     serverWidth = Math.min(Math.max(serverWidth, server.length), 24);
     return [
       ...(before === place ? [] : [`${before ? "\n" : ""}${paint("bold", place)}`]),
-      `${time.slice(11)}  ${server.padEnd(serverWidth)}  ${paint(STYLES[tone], what.padEnd(9))}  ${summary}`,
+      `${time.slice(11)}  ${server.padEnd(serverWidth)}  ${paint(style, what.padEnd(9))}  ${summary}`,
       ...details.map((line) => `${" ".repeat(10)}| ${line}`),
       "",
     ].join("\n");
