@@ -1,10 +1,10 @@
 // Published servers under a real sandbox, as a user other than root. They are aimed only at the test's own files and ports.
 import { execFileSync } from "node:child_process";
 import { once } from "node:events";
-import { mkdirSync, readdirSync, readFileSync, symlinkSync } from "node:fs";
+import { mkdirSync, readdirSync, readFileSync, rmSync, symlinkSync } from "node:fs";
 import { createServer } from "node:http";
 import { connect } from "node:net";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import { descendantsOf } from "@mcpyard/core/process";
 import { confine } from "@mcpyard/sandbox";
 import { cliPath, hasPrograms, isRunning, repoRoot, sandbox, startProcess } from "@mcpyard/testing";
@@ -141,6 +141,48 @@ describe.runIf(hasPrograms("bwrap", "unshare", "setpriv"))("a confined server", 
     expect(await fileTools(call, "fs").write(box.path("~/.config/new"))).not.toMatch(/^ERROR/);
     expect(box.read("~/.config/new")).toBe("written");
   });
+
+  test.each([true, false])(
+    "protected files that are missing cannot be made, until the last sandbox ends (git: %s)",
+    async (hasGit) => {
+      const box = userBox();
+      if (!hasGit) rmSync(box.path(".git"), { recursive: true });
+      box.write(box.userConfig, { mcpServers: { fs: box.published("filesystem", box.root) } });
+      await box.ok("sandbox", "fs", "--write", "~", "--write", ".");
+      const listing = () =>
+        [box.cwd, box.home, box.path("~/.config")].flatMap((folder) => readdirSync(folder));
+      await box.ok("tools", "fs");
+      await expect
+        .poll(() => ["mcp-lock.json", "~/.claude.json", "~/.config/Claude"].filter(box.exists))
+        .toEqual([]);
+      const before = listing();
+      const [first, second] = [await box.gateway(), await box.gateway()];
+      for (const { call } of [first, second]) await call("fs__list_allowed_directories", {});
+      const others = descendantsOf(first.pid);
+      process.kill(first.pid, "SIGKILL");
+      await expect.poll(() => others.filter(isRunning)).toEqual([]);
+      const { write } = fileTools(second.call, "fs");
+      const desktop = "~/.config/Claude/claude_desktop_config.json";
+      for (const name of [
+        ".mcp.json",
+        "mcp-lock.json",
+        ".git/config",
+        ".git/hooks/pre-commit",
+        "~/.claude.json",
+        desktop,
+      ]) {
+        await second.call("fs__create_directory", { path: dirname(box.path(name)) });
+        expect(await write(box.path(name)), name).toMatch(/^ERROR/);
+      }
+      expect(await write(box.path("new.txt"))).not.toMatch(/^ERROR/);
+      expect(await box.run("pin", "--check")).toMatchObject({ code: 0 });
+      expect(await box.run("list")).toMatchObject({ code: 0, stderr: "" });
+      await box.ok("add", "-s", "project", "docs", "--", "cat");
+      process.kill(second.pid, "SIGTERM");
+      await expect.poll(() => listing().sort()).toEqual([...before, "new.txt", ".mcp.json"].sort());
+      expect(box.read(".mcp.json")).toContain("docs");
+    },
+  );
 
   test("two everything servers in one gateway each reach their own host, and a refusal gives the command that mends it", async () => {
     const [box, a, b] = [userBox(), await site("a"), await site("b")];
@@ -324,7 +366,7 @@ describe.runIf(hasPrograms("bwrap", "unshare", "setpriv"))("a confined server", 
     );
     process.kill(pid, "SIGKILL");
     await expect.poll(() => processes.filter(isRunning)).toEqual([]);
-    expect(filesOf()).toEqual(before);
+    await expect.poll(filesOf).toEqual(before);
     const kept = readdirSync(box.path("~/.local/share/mcpyard/sandboxes"), {
       recursive: true,
       withFileTypes: true,

@@ -12,6 +12,7 @@ import {
 import { withoutInherited } from "./descriptors.js";
 import { type GateOptions, NetworkGate } from "./network/gate.js";
 import { OPENER, PRELOAD_FILE, PROXY_PORT, SCRATCH } from "./network/inside.js";
+import { type Frozen, holdPlaceholders } from "./placeholders.js";
 
 /** Its one privilege is to open low ports, in a network that holds nothing else. */
 const ISOLATION = [
@@ -74,6 +75,7 @@ export function assertCanConfine(env: Env): void {
 export interface Cell {
   readonly bubblewrap: string;
   readonly mounts: readonly string[];
+  readonly placeholders: readonly Frozen[];
   readonly file: string;
   readonly args: readonly string[];
   readonly env: Env;
@@ -82,7 +84,7 @@ export interface Cell {
 
 /** Starts a program inside a new sandbox, with pipes for its three streams. */
 export function startInside(
-  { bubblewrap, mounts, file, args, env, network }: Cell,
+  { bubblewrap, mounts, placeholders, file, args, env, network }: Cell,
   onRefusal: GateOptions["onRefusal"],
 ): ProcessGroup {
   const gate = new NetworkGate({ ...network, onRefusal });
@@ -119,7 +121,15 @@ export function startInside(
     stdio: withoutInherited(["pipe", "pipe", "pipe", "ipc", "pipe"]),
   });
   const pipe = group.child.stdio?.[OPTIONS_FD] as Writable | undefined;
-  pipe?.on("error", () => {}).end(`${options.join("\0")}\0`, () => pipe.destroy());
+  pipe?.on("error", () => {});
+  // Bubblewrap does nothing until it has its options.
+  const begin = () => pipe?.end(`${options.join("\0")}\0`, () => pipe.destroy());
+  if (placeholders.length === 0) begin();
+  else {
+    const { made, release } = holdPlaceholders(placeholders);
+    void made.then(begin);
+    void group.exited.then(() => group.stop()).then(release);
+  }
   gate.attach(group.child);
   let stopping: Promise<void> | undefined;
   return { ...group, stop: (how) => (stopping ??= stopFromInside(group, how)) };

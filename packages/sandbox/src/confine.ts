@@ -6,7 +6,8 @@ import { type Command, parsePackageRequest, runnerOf, withItsSources } from "@mc
 import type { InstallOptions } from "@mcpyard/programs/install";
 import { type Allowances, hostAllowances } from "./allowances.js";
 import { findBubblewrap, startInside } from "./bubblewrap.js";
-import { mountArguments, type View } from "./mounts.js";
+import { layOut, type View } from "./mounts.js";
+import type { Frozen } from "./placeholders.js";
 import { locate, programPaths } from "./program.js";
 import type { StartPlan } from "./start.js";
 import { writableCopy } from "./writable-copy.js";
@@ -17,7 +18,7 @@ export interface ConfineOptions extends InstallOptions, Allowances {
   /** A folder that it may read, unless that holds the home folder. */
   project?: string | undefined;
   /** Paths that stay read-only even inside a writable folder. */
-  frozen?: readonly string[] | undefined;
+  frozen?: readonly Frozen[] | undefined;
   /** Gets the item of `net` that would have allowed a connection which was refused. */
   onRefusal?: ((host: string) => void) | undefined;
 }
@@ -85,7 +86,7 @@ function confineProgram(
   const program = programPaths(file, command, home);
   const bundles = join(realpathSync.native(folders.dataDir), "bundles");
   const isInBundle = (path: string) => existsSync(path) && isInside(bundles, realpathSync.native(path));
-  const mounts = mountArguments({
+  const layout = layOut({
     cwd: command.cwd,
     home,
     read,
@@ -103,11 +104,14 @@ function confineProgram(
   const variables = Object.entries(command.env).filter(([name]) => !USERS_PLACES.test(name));
   const cell = {
     bubblewrap: findBubblewrap(host.env),
-    mounts,
+    ...layout,
     file,
     args: command.args,
     env: { ...Object.fromEntries(variables), HOME: ownHome, PWD: command.cwd },
-    network: { allowed, env: host.env },
+    network: {
+      allowed,
+      env: Object.fromEntries(Object.entries(host.env).filter(([name]) => /_proxy$/i.test(name))),
+    },
   };
   return { plan: { cell }, start: () => startInside(cell, onRefusal) };
 }

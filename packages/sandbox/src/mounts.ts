@@ -3,6 +3,7 @@ import { existsSync, readlinkSync, realpathSync, statSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import { isInside, printable, quietly, YardError } from "@mcpyard/core";
 import { SCRATCH } from "./network/inside.js";
+import { type Frozen, guardOf } from "./placeholders.js";
 
 const SYSTEM = [
   "/usr",
@@ -42,14 +43,15 @@ export interface View {
   /** Out of sight even inside an allowed folder, and whatever is allowed inside them. */
   readonly hidden: readonly string[];
   /** Never writable, even inside a writable folder. */
-  readonly frozen: readonly string[];
+  readonly frozen: readonly Frozen[];
   /** Ours to give, and so shown even inside a hidden folder. */
   readonly own: { readonly read: readonly string[]; readonly write: readonly string[] };
 }
 
 type Access = "read" | "write" | "none";
 
-export function mountArguments(view: View): string[] {
+/** `placeholders` must be there before `mounts` are used. */
+export function layOut(view: View): { mounts: string[]; placeholders: Frozen[] } {
   const mounts = new Map<string, Access>();
   const links = new Map<string, string>();
   const accessTo = (path: string): Access =>
@@ -81,7 +83,11 @@ export function mountArguments(view: View): string[] {
   restrict(hidden, "none");
   grant(view.own.write, "write", { isOwn: true });
   grant(view.own.read, "read", { isOwn: true });
-  restrict(view.frozen.flatMap(realPaths), "read");
+  const guards = view.frozen.map(guardOf).filter(({ path }) => accessTo(path) === "write");
+  restrict(
+    guards.map(({ path }) => path),
+    "read",
+  );
   // A mount point cannot be renamed, so nothing is freed by moving a folder above it.
   for (const [path] of [...mounts].filter(([, access]) => access !== "write")) {
     for (let above = dirname(path); !mounts.has(above) && accessTo(above) === "write"; above = dirname(above))
@@ -94,7 +100,7 @@ export function mountArguments(view: View): string[] {
     .filter(([path, access]) => access === "none" && isFolder(path))
     .map(([path]) => path);
   const [cwd = "/"] = realPaths(view.cwd);
-  return [
+  const words = [
     ...outermostFirst.flatMap(([path, access]) => {
       if (access !== "none") return [access === "read" ? "--ro-bind" : "--bind", path, path];
       return isFolder(path) ? ["--tmpfs", path] : ["--ro-bind", "/dev/null", path];
@@ -126,6 +132,7 @@ export function mountArguments(view: View): string[] {
     ...[...emptied, "/dev", ...(mounts.has("/") ? [] : ["/"])].flatMap((path) => ["--remount-ro", path]),
     ...["--chdir", cwd],
   ];
+  return { mounts: words, placeholders: guards.filter(({ isMissing }) => isMissing) };
 }
 
 /** A repository, or the program in an earlier run, could make a link of an allowed folder, to lead it elsewhere. */

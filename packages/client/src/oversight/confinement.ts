@@ -20,6 +20,7 @@ import {
 } from "@mcpyard/policy";
 import type { Command } from "@mcpyard/programs";
 import type { InstallOptions } from "@mcpyard/programs/install";
+import type { Frozen } from "@mcpyard/sandbox";
 import type { ApprovedServer } from "@mcpyard/trust";
 import type { CallToolResult } from "@modelcontextprotocol/client";
 import { quoted, ServerError } from "../errors.js";
@@ -46,6 +47,24 @@ export function privateFolderOf(entry: Pinnable, { project }: PolicyReading, hos
     scope === "project" ? [scope, project.key] : isLocalEntry(entry) ? ["local", project.key] : [];
   const id = `${name.replace(/[^\w-]/g, "_").slice(0, 40)}-${sha256(JSON.stringify([name, ...owner])).slice(0, 12)}`;
   return join(yardPaths(host).dataDir, "sandboxes", id);
+}
+
+/** Each of these decides what runs outside the sandbox later. Its blank means the same as its absence. */
+function frozenPaths({ files, pins, project }: PolicyReading, host: Host): Frozen[] {
+  const blankOf = (path: string) =>
+    pins.files.includes(path)
+      ? { version: 1, servers: {} }
+      : path.endsWith("mcp.json")
+        ? { mcpServers: {} }
+        : {};
+  return [
+    ...[...files, claudeCodeFile(host), claudeDesktopFile(host)].map((path) => ({
+      path,
+      blank: `${JSON.stringify(blankOf(path))}\n`,
+    })),
+    { path: join(project.root, ".git/config"), blank: "" },
+    { path: join(project.root, ".git/hooks") },
+  ];
 }
 
 interface Surroundings {
@@ -108,14 +127,7 @@ export class Confinement {
         ...commonAllowances(layers),
         project: root,
         privateFolder: privateFolderOf(this.#server, reading, host),
-        // Each of these decides what runs outside the sandbox later.
-        frozen: [
-          ...reading.files,
-          claudeCodeFile(host),
-          claudeDesktopFile(host),
-          join(root, ".git/config"),
-          join(root, ".git/hooks"),
-        ],
+        frozen: frozenPaths(reading, host),
         onRefusal,
       });
       function start(say: typeof tell) {
