@@ -1,21 +1,30 @@
 // Builds the package in the current folder. Its modules are joined, since Node takes longer to find and
 // link a small module than to run it. What is imported lazily stays in a file of its own.
+//
+// The package's devDependencies are joined too. They are CommonJS packages that require Node's own modules,
+// which fails once a host has bundled them as ESM.
 import { execSync } from "node:child_process";
-import { readFileSync, rmSync } from "node:fs";
+import { readFileSync, rmSync, writeFileSync } from "node:fs";
+import { builtinModules } from "node:module";
 import { build } from "rolldown";
+import { esmExternalRequirePlugin } from "rolldown/plugins";
+import { licenceNotices } from "./bundle/licences.mjs";
 
-const { exports } = JSON.parse(readFileSync("package.json", "utf8"));
+const { exports, dependencies, optionalDependencies } = JSON.parse(readFileSync("package.json", "utf8"));
 const entries = Object.values(exports).map((paths) => [
   /^\.\/dist\/(.+)\.js$/.exec(paths.default)[1],
   paths["@mcpyard/source"],
 ]);
+const installed = Object.keys({ ...dependencies, ...optionalDependencies });
 
 rmSync("dist", { recursive: true, force: true });
 execSync("tsc --emitDeclarationOnly", { stdio: "inherit" });
-await build({
+const { output } = await build({
   input: Object.fromEntries(entries),
   platform: "neutral",
-  external: (id, _importer, isResolved) => !isResolved && !id.startsWith("."),
+  external: (id) => id.startsWith("#") || installed.some((name) => `${id}/`.startsWith(`${name}/`)),
+  plugins: [esmExternalRequirePlugin({ external: [/^node:/, ...builtinModules] })],
+  resolve: { mainFields: ["module", "main"] },
   preserveEntrySignatures: "strict",
   transform: { target: "node20.19" },
   output: {
@@ -25,3 +34,5 @@ await build({
     minifyInternalExports: false,
   },
 });
+const notices = licenceNotices(output.flatMap((chunk) => chunk.moduleIds ?? []));
+if (notices) writeFileSync("dist/THIRD-PARTY-LICENCES.txt", notices);

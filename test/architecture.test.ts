@@ -72,7 +72,9 @@ test.each([...libraries.map((name) => `packages/${name}`), "apps/cli"])(
       ...manifest.optionalDependencies,
       ...manifest.peerDependencies,
     });
-    expect(packagesImportedBy(folder).sort()).toEqual(
+    // A library's build joins the devDependencies that it imports into its own files.
+    const isInstalled = (name) => !manifest.devDependencies?.[name];
+    expect(packagesImportedBy(folder).filter(isInstalled).sort()).toEqual(
       declared.filter((name) => !name.startsWith("@types/")).sort(),
     );
   },

@@ -5,6 +5,6 @@ import manifest from "../package.json" with { type: "json" };
 test.each(["undici", "@modelcontextprotocol/client"])(
   "%s, whose insides are used, has one version",
   (name) => {
-    expect(manifest.dependencies[name]).toMatch(/^\d+\.\d+\.\d+$/);
+    expect({ ...manifest.dependencies, ...manifest.devDependencies }[name]).toMatch(/^\d+\.\d+\.\d+$/);
   },
 );
