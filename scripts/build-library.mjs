@@ -5,9 +5,8 @@
 // which fails once a host has bundled them as ESM.
 import { execSync } from "node:child_process";
 import { readFileSync, rmSync, writeFileSync } from "node:fs";
-import { builtinModules } from "node:module";
+import { isBuiltin } from "node:module";
 import { build } from "rolldown";
-import { esmExternalRequirePlugin } from "rolldown/plugins";
 import { licenceNotices } from "./bundle/licences.mjs";
 
 const { exports, dependencies, optionalDependencies } = JSON.parse(readFileSync("package.json", "utf8"));
@@ -17,13 +16,26 @@ const entries = Object.values(exports).map((paths) => [
 ]);
 const installed = Object.keys({ ...dependencies, ...optionalDependencies });
 
+// Not an import, which would load at once what they load late, or only where it exists.
+const withoutRequire = {
+  name: "without-require",
+  transform: {
+    filter: { id: /node_modules/ },
+    handler: (code) =>
+      code.replace(/\brequire\((["'])([\w:/]+)\1\)/g, (call, _, id) =>
+        id.startsWith("node:") || isBuiltin(id) ? `globalThis.process.getBuiltinModule("${id}")` : call,
+      ),
+  },
+};
+
 rmSync("dist", { recursive: true, force: true });
 execSync("tsc --emitDeclarationOnly", { stdio: "inherit" });
 const { output } = await build({
   input: Object.fromEntries(entries),
   platform: "neutral",
-  external: (id) => id.startsWith("#") || installed.some((name) => `${id}/`.startsWith(`${name}/`)),
-  plugins: [esmExternalRequirePlugin({ external: [/^node:/, ...builtinModules] })],
+  external: (id) =>
+    isBuiltin(id) || id.startsWith("#") || installed.some((name) => `${id}/`.startsWith(`${name}/`)),
+  plugins: [withoutRequire],
   resolve: { mainFields: ["module", "main"] },
   preserveEntrySignatures: "strict",
   transform: { target: "node20.19" },
