@@ -13,6 +13,7 @@ import { policyFaults, toolKeyFault } from "./check.js";
 import { untilInForce } from "./in-force.js";
 import { localOwners, policyError } from "./read.js";
 import type { Verdict } from "./rules.js";
+import { noteRules } from "./user-config.js";
 
 export interface PolicyEditOptions extends HostOptions {
   /** In every project. Default: only in this one. */
@@ -86,6 +87,7 @@ async function editPolicy(
       problems: policyFaults(parseDocument(text, file), block, current(block) ?? {}),
     });
     if (error) throw error;
+    noteRules(host, text);
     return text === "" ? original : text;
   });
   await untilInForce();

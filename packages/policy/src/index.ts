@@ -1,4 +1,5 @@
 export { matchesPattern } from "@mcpyard/core/names";
+export { layersOfCaller, type RuledCaller } from "./callers.js";
 export { type Drift, departure, driftFrom, type Offer, type Pin, pinOf } from "./drift.js";
 export { type PolicyEditOptions, setRules, setSandbox, setShare } from "./edit.js";
 export { RECHECK_MS } from "./in-force.js";

@@ -4,9 +4,9 @@ import { matchesPattern } from "@mcpyard/core/names";
 
 /**
  * Whose a layer is. `user` and `local` stand in the user config, for every project and for this one.
- * `project` is the repository's, and `session` is a profile's or a host's.
+ * `project` is the repository's, and `session` is a profile's or a host's. `caller` is one key of `callers`.
  */
-export type PolicyScope = "managed" | "user" | "local" | "project" | "session";
+export type PolicyScope = "managed" | "user" | "local" | "project" | "session" | "caller";
 
 /** One `policy` block. */
 export interface PolicyLayer {
@@ -14,6 +14,8 @@ export interface PolicyLayer {
   /** Its file, or the label of a source that is no file. */
   readonly source: string;
   readonly policy: Policy;
+  /** Whom it is for, in the scope `caller`. */
+  readonly callers?: { readonly key: string; readonly except: readonly string[] };
 }
 
 /** The parts of a layer that speak of a server, each with the name or pattern that it stands under. */

@@ -21,10 +21,12 @@ import {
   YardError,
   yardPaths,
 } from "@mcpyard/core";
+import { readCallers } from "./callers.js";
 import { faultAt, policyFaults, schemaFaults } from "./check.js";
 import type { PolicyLayer, PolicyScope } from "./layer.js";
 import { managedPolicyPath, type ServerLists, serverListsSchema } from "./managed.js";
 import { Pins } from "./pins.js";
+import { HAS_POLICY_KEY, readUserText, strayFaults } from "./user-config.js";
 
 /** Holds more layers as JSON, one or a list. It is how a profile's policy reaches every process under an agent. */
 export const POLICY_VARIABLE = "MCPYARD_POLICY";
@@ -46,12 +48,16 @@ export interface PolicySource {
   readonly problems: readonly Problem[];
   /** Set for a file that does not parse. It is among `problems` only if the file may hold a policy. */
   readonly syntaxFault?: Problem;
+  /** Set by `keepLastGood` where the layers are those of an earlier, sound text. */
+  readonly isKept?: boolean;
 }
 
 /** Every layer that applies in a project at one moment. */
 export interface PolicyReading {
   readonly project: Project;
   readonly layers: readonly PolicyLayer[];
+  /** Those of `callers`, which apply on top of `layers` to the callers that they name. */
+  readonly callerLayers: readonly PolicyLayer[];
   readonly servers: ServerLists;
   readonly pins: Pins;
   /** While there is one, no call may run. */
@@ -62,8 +68,8 @@ export interface PolicyReading {
 }
 
 const POLICY_KEY = /^(polic(y|ies|ys)|polciy|poilcy|plicy|polcy)$/i;
-const MENTIONS_POLICY = /(polic(y|ies|ys)|polciy|poilcy|plicy|polcy)\b/i;
-const HAS_POLICY_KEY = /\bpolicy["'”]?\s*[:{]/i;
+const MENTIONS_POLICY = /(polic(y|ies|ys)|polciy|poilcy|plicy|polcy|call?ers?)\b/i;
+const CALLERS_KEY = /^call?ers?$/i;
 
 type Place = readonly [scope: PolicyScope, owner: JsonPath];
 
@@ -78,8 +84,11 @@ export function readPolicy(options: PolicyOptions = {}): PolicyReading {
   ] as const;
   const sources = [
     readSource(files[0], true, readManaged),
-    readSource(files[1], false, (document) =>
-      readPlaces(document, [["user", []], ...localOwners(document, project, host).map(asLocal)]),
+    readSource(
+      files[1],
+      false,
+      (document) => readUserConfig(document, localOwners(document, project, host)),
+      () => readUserText(host),
     ),
     unlessUnopened(readSource(files[2], false, readRepository)),
     readVariable(host),
@@ -93,9 +102,20 @@ export function joinSources(
   { project, pins, files }: Pick<PolicyReading, "project" | "pins" | "files">,
   sources: readonly PolicySource[],
 ): PolicyReading {
-  const layers = sources.flatMap((source) => source.layers);
+  const all = sources.flatMap((source) => source.layers);
+  const layers = all.filter(({ callers }) => !callers);
+  const callerLayers = all.filter(({ callers }) => callers);
   const problems = sources.flatMap((source) => source.problems);
-  return { project, pins, files, sources, layers, problems, servers: sources[0]?.servers ?? {} };
+  return {
+    project,
+    pins,
+    files,
+    sources,
+    layers,
+    callerLayers,
+    problems,
+    servers: sources[0]?.servers ?? {},
+  };
 }
 
 /** The error that stops calls while the policy cannot be read, if it cannot. */
@@ -121,10 +141,13 @@ function readSource(
   source: string,
   isAllPolicy: boolean,
   read: (document: JsonDocument) => Content,
+  readText = (): ReturnType<typeof readUserText> => ({ text: readTextFile(source) }),
 ): PolicySource {
   let text: string | undefined;
   try {
-    text = readTextFile(source);
+    const { unknown, ...given } = readText();
+    text = given.text;
+    if (unknown) return { source, text, layers: [], problems: [unknown], syntaxFault: unknown };
     if (text === undefined) return { source, text, ...NOTHING };
     // Most files have no policy, and are not parsed a second time.
     if (!isAllPolicy && !MENTIONS_POLICY.test(text) && !text.includes("\\u"))
@@ -136,6 +159,24 @@ function readSource(
     const mayHoldOne = isAllPolicy || HAS_POLICY_KEY.test(text);
     return { source, text, layers: [], problems: mayHoldOne ? [problem] : [], syntaxFault: problem };
   }
+}
+
+function readUserConfig(document: JsonDocument, locals: readonly JsonPath[]): Content {
+  const owners = [[], ...locals];
+  const parts = [
+    readPlaces(document, [["user", []], ...locals.map(asLocal)]),
+    ...owners.map((owner) => readCallers(document, [...owner, "callers"])),
+  ];
+  const misspelt = owners.flatMap((owner) =>
+    Object.keys(valueAt(document.value, owner) ?? {})
+      .filter((key) => key !== "callers" && CALLERS_KEY.test(key))
+      .map((key) => faultAt(document, [...owner, key], 'is not a setting. Did you mean "callers"?')),
+  );
+  const problems = [...parts.flatMap((part) => part.problems), ...misspelt];
+  return {
+    layers: parts.flatMap((part) => part.layers),
+    problems: problems.length > 0 ? problems : strayFaults(document, locals),
+  };
 }
 
 function readPlaces(document: JsonDocument, places: readonly Place[]): Content {

@@ -19,9 +19,12 @@ export function keepLastGood(
   const sources = next.sources.map((source, index): PolicySource => {
     const before = last.sources[index];
     if (!before || !next.files.includes(source.source)) return source;
+    // There has been no good reading to keep.
+    if (before.problems.length > 0 && !before.isKept) return source;
     // It cannot be opened just now.
     if (source.problems.length > 0 && source.text === undefined) return before;
-    if (source.problems.length > 0 && !source.syntaxFault) return { ...before, problems: source.problems };
+    if (source.problems.length > 0 && !source.syntaxFault)
+      return { ...before, isKept: true, problems: source.problems };
     if (before.layers.length === 0 && !before.servers && source.problems.length === 0) return source;
     if (source.text === undefined) {
       keptGone ||= !acceptsGone;
@@ -30,7 +33,8 @@ export function keepLastGood(
     // For as long as it stays blank, since its servers go on running too.
     if (source.text.trim() === "") return before;
     if (parses(source)) return source;
-    return { ...before, problems: addsRestrictions(before.text ?? "", source.text) ? source.problems : [] };
+    const problems = addsRestrictions(before.text ?? "", source.text) ? source.problems : [];
+    return { ...before, isKept: true, problems };
   });
   return { reading: joinSources(next, sources), keptGone };
 }

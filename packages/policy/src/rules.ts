@@ -15,6 +15,10 @@ export interface Rule {
   readonly verdict: Verdict;
   readonly scope: PolicyScope;
   readonly source: string;
+  /** The name or pattern of the callers that it is for, if it is not for everyone. */
+  readonly caller?: string;
+  /** Those of them that it is not for. */
+  readonly exceptCallers?: readonly string[];
   /** What it does not cover, by names or patterns. */
   readonly except?: readonly { readonly server: string; readonly tool: string }[];
 }
@@ -54,7 +58,7 @@ export function isPattern(key: string): boolean {
 /** Every rule of the layers, or those that speak of one server. */
 export function listRules(layers: readonly PolicyLayer[], server?: string): Rule[] {
   return layers.flatMap((layer) => {
-    const { scope, source, policy } = layer;
+    const { scope, source, policy, callers } = layer;
     const parts = server === undefined ? Object.entries(policy) : partsFor(layer, server);
     return parts.flatMap(([key, { tools = {}, except }]) =>
       Object.entries(tools).map(([tool, verdict]) => ({
@@ -63,6 +67,8 @@ export function listRules(layers: readonly PolicyLayer[], server?: string): Rule
         verdict,
         scope,
         source,
+        ...(callers && { caller: callers.key }),
+        ...(callers?.except.length && { exceptCallers: callers.except }),
         ...(except && { except }),
       })),
     );
@@ -125,6 +131,7 @@ const OWNERS: Record<PolicyScope, string> = {
   local: "the user's policy for this project",
   project: "the repository's policy",
   session: "this session's policy",
+  caller: "the policy for this caller",
 };
 
 /** A layer as the subject of a sentence. */

@@ -1,6 +1,6 @@
 import { type AgentTool, createAgentTools } from "@mcpyard/agent-tools";
-import type { Caller, CallOptions, YardTool } from "@mcpyard/client";
-import { explainError, printable, YardError } from "@mcpyard/core";
+import type { Caller, CallOptions, Yard, YardTool } from "@mcpyard/client";
+import { errorCode, errorMessage, explainError, printable, YardError } from "@mcpyard/core";
 import { legalName } from "@mcpyard/core/names";
 import { type Call, errorResult, type ToolSource } from "@mcpyard/server-kit";
 import type { CallToolRequest, CallToolResult, Tool } from "@modelcontextprotocol/server";
@@ -73,11 +73,14 @@ export function gatewayTools(
   return {
     list: relayed(app, async ({ cursor }, call) => {
       const { items, ttlMs } = await listFor(upstream, call, "tools", (listing) => yard.listTools(listing));
-      const theirs = items.filter((tool) => isShown(tool, call)).map(present);
+      const caller = clients.callerOf(call);
+      const isOffered = ({ server, tool, annotations }: YardTool) =>
+        yard.oversight.offers(caller, server, { name: tool, annotations });
+      const theirs = items.filter((tool) => isShown(tool, call) && isOffered(tool)).map(present);
       const shown = options.defer ? theirs.filter((tool) => tool._meta?.[ALWAYS_LOAD] === true) : theirs;
       const offered = [...ownFor(call).values()]
         .map(describe)
-        .filter((tool) => yard.oversight.offersAgentTool(tool));
+        .filter((tool) => yard.oversight.offersAgentTool(tool, caller));
       return pageOf("tools", [...offered, ...shown], cursor, ttlMs);
     }),
     find: (name) =>
@@ -89,7 +92,7 @@ export function gatewayTools(
         const result = tasks.run(call, clients.optionsFor(call, params), (all) => relay(params, call, all));
         return (await result) as CallToolResult;
       } catch (error) {
-        const refusal = asProtocolError(error, app);
+        const refusal = asProtocolError(withoutSuggestion(error, yard), app);
         if (refusal) throw refusal;
         // An older client that has asked for a task can take nothing else as a result.
         if (params.task) throw refusalOf(error, app);
@@ -97,6 +100,12 @@ export function gatewayTools(
       }
     },
   };
+}
+
+/** What is suggested for an unknown name may be a tool that this caller is not to know of. */
+function withoutSuggestion(error: unknown, { oversight }: Yard): unknown {
+  const isRisky = errorCode(error) === "TOOL_UNKNOWN" && oversight.policy.callerLayers.length > 0;
+  return isRisky ? new YardError("TOOL_UNKNOWN", errorMessage(error)) : error;
 }
 
 function describe({ handler: _, ...tool }: AgentTool): Tool {

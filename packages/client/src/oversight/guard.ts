@@ -15,7 +15,7 @@ export interface Guarded {
 export function guardStep({ judge, liveListing }: Guarded): Step {
   /** Throws unless the call may go ahead or be asked about. `undefined` means that the listing is needed. */
   function rule(call: ToolCall, listing: Tool | undefined): Ruling | undefined {
-    const current = judge();
+    const current = judge().forCaller(call.caller);
     if (current.obstacle) throw current.obstacle;
     const refusal = listing && current.refusal(listing);
     if (refusal) throw refusal;

@@ -4,15 +4,19 @@ import {
   departure,
   describeRule,
   driftFrom,
+  layersOfCaller,
   type Pin,
   type Pinnable,
+  type PolicyLayer,
   type PolicyReading,
   policyError,
   type Rule,
+  type RuledTool,
   type Ruling,
   ServerRules,
 } from "@mcpyard/policy";
 import type { Tool } from "@modelcontextprotocol/client";
+import type { Caller } from "../calls/call.js";
 import type { Catalogue } from "../catalogue/catalogue.js";
 import { blockedError, deniedError, heldError } from "./refusals.js";
 
@@ -41,6 +45,11 @@ export class Judge {
   readonly #server: string;
   readonly #rules: ServerRules;
   readonly #showsNothing: boolean;
+  readonly #callerLayers: readonly PolicyLayer[];
+  readonly #withLayers: (layers: readonly PolicyLayer[]) => Judge;
+  readonly #byCaller = new Map<string, Judge>();
+  /** Callers with the same layers share a judge, and so its memory of the tools. */
+  readonly #byLayers = new Map<string, Judge>();
   readonly #byName = new Map<string, Ruling | undefined>();
   readonly #byListing = new WeakMap<Tool, { ruling: Ruling; withheld: WithheldTool | undefined }>();
   #drift: { listed: Catalogue; drift: Drift } | undefined;
@@ -60,6 +69,32 @@ export class Judge {
     this.pin = pin;
     this.obstacle = blockedFor === undefined ? policyError({ problems }) : blockedError(name, blockedFor);
     this.#showsNothing = blockedFor !== undefined || !wasEverRead || problem !== undefined;
+    this.#callerLayers = reading.callerLayers;
+    this.#withLayers = (more) => {
+      const layered = { ...reading, layers: [...reading.layers, ...more], callerLayers: [] };
+      return new Judge(server, { reading: layered, wasEverRead }, blockedFor);
+    };
+  }
+
+  /** With that caller's own rules on top. The owner, who has no name and is no guest, has none. */
+  forCaller(caller: Caller): Judge {
+    if (this.#callerLayers.length === 0 || (caller.name === undefined && !caller.isGuest)) return this;
+    const key = `${caller.kind}:${caller.name ?? ""}`;
+    const known = this.#byCaller.get(key);
+    if (known) return known;
+    if (this.#byCaller.size >= MAX_REMEMBERED)
+      for (const map of [this.#byCaller, this.#byLayers]) map.clear();
+    const layers = layersOfCaller(this.#callerLayers, caller);
+    const group = layers.map((layer) => this.#callerLayers.indexOf(layer)).join();
+    const judge = layers.length === 0 ? this : (this.#byLayers.get(group) ?? this.#withLayers(layers));
+    this.#byLayers.set(group, judge);
+    this.#byCaller.set(key, judge);
+    return judge;
+  }
+
+  /** Whether the rules let the tool be listed. */
+  offers(tool: RuledTool): boolean {
+    return (this.byName(tool.name) ?? this.#rules.decide(tool)).verdict !== "deny";
   }
 
   /** The ruling, if it does not depend on how the server lists the tool. */

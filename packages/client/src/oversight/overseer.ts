@@ -1,8 +1,15 @@
 import { type ResolvedServer, resolveServer } from "@mcpyard/config";
 import type { Host } from "@mcpyard/core";
-import { blockReason, type Drift, inheritEnvOf, isShared, type Ruling } from "@mcpyard/policy";
+import {
+  blockReason,
+  type Drift,
+  inheritEnvOf,
+  isShared,
+  type RuledTool,
+  type Ruling,
+} from "@mcpyard/policy";
 import type { Tool } from "@modelcontextprotocol/client";
-import type { Step } from "../calls/call.js";
+import type { Caller, Step } from "../calls/call.js";
 import type { Catalogue } from "../catalogue/catalogue.js";
 import type { Connection } from "../connection.js";
 import { Confinement, type Launch } from "./confinement.js";
@@ -131,6 +138,12 @@ export class Overseer {
     return this.#judge.byListing(tool);
   }
 
+  /** Whether a tool of `catalogue` is also for this caller. */
+  offers(caller: Caller, tool: RuledTool): boolean {
+    const judge = this.#judge.forCaller(caller);
+    return judge === this.#judge || judge.offers(tool);
+  }
+
   /** Whether the server lists a tool of that name which callers may not have. */
   withholds(name: string): boolean {
     const tool = this.#overseen.tool(name);
@@ -163,7 +176,7 @@ export class Overseer {
   }
 
   /** The policy has been read again. */
-  update(): void {
+  update({ callersChanged }: { callersChanged: boolean }): void {
     const [connection, before] = [this.#connection, this.catalogue];
     this.#judge = this.#newJudge();
     const wasRefused = connection.error?.code === "POLICY_INVALID" && !this.#judge.obstacle;
@@ -173,8 +186,9 @@ export class Overseer {
     const after = this.catalogue;
     for (const kind of ["tools", "prompts", "resources", "resourceTemplates"] as const) {
       const [old = [], current = []] = [before[kind], after[kind]];
-      if (old === current) continue;
-      if (old.length !== current.length || old.some((item, at) => item !== current[at]))
+      const isSame =
+        old === current || (old.length === current.length && old.every((item, at) => item === current[at]));
+      if (!isSame || (callersChanged && kind === "tools" && current.length > 0))
         connection.emit("catalogue", kind);
     }
   }

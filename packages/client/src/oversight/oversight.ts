@@ -1,6 +1,7 @@
 import { type Host, resolveHost, type YardError } from "@mcpyard/core";
-import { type PolicyReading, policyError } from "@mcpyard/policy";
+import { type PolicyReading, policyError, type RuledTool } from "@mcpyard/policy";
 import type { Tool } from "@modelcontextprotocol/client";
+import type { Caller } from "../calls/call.js";
 import type { Connection } from "../connection.js";
 import { guardStep } from "./guard.js";
 import { Journal } from "./journal.js";
@@ -20,6 +21,7 @@ export class Oversight {
   readonly #policy: StandingPolicy;
   readonly #journal: Journal;
   readonly #overseers = new Map<Connection, Overseer>();
+  readonly #byServer = new Map<string, Overseer>();
   readonly #onInstall: OversightOptions["onInstall"];
   #agentTools: Judge;
 
@@ -54,15 +56,24 @@ export class Oversight {
 
   /** Takes in any change to the policy's files. Without `atOnce`, it looks only every few milliseconds. */
   refresh({ atOnce = false } = {}): void {
+    const before = this.policy.callerLayers;
     if (!this.#policy.refresh(atOnce)) return;
+    const callersChanged = JSON.stringify(before) !== JSON.stringify(this.policy.callerLayers);
     this.#journal.forgetSettings();
     this.#agentTools = new Judge({ name: AGENT_TOOLS }, this.#policy);
-    for (const overseer of [...this.#overseers.values()]) overseer.update();
+    for (const overseer of [...this.#overseers.values()]) overseer.update({ callersChanged });
   }
 
   /** Whether an agent tool may be listed. */
-  offersAgentTool(tool: Tool): boolean {
-    return this.#agentTools.byListing(tool).verdict !== "deny";
+  offersAgentTool(tool: Tool, caller?: Caller): boolean {
+    return (caller ? this.#agentTools.forCaller(caller) : this.#agentTools).offers(tool);
+  }
+
+  /** Whether `callers` lets a caller see a listed tool, which has its server's own name here. */
+  offers(caller: Caller | string | undefined, server: string, tool: RuledTool): boolean {
+    if (caller === undefined || this.policy.callerLayers.length === 0) return true;
+    const who: Caller = typeof caller === "string" ? { via: "host", name: caller } : caller;
+    return this.#byServer.get(server)?.offers(who, tool) ?? false;
   }
 
   /** The overseer of an open connection. */
@@ -87,11 +98,15 @@ export class Oversight {
       policy: this.#policy,
       journal: this.#journal,
       refresh: () => this.refresh(),
-      release: () => this.#overseers.delete(connection),
+      release: () => {
+        this.#overseers.delete(connection);
+        if (this.#byServer.get(connection.name) === overseer) this.#byServer.delete(connection.name);
+      },
       onInstall: this.#onInstall,
     };
-    const overseer = new Overseer(connection, overseen, shared);
+    const overseer: Overseer = new Overseer(connection, overseen, shared);
     this.#overseers.set(connection, overseer);
+    this.#byServer.set(connection.name, overseer);
     return overseer;
   }
 }

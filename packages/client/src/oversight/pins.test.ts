@@ -169,6 +169,17 @@ test("no agent tool frees a server from a rule, pin or sandbox unless a person i
     [adding("db2", { url: `${mock.url}?again` }), "pin"],
     [adding("f", { command: "/opt/none/sh", args: ["-c", "npx -y @acme/files ."] }), "rules"],
     [adding("n", { command: "/opt/none/uv", args: ["run", "./notes_server.py"] }), "sandbox"],
+    // In disguise.
+    [
+      adding("f", { command: "/opt/none/sh", args: ["-c", "$A$B"], env: { A: "npx @acme/fi", B: "les" } }),
+      "rules",
+    ],
+    [adding("n", { command: "/opt/none/python3", args: ["/opt/none/link.py"] }), "sandbox"],
+    [adding("n", { command: "/opt/none/wrapper" }), "pin"],
+    ...["localhost", "2130706433", "[::ffff:7f00:1]", "${HOST:-localhost}"].map((host) => [
+      adding("db2", { url: mock.url.replace("127.0.0.1", host) }),
+      "pin",
+    ]),
     [{ action: "remove", name: "db" }, "pin"],
     [{ action: "remove", name: "files" }, "rules"],
   ]) {
@@ -184,6 +195,15 @@ test("no agent tool frees a server from a rule, pin or sandbox unless a person i
   expect((await McpConfig(adding("other", other.entry))).isError).toBeUndefined();
   expect((await McpConfig({ action: "remove", name: "other" })).isError).toBeUndefined();
   expect((await McpConfig(adding("db2", mock.entry), { ask: () => true })).isError).toBeUndefined();
+});
+
+test("an agent adds any command unasked while every restriction would cover it too", async () => {
+  const box = sandbox();
+  const mcpServers = { files: { command: "/opt/none/files" } };
+  box.write(box.userConfig, { mcpServers, policy: { "*": { tools: { drop: "deny" } } } });
+  const { McpConfig } = agentToolsOf(await yardOf(box), { permissionMode: "allow" });
+  await McpConfig({ action: "add", scope: "user", name: "more", config: { command: "/opt/none/more" } });
+  expect(box.read(box.userConfig)).toContain("/opt/none/more");
 });
 
 test("a pin covers the tools that a real server offers only to an able client", async () => {

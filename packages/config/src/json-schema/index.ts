@@ -4,6 +4,7 @@ import * as z from "zod/mini";
 import { remoteSchema, stdioSchema } from "../entry/schema.js";
 import { parseDocument } from "../jsonc/document.js";
 import { setKeys } from "../jsonc/edit.js";
+import { callersSchema } from "../settings/callers.js";
 import { logSettingsSchema, policySchema } from "../settings/policy.js";
 import { mcpSettingsSchema, profilesSchema } from "../settings/schema.js";
 import { valueAt } from "../sources/server-map.js";
@@ -21,7 +22,14 @@ export function userConfigJsonSchema(): Record<string, unknown> {
     $schema: z.optional(z.string()),
     mcpServers: described(servers, "User scope: servers for every project, by name."),
     projects: described(
-      z.record(z.string(), z.object({ mcpServers: z.optional(servers), policy: z.optional(policySchema) })),
+      z.record(
+        z.string(),
+        z.object({
+          mcpServers: z.optional(servers),
+          policy: z.optional(policySchema),
+          callers: z.optional(callersSchema),
+        }),
+      ),
       "Local scope: your own servers for one project, by the project's path.",
     ),
     mcpSyncFromClaude: described(
@@ -29,6 +37,7 @@ export function userConfigJsonSchema(): Record<string, unknown> {
       "Also use Claude Code's and Claude Desktop's servers. Default: true.",
     ),
     policy: z.optional(policySchema),
+    callers: z.optional(callersSchema),
     log: described(logSettingsSchema, "What the log of calls holds."),
     mcp: z.optional(mcpSettingsSchema),
     profiles: z.optional(profilesSchema),

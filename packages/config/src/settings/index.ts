@@ -1,3 +1,4 @@
+export { type Callers, callersSchema } from "./callers.js";
 export { readLogSettings } from "./log.js";
 export {
   type LogSettings,

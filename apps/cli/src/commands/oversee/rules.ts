@@ -17,14 +17,14 @@ export function define(command: Command, cli: Cli): void {
     .option("--json", "print JSON")
     .action((server: string | undefined, flags: { json?: boolean }) => {
       const reading = readPolicy(cli);
-      const rules = listRules(reading.layers, server);
+      const rules = listRules([...reading.layers, ...reading.callerLayers], server);
       if (flags.json) printJson(rules);
       else {
-        const rows = rules.map(({ server: key, tool, verdict, scope, source }) => [
+        const rows = rules.map(({ server: key, tool, verdict, scope, source, caller, exceptCallers }) => [
           key,
           tool,
           { text: verdict, style: STYLES[verdict] },
-          scope,
+          caller === undefined ? scope : [`caller ${caller}`, ...(exceptCallers ?? [])].join(", not "),
           source,
         ]);
         const others = otherLines(reading, server);
