@@ -51,6 +51,7 @@ export { claudeRules } from "./sources/claude-denials.js";
 export { valueAt } from "./sources/server-map.js";
 export { projectKeys, readUserConfig } from "./sources/user-config.js";
 export { describeWithheld, inheritanceOf } from "./variables/environment.js";
+export { inheritedNames } from "./variables/passed.js";
 export { definitionReferences, mapTemplates, namesInCommand } from "./variables/references.js";
 export { hasRelativePath, isPlainlyRelative, isRelativePath } from "./variables/relative-paths.js";
 export {

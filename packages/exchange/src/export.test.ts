@@ -26,6 +26,23 @@ test("only an approved server can be exported", async () => {
   await expect(exportToFiles("cursor", [forged], box.host)).rejects.toMatchObject({ code: "NOT_APPROVED" });
 });
 
+test("a client that strips its servers' environment is told to pass on what a server inherits", () => {
+  const { box, text } = setUp({
+    named: { command: "a", inheritEnv: ["SET_TOKEN", "UNSET_TOKEN"] },
+    glob: { command: "b", inheritEnv: ["AWS_*"] },
+  });
+  const env = { ...box.env, SET_TOKEN: "marker-1", AWS_PROFILE: "marker-2", OTHER_TOKEN: "marker-3" };
+  const codex = text("codex", { env });
+  expect(codex.text.match(/env_vars.*/g)).toEqual([
+    'env_vars = ["SET_TOKEN", "UNSET_TOKEN"]',
+    'env_vars = ["AWS_PROFILE"]',
+  ]);
+  expect(JSON.stringify(codex)).not.toContain("marker");
+  expect(JSON.parse(text("gemini", { env }).text).mcpServers.named.env).toEqual({
+    SET_TOKEN: "${SET_TOKEN}",
+  });
+});
+
 describe("secrets", () => {
   const secretive = {
     env: { command: "a", env: { API_KEY: "marker-1", OTHER: "ghp_marker2abcdefgh", MODE: "plain" } },

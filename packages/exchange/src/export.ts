@@ -1,4 +1,4 @@
-import { findProject, type Project, runsGateway } from "@mcpyard/config";
+import { findProject, inheritedNames, type Project, runsGateway } from "@mcpyard/config";
 import {
   type ClientName,
   type ClientPlace,
@@ -10,7 +10,6 @@ import { type Host, type HostOptions, resolveHost, spellOption, YardError } from
 import { inheritEnvOf, readPolicy, readRestrictions } from "@mcpyard/policy";
 import { type ApprovedServer, assertApproved } from "@mcpyard/trust";
 import { exposureOf, printedExposure } from "./exposure.js";
-import { inheritedSecrets } from "./inherited.js";
 import type { ExportedServer } from "./outcome.js";
 import { isProjects, placeGateway, placeServer } from "./place.js";
 import { readRestrictionsAnywhere } from "./restrictions.js";
@@ -85,7 +84,7 @@ function translateAll(
     (exposures.has(place) ? exposures : exposures.set(place, exposureAt(place, host))).get(place);
   const { layers } = readPolicy(host);
   const inheritedBy = (server: ApprovedServer) =>
-    inheritedSecrets(server, inheritEnvOf(layers, server.name), host);
+    inheritedNames(server, inheritEnvOf(layers, server.name), host.env);
   const setting = { client, host, project, placeFor, exposure, inheritedBy };
   if (gateway) return [placeGateway(servers, { ...setting, program: gateway })];
 

@@ -1,5 +1,6 @@
 // What a client gets for each server: the entry itself, or a bridge where that would be less safe.
 import type { Project, Scope } from "@mcpyard/config";
+import { inheritedNames, type ServerDefinition } from "@mcpyard/config";
 import { type ClientName, type ClientPlace, clientFormat, clientTitle } from "@mcpyard/config/clients";
 import type { Host } from "@mcpyard/core";
 import type { ApprovedServer } from "@mcpyard/trust";
@@ -64,7 +65,8 @@ export function placeServer(
   if (!need) {
     const isDesktops = scope === "claude" && !isFromClaudeCode(server);
     const own = isDesktops ? keepFolder("claude-desktop", server.definition, host) : server.definition;
-    const tied = isTied ? tieToProject(own, projectRoot) : own;
+    const passing = withInherited(own, server, place, setting);
+    const tied = isTied ? tieToProject(passing, projectRoot) : passing;
     const isForDesktop = clientFormat(client).isDesktop && place.scope === "user";
     const definition = isForDesktop ? forDesktop(tied, host, projectRoot) : tied;
     return {
@@ -91,6 +93,26 @@ export function placeServer(
   const translated = translate(name, bridge, destination);
   const losses = [...translated.losses, { path: "", reason: `${cannot}, so it gets a bridge` }];
   return { ...translated, ...about, losses };
+}
+
+/** A client that strips its servers' environment passes on only what an entry refers to. */
+function withInherited(
+  definition: ServerDefinition,
+  server: ApprovedServer,
+  { scope }: ClientPlace,
+  { client, host, inheritedBy }: Setting,
+): ServerDefinition {
+  const { serverEnv = "all" } = clientFormat(client);
+  if (definition.type !== "stdio" || serverEnv === "all") return definition;
+  // A file for other machines says only what the entry does, and nothing of this user's variables.
+  const inherited = scope === "project" ? inheritedNames(server, false, {}) : inheritedBy(server);
+  // For a variable that is unset, any client but one that takes names would pass the reference itself.
+  const names = inherited.filter((name) => serverEnv === "named" || host.env[name] !== undefined);
+  const references = Object.fromEntries(names.map((name) => [name, `\${${name}}`]));
+  // A pattern covers only what is set now, so that is still reported as lost.
+  const isCarried = [definition.inheritEnv || []].flat().every((name) => names.includes(`${name}`));
+  const env = { ...references, ...definition.env };
+  return { ...definition, env, inheritEnv: isCarried ? undefined : definition.inheritEnv };
 }
 
 function launchAt(

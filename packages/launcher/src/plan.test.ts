@@ -126,6 +126,28 @@ describe("secrets", () => {
     expect(servers["mcpyard-passthrough"].env_vars).toEqual([...usual, "ASK_KEY"]);
   });
 
+  test.each([
+    ["a bridge", {}, "fs"],
+    ["the gateway", { gateway: { defer: true } }, "yard"],
+    ["the server itself", direct, "fs"],
+  ])("Codex forwards to %s the secrets that a server inherits", async (_, mcp, name) => {
+    const env = {
+      LISTED_TOKEN: "canary-1",
+      GRANTED_TOKEN: "canary-2",
+      FS_TOKEN: "canary-3",
+      OTHER_TOKEN: "canary-4",
+    };
+    const launched = await launch({
+      provider: "codex",
+      env,
+      mcpServers: { fs: { ...fs, inheritEnv: ["LISTED_*"] } },
+      profile: { policy: { fs: { inheritEnv: ["GRANTED_TOKEN"] } } },
+      mcp: { ...mcp, transport: "stdio" },
+    });
+    const forwarded = codexServers(launched)[name].env_vars.filter((variable) => variable in env);
+    expect(forwarded.sort()).toEqual(["FS_TOKEN", "GRANTED_TOKEN", "LISTED_TOKEN"]);
+  });
+
   test("with the gateway off, a server with an unset variable is left out, and one that would change is bridged", async () => {
     const mcpServers = {
       unset: { url: "http://localhost/", headers: { A: "${NOT_SET}" } },

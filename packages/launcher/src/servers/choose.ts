@@ -48,11 +48,11 @@ export async function chooseServers(mcp: McpSettings, planning: Planning): Promi
     const chosen =
       mcp.gateway?.enabled === false
         ? await directServer(name, server, bridging)
-        : bridge(name, server.name, needsOf(server.definition), bridging);
+        : bridge(name, server.name, needsOf(server, planning), bridging);
     if (chosen) servers.push(chosen);
   }
   for (const [name, definition] of agents.adopted)
-    servers.push(bridge(name, name, needsOf(definition), bridging));
+    servers.push(bridge(name, name, needsOf({ name, scope: "cli", definition }, planning), bridging));
 
   const bridged = servers.flatMap((server) => ("args" in server && server.standsFor) || []);
   const gateway =

@@ -1,4 +1,4 @@
-import type { ConfigOptions, Scope, ServerDefinition } from "@mcpyard/config";
+import type { ConfigOptions, InheritEnv, Scope, ServerDefinition } from "@mcpyard/config";
 import type { Host } from "@mcpyard/core";
 import type { YardServer } from "@mcpyard/server-kit";
 import {
@@ -14,6 +14,8 @@ import type { AgentAdapter, AgentPlace } from "../adapters/adapter.js";
 export interface Restrictions {
   /** Whether a rule, a pin or a sandbox concerns a server, which must then be reached through a bridge. */
   concerns(server: { name: string; scope: Scope }): boolean;
+  /** The secrets that the policy passes to a server. */
+  inheritEnvOf(server: string): InheritEnv;
   /** Whether a rule denies, or asks for, a tool of one of our own servers. */
   concernsOwn(server: OwnServer): boolean;
   /** Whether one concerns every server, whatever its name. */

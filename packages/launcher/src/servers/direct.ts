@@ -7,13 +7,14 @@ import { errorMessage, escapeTemplate } from "@mcpyard/core";
 import { maskDefinition } from "@mcpyard/core/secrets";
 import { type ApprovedServer, assertApproved } from "@mcpyard/trust";
 import type { OwnServer, Planning } from "./context.js";
-import { type Bridging, bridge, needsOf } from "./gateway.js";
+import { type Bridging, bridge, forwardedFor, needsOf } from "./gateway.js";
 
 /** A configured server in the agent's own format. */
 export interface DirectServer {
   readonly name: string;
   readonly standsFor: string;
   readonly entry: Record<string, unknown>;
+  readonly variables: readonly string[];
 }
 
 /** A server is still the one that was approved without these. */
@@ -29,9 +30,9 @@ export async function directServer(
   const { host, env, adapter, warn } = planning;
   const bridged = (reason: string | undefined) => {
     warn(`"${server.name}" runs behind a bridge of its own: ${reason}`);
-    return bridge(name, server.name, needsOf(server.definition), planning);
+    return bridge(name, server.name, needsOf(server, planning), planning);
   };
-  const surroundings = { ...host, env };
+  const surroundings = { ...host, env, inheritEnv: planning.restrictions.inheritEnvOf(server.name) };
   // Before anything is resolved, which would run a secret's command.
   if (storedSecretsOf(server, surroundings).length > 0) return bridged(`${host.app.name} holds its secrets`);
   let resolved: ResolvedServer;
@@ -60,7 +61,8 @@ export async function directServer(
     env,
   });
   const reason = obstacle(server, planning) ?? losses.find(({ path }) => !DISPENSABLE.includes(path))?.reason;
-  return entry && !reason ? { name, standsFor: server.name, entry } : bridged(reason);
+  const variables = forwardedFor(server, planning);
+  return entry && !reason ? { name, standsFor: server.name, entry, variables } : bridged(reason);
 }
 
 function obstacle(

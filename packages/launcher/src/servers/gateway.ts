@@ -2,10 +2,12 @@
 import {
   definitionReferences,
   entryJson,
+  inheritedNames,
   isInlineJson,
   namesInCommand,
   type ServerDefinition,
 } from "@mcpyard/config";
+import { clientFormat } from "@mcpyard/config/clients";
 import { gatewayDescription } from "@mcpyard/server-gateway/description";
 import type { ApprovedServer } from "@mcpyard/trust";
 import { type EntrySettings, type OwnServer, type Planning, started } from "./context.js";
@@ -45,9 +47,10 @@ export function bridge(
 }
 
 /** What a bridge takes from its server's entry. */
-export function needsOf(definition: ServerDefinition) {
+export function needsOf(server: Entry, planning: Planning) {
+  const { definition } = server;
   return {
-    variables: variablesOf({ definition }),
+    variables: forwardedFor(server, planning),
     timeout: definition.timeout,
     alwaysLoad: definition.alwaysLoad,
   };
@@ -58,15 +61,15 @@ export function gatewayServer(
   name: string,
   behind: readonly ApprovedServer[],
   reach: Reach,
-  { sourceArgs }: Bridging,
+  bridging: Bridging,
 ): OwnServer {
   const { only, exclude, bridged, defer } = reach;
   const { args, tools } = started(gatewayDescription, { only, exclude: [...exclude, ...bridged], defer });
   return {
     name,
-    args: [...args, ...sourceArgs()],
+    args: [...args, ...bridging.sourceArgs()],
     tools,
-    variables: behind.flatMap(variablesOf),
+    variables: behind.flatMap((server) => forwardedFor(server, bridging)),
     behind: behind.map((server) => server.name),
   };
 }
@@ -99,6 +102,14 @@ function argsFor(sources: Planning["sources"], { list, file }: Planning): string
     ),
     ...(sources.strictMcpConfig ? ["--strict-mcp-config"] : []),
   ];
+}
+
+type Entry = Pick<ApprovedServer, "name" | "scope" | "definition">;
+
+/** The variables that an agent which strips its servers' environment must pass on for an entry. */
+export function forwardedFor(server: Entry, { adapter, restrictions, env }: Planning): string[] {
+  if (clientFormat(adapter.format).serverEnv !== "named") return variablesOf(server);
+  return [...variablesOf(server), ...inheritedNames(server, restrictions.inheritEnvOf(server.name), env)];
 }
 
 /** The variables that an entry refers to. */

@@ -39,16 +39,17 @@ export async function injectServers(
       allow: allowedTools(server, allowTools, known, planning),
       knownTools: toolsOf(server, known),
     };
-    if ("entry" in server) return { ...server, ...tools, inTree: false, isBridge: false, forwardEnv: usual };
-    const { name, behind, standsFor, create, variables } = server;
-    const passed = variables.filter((variable) => variable in planning.env);
+    const passed = server.variables.filter((variable) => variable in planning.env);
+    const forwardEnv = passed.length > 0 ? [...new Set([...usual, ...passed])] : usual;
+    if ("entry" in server) return { ...server, ...tools, inTree: false, isBridge: false, forwardEnv };
+    const { name, behind, standsFor, create } = server;
     const common = {
       ...tools,
       name,
       behind,
       inTree: true,
       isBridge: standsFor !== undefined,
-      forwardEnv: passed.length > 0 ? [...new Set([...usual, ...passed])] : usual,
+      forwardEnv,
     };
     const write = () => agentEntry(name, ownDefinition(server, planning), planning);
     if (!mayHost || (create ?? standsFor ?? behind) === undefined) return { ...common, entry: write() };

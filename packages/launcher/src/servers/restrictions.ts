@@ -1,7 +1,14 @@
 // What a profile adds to the user's policy, and which servers any policy concerns.
 import type { Policy, Profile } from "@mcpyard/config/settings";
 import type { Host } from "@mcpyard/core";
-import { isPattern, listRules, readPolicy, readRestrictions, ServerRules } from "@mcpyard/policy";
+import {
+  inheritEnvOf,
+  isPattern,
+  listRules,
+  readPolicy,
+  readRestrictions,
+  ServerRules,
+} from "@mcpyard/policy";
 import { splitPattern } from "./allow.js";
 import type { Restrictions } from "./context.js";
 
@@ -29,6 +36,7 @@ export function readLaunchRestrictions(host: Host): Restrictions {
   const { layers } = readPolicy(host);
   return {
     concerns,
+    inheritEnvOf: (server) => inheritEnvOf(layers, server),
     named: [
       ...new Set(listRules(layers).flatMap(({ server, verdict }) => (verdict === "allow" ? [] : server))),
     ],
