@@ -43,6 +43,7 @@ function bundle({ input, define, ...output }) {
   });
 }
 
+await import("../packages/client/bundle-keeper.mjs");
 rmSync(join(out, "chunks"), { recursive: true, force: true });
 const { output: chunks } = await bundle({
   input: { main: "apps/cli/src/main.ts", validator: "@modelcontextprotocol/server/validators/ajv" },

@@ -18,7 +18,7 @@ export interface LifecycleHooks extends ChangeHooks {
   /** Awaited before each start. */
   beforeStart(): unknown;
   resolve(): Promise<ResolvedServer>;
-  prepare(resolved: ResolvedServer): Promise<{ skipProbe: boolean }>;
+  prepare: RunPlan["prepare"];
   launch: RunPlan["launch"];
   onOpened(session: Session): void;
   onEnded(): void;

@@ -22,6 +22,13 @@ export interface RelayedClient {
 /** What a connection can answer by itself. */
 export const OWN_CAPABILITIES: ClientCapabilities = { elicitation: { form: {}, url: {} }, roots: {} };
 
+/** An older server is offered one set of capabilities for life, so with many clients it is all that any may have. */
+export const EVERY_CAPABILITY: ClientCapabilities = {
+  ...OWN_CAPABILITIES,
+  sampling: {},
+  extensions: { "io.modelcontextprotocol/ui": { mimeTypes: ["text/html;profile=mcp-app"] } },
+};
+
 /** The part of an offer that a server's lists may depend on. */
 export function offerKey({ extensions = {}, experimental = {}, ...named }: ClientCapabilities): string {
   return [named, extensions, experimental].flatMap(Object.keys).sort().join();

@@ -5,6 +5,7 @@ import type { ApprovedServer } from "@mcpyard/trust";
 import type { Settings } from "./options.js";
 import type { Launch } from "./oversight/confinement.js";
 import type { Session, SessionHooks } from "./session/session.js";
+import type { Sharing } from "./sharing/sharing.js";
 import { ProcessOutput } from "./stdio/output.js";
 
 export interface RunPlan {
@@ -13,8 +14,8 @@ export interface RunPlan {
   /** Settles when the start may go ahead. */
   after: Promise<unknown>;
   resolve(): Promise<ResolvedServer>;
-  /** Sees the resolved entry, and says whether to open with `initialize` straight away. */
-  prepare(resolved: ResolvedServer): Promise<{ skipProbe: boolean }>;
+  /** Sees the resolved entry, and says whether to open with `initialize` straight away, and whether it is shared. */
+  prepare(resolved: ResolvedServer): Promise<{ skipProbe: boolean; sharing: Sharing | undefined }>;
   /** How to start its process, where that is not simply by its command. */
   launch(resolved: ResolvedServer, signal: AbortSignal): Promise<Launch | undefined>;
   hooks: SessionHooks;
@@ -71,14 +72,16 @@ export class Run {
     const { signal } = this.#abort;
     await after;
     signal.throwIfAborted();
-    const resolved = await resolve();
-    const { skipProbe } = await prepare(resolved);
+    const alone = await resolve();
+    const { skipProbe, sharing } = await prepare(alone);
+    const resolved = sharing?.adapt(alone) ?? alone;
     const launcher = await launch(resolved, signal);
     this.output = new ProcessOutput(resolved.redactor);
     const { startSession } = await import("./session/start.js");
     const target = { server, resolved, settings, output: this.output, signal, launch: launcher };
     this.session = await startSession(target, {
       skipProbe,
+      sharing,
       hooks,
       giveUp: (error) => this.#abort.abort(error),
     });

@@ -1,6 +1,5 @@
 import { EventEmitter } from "node:events";
-import type { ResolvedServer } from "@mcpyard/config";
-import { didYouMean, errorCode, errorMessage, YardError } from "@mcpyard/core";
+import { YardError } from "@mcpyard/core";
 import { type ApprovedServer, assertApproved } from "@mcpyard/trust";
 import type {
   CallToolResult,
@@ -12,46 +11,41 @@ import type {
   Tool,
 } from "@modelcontextprotocol/client";
 import { Chain, type Destination } from "./calls/chain.js";
-import { LostState } from "./calls/lost-state.js";
+import type { LostState } from "./calls/lost-state.js";
 import { type CallRoute, currentTool, sendCall } from "./calls/sending.js";
 import {
   type Catalogue,
   diffTools,
-  LIST_KINDS,
   type ListKind,
   type Lists,
   type ToolChanges,
   timeLeft,
 } from "./catalogue/catalogue.js";
-import { type ListSource, LiveCatalogue } from "./catalogue/live.js";
-import { CatalogueStore } from "./catalogue/store.js";
+import { missingToolError } from "./catalogue/missing-tool.js";
 import type { Connection, ConnectionEvents } from "./connection.js";
-import { quoted } from "./errors.js";
 import { type ConnectionState, Lifecycle } from "./lifecycle.js";
 import { type CallOptions, type ConnectionOptions, resolveSettings, type Settings } from "./options.js";
 import type { Overseer } from "./oversight/overseer.js";
 import { mayPass } from "./retry.js";
+import { ServerLists } from "./server-lists.js";
 import type { SessionRequest } from "./session/requests.js";
-import type { ConnectionDetails, Session } from "./session/session.js";
-import { atMost } from "./wait.js";
+import type { ConnectionDetails } from "./session/session.js";
+import { LostBetweenCommands } from "./sharing/lost-between-commands.js";
+import type { Sharing } from "./sharing/sharing.js";
 import { WatchedResources } from "./watched-resources.js";
 
-/** How long a list that was asked for waits for the others, so that the cache gets them all. */
-const OTHER_LISTS_MS = 1_000;
-
-/** Joins one server's lifecycle, catalogue and cache. What `Connection` does not declare is for the yard alone. */
+/** Joins one server's lifecycle, lists and overseer. What `Connection` does not declare is for the yard alone. */
 export class ServerConnection extends EventEmitter<ConnectionEvents> implements Connection {
   readonly name: string;
   readonly server: ApprovedServer;
   readonly #chain: Chain;
   readonly #life: Lifecycle;
-  readonly #live: LiveCatalogue;
+  readonly #lists: ServerLists;
   readonly #overseer: Overseer;
-  readonly #store: CatalogueStore;
   readonly #watched = new WatchedResources();
   readonly #lost: LostState | undefined;
-  #listError: YardError | undefined;
-  #restored: Promise<void> | undefined;
+  /** Set if its last start was in a shared process. */
+  #sharing: Sharing | undefined;
   #wasCalled = false;
 
   constructor(
@@ -65,59 +59,49 @@ export class ServerConnection extends EventEmitter<ConnectionEvents> implements 
     this.name = server.name;
     this.server = server;
     this.#chain = chain;
-    this.#store = new CatalogueStore(server, settings);
-
-    this.#lost = settings.autoReconnect ? undefined : new LostState(server.name);
-
-    const list: ListSource["list"] = async (...args) => {
-      if (!this.#life.session) throw this.#notConnected();
-      return this.#life.tend((session) => session.list(...args));
-    };
-    this.#live = new LiveCatalogue(
-      { list },
-      {
-        onListed: (kind, changed) => {
-          this.#store.saveSoon(this.#live.current);
-          if (kind === "tools") this.#overseer.onListed();
-          if (kind === "tools") this.#setListError(undefined);
-          if (changed) this.emit("catalogue", kind);
-        },
-        onFailure: (kind, error) => {
-          if (kind === "tools" && error instanceof YardError) this.#setListError(error);
-          else settings.host.logger.debug(`No ${kind}: ${errorMessage(error)}`);
-        },
-      },
-    );
+    this.#lost = settings.autoReconnect
+      ? undefined
+      : new LostBetweenCommands(server.name, () => this.#sharing);
     this.#life = new Lifecycle(server, settings, {
       beforeStart,
       resolve: () => this.#overseer.resolve(),
       prepare: async (resolved) => {
-        await this.#selectCache(resolved);
+        await this.#lists.selectCache(resolved);
         this.#overseer.beforeStart(resolved);
-        return this.#store;
+        this.#sharing = this.#overseer.isShared
+          ? new (await import("./sharing/sharing.js")).Sharing(server, settings, chain.oversight.policy)
+          : undefined;
+        return { skipProbe: this.#lists.store.skipProbe, sharing: this.#sharing };
       },
       launch: (resolved, signal) => this.#overseer.launch(resolved, signal),
-      onOpened: (session) => this.#onOpened(session),
+      onOpened: (session) => {
+        this.#lists.onOpened(session);
+        this.#watched.moveTo(session);
+      },
       onEnded: () => {
-        this.#live.abandon();
+        this.#lists.live.abandon();
         this.#watched.moveTo(undefined);
       },
       onStateLost: (cause) => this.#lost?.onLost(cause),
-      isAwaited: () => !this.#watched.isEmpty || !this.#live.current.tools,
+      isAwaited: () => !this.#watched.isEmpty || !this.#lists.live.current.tools,
       isWatched: () => !this.#watched.isEmpty,
       onState: () => this.emit("state"),
-      onProbeFatal: () => {
-        this.#store.skipProbe = true;
-        this.#store.saveSoon(this.#live.current);
-      },
-      onListChanged: (kinds) => this.#live.refreshSoon(kinds),
+      onProbeFatal: () => this.#lists.onProbeFatal(),
+      onListChanged: (kinds) => this.#lists.live.refreshSoon(kinds),
       onResourceUpdated: (uri) => this.emit("resourceUpdated", uri),
       onLog: (message) => this.emit("log", message),
       onNotification: (notification) => this.emit("notification", notification),
     });
+    this.#lists = new ServerLists(server, settings, this.#life, {
+      resolve: () => this.#overseer.resolve(),
+      shown: () => this.catalogue,
+      onToolsListed: () => this.#overseer.onListed(),
+      onChanged: (kind) => this.emit("catalogue", kind),
+      onError: () => this.emit("state"),
+    });
     this.#overseer = chain.oversight.oversee(this, {
-      listed: () => this.#live.current,
-      tool: (name) => this.#live.tool(name),
+      listed: () => this.#lists.live.current,
+      tool: (name) => this.#lists.live.tool(name),
       reset: (how) => void this.#life.stop("idle", how),
     });
   }
@@ -127,7 +111,7 @@ export class ServerConnection extends EventEmitter<ConnectionEvents> implements 
   }
 
   get error(): YardError | undefined {
-    return this.#life.error ?? this.#listError;
+    return this.#life.error ?? this.#lists.error;
   }
 
   get lastError(): YardError | undefined {
@@ -159,30 +143,13 @@ export class ServerConnection extends EventEmitter<ConnectionEvents> implements 
     return this.#life.output?.strayLines() ?? [];
   }
 
-  /**
-   * Reads its cached catalogue, and again if someone has signed in or out since, so that no listing shows
-   * another account's. `openYard` and listings do this themselves.
-   */
-  async restore(): Promise<void> {
-    // An entry that cannot be resolved says so when it is started.
-    const select = () =>
-      this.#overseer
-        .resolve()
-        .then((resolved) => this.#selectCache(resolved))
-        .catch(() => {});
-    if (this.#restored && (this.#store.offerHasChanged() || (await this.#store.accountHasChanged()))) {
-      this.#life.stopIfUnused();
-      if (this.state === "idle") this.#restored = select();
-    }
-    this.#restored ??= select();
-    await this.#restored;
+  /** Reads its cached catalogue. `openYard` and listings do this themselves. */
+  restore(): Promise<void> {
+    return this.#lists.restore();
   }
 
   connect(kind: ListKind = "tools"): Promise<void> {
-    return this.#life.use(async (session) => {
-      await this.#live.listed(kind, session);
-      await atMost(OTHER_LISTS_MS, this.#live.settled());
-    });
+    return this.#lists.listed(kind);
   }
 
   /** Whether that list is known, and has not run out. */
@@ -192,8 +159,7 @@ export class ServerConnection extends EventEmitter<ConnectionEvents> implements 
 
   /** Asks for one list now, and starts the server if need be. */
   relist(kind: ListKind): Promise<void> {
-    if (!this.#life.session) return this.connect(kind);
-    return this.#life.use((session) => this.#live.recheck(kind, session));
+    return this.#lists.relist(kind);
   }
 
   async list<Kind extends ListKind>(kind: Kind): Promise<Lists[Kind]> {
@@ -203,14 +169,8 @@ export class ServerConnection extends EventEmitter<ConnectionEvents> implements 
   }
 
   async refresh(): Promise<ToolChanges> {
-    if (!this.#life.session) throw this.#notConnected();
     const before = this.catalogue.tools;
-    await this.#life.use(async () => {
-      const [tools, ...others] = LIST_KINDS.map((kind) => this.#live.refresh(kind));
-      const rest = Promise.allSettled(others);
-      await tools;
-      await atMost(OTHER_LISTS_MS, rest);
-    });
+    await this.#lists.refresh();
     return diffTools(before, this.catalogue.tools);
   }
 
@@ -225,12 +185,13 @@ export class ServerConnection extends EventEmitter<ConnectionEvents> implements 
   /** Reconnects it if it is `needs-auth` and someone has signed in since. */
   async resumeIfSignedIn(): Promise<void> {
     const isWaiting = () => this.state === "needs-auth";
-    if (isWaiting() && (await this.#store.accountHasChanged()) && isWaiting()) await this.reconnect();
+    if (isWaiting() && (await this.#lists.store.accountHasChanged()) && isWaiting()) await this.reconnect();
   }
 
   async reconnect(): Promise<void> {
     this.#lost?.clear();
     void this.#life.stop("idle", "was restarted before it answered");
+    if (this.#sharing) await this.#sharing.stopProcess();
     await this.connect();
   }
 
@@ -241,25 +202,13 @@ export class ServerConnection extends EventEmitter<ConnectionEvents> implements 
   /** Stops it for good. `how` ends the message that its calls fail with. */
   async close(how = "was closed"): Promise<void> {
     this.#overseer.close();
-    await Promise.all([this.#life.close(how), this.#store.flush()]);
+    await Promise.all([this.#life.close(how), this.#lists.store.flush()]);
   }
 
   tool(name: string): Tool {
-    const tool = this.#live.tool(name);
+    const tool = this.#lists.live.tool(name);
     if (tool) return this.#overseer.admit(tool);
-    const { tools = [], notes } = this.catalogue;
-    const note = notes.findLast((candidate) => candidate.tool === name);
-    if (note)
-      throw new YardError(
-        "TOOL_UNAVAILABLE",
-        `${quoted(name)} of ${quoted(this.name)} is not offered: ${note.reason}`,
-      );
-    const names = tools.map((known) => known.name);
-    const hint = didYouMean(name.slice(0, 200), names);
-    throw new YardError("TOOL_UNKNOWN", `${quoted(this.name)} has no tool named ${quoted(name)}`, {
-      hint,
-      remedy: hint ? undefined : { action: "tools", server: this.name },
-    });
+    throw missingToolError(this.name, name, this.catalogue);
   }
 
   callTool(
@@ -312,38 +261,12 @@ export class ServerConnection extends EventEmitter<ConnectionEvents> implements 
 
   #routeForCall(): CallRoute {
     this.#wasCalled = true;
-    return { life: this.#life, live: this.#live, lost: this.#lost, tool: (name) => this.tool(name) };
+    return { life: this.#life, live: this.#lists.live, lost: this.#lost, tool: (name) => this.tool(name) };
   }
 
   #request<Result>(request: SessionRequest, options: CallOptions = {}): Promise<Result> {
     this.#wasCalled = true;
     return this.#life.use((session) => session.request(request, options), options.signal) as Promise<Result>;
-  }
-
-  #onOpened(session: Session): void {
-    this.#listError = undefined;
-    this.#store.skipProbe = session.ignoredProbe || (this.#store.skipProbe && !session.isModern);
-    const { instructions, capabilities } = session;
-    this.#live.current = { ...this.#live.current, instructions, capabilities };
-    this.#live.begin(session);
-    this.#watched.moveTo(session);
-  }
-
-  async #selectCache(resolved: ResolvedServer): Promise<void> {
-    const [catalogue, before] = [await this.#store.select(resolved), this.catalogue];
-    if (!catalogue) return;
-    this.#live.current = catalogue;
-    for (const kind of LIST_KINDS) if (catalogue[kind] || before[kind]) this.emit("catalogue", kind);
-  }
-
-  #setListError(error: YardError | undefined): void {
-    if (error?.message === this.#listError?.message || errorCode(error) === "NOT_CONNECTED") return;
-    this.#listError = error;
-    this.emit("state");
-  }
-
-  #notConnected(): YardError {
-    return new YardError("NOT_CONNECTED", `${quoted(this.name)} is not connected (${this.state})`);
   }
 }
 

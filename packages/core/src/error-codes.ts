@@ -75,6 +75,8 @@ export const ERROR_CODES = {
     SERVER_STOPPED: "The server was stopped on request, or because its entry changed",
     SERVER_UNREACHABLE: "No connection could be made to the server's URL",
     SESSION_EXPIRED: "The server has forgotten the protocol session",
+    SHARING_UNAVAILABLE:
+      "The server cannot be shared, or the background process cannot be started or reached",
     START_TIMEOUT: "The server did not finish its handshake in time",
     TIMEOUT: "The server did not answer in time",
     TOOL_UNAVAILABLE: "The server has the tool, but it is hidden or faulty",

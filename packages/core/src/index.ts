@@ -31,7 +31,7 @@ export { type Logger, silentLogger } from "./logger.js";
 export { isLoopback } from "./loopback.js";
 export { expandHome, isInside, realTarget } from "./paths.js";
 export { isPlaceholder, PLACEHOLDER_TIME } from "./placeholder.js";
-export { ownerHasEnded, ownerName } from "./process-id.js";
+export { ownerHasEnded, ownerName, processSpace } from "./process-id.js";
 export { quietly } from "./quietly.js";
 export { readTextFile } from "./read-file.js";
 export { type CommandRemedy, describeRemedy, type Remedy, remedyCommand } from "./remedy.js";

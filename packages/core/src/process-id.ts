@@ -3,7 +3,7 @@ import { hostname } from "node:os";
 import { errorCode } from "./errors.js";
 
 /** Process ids mean something only within one machine and one container. */
-function processSpace(): string {
+export function processSpace(): string {
   let namespace = "";
   try {
     namespace = readlinkSync("/proc/self/ns/pid");

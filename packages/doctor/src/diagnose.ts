@@ -11,6 +11,7 @@ import { checkModes } from "./checks/modes.js";
 import { checkLog, checkPolicy } from "./checks/policy.js";
 import { checkRoutes } from "./checks/routes.js";
 import { type Examination, examine, type Thresholds } from "./checks/running.js";
+import { checkSharing } from "./checks/sharing.js";
 import { staleRuleFinder } from "./checks/stale-rules.js";
 import type { Finding, Report } from "./report.js";
 
@@ -56,6 +57,7 @@ export async function diagnose(options: DoctorOptions = {}): Promise<Report> {
   const findings = [
     ...checkFiles(list, options.settingProblems ?? []),
     ...(yard ? [...checkPolicy(yard), ...checkLog(yard, yard.connections())] : []),
+    ...(yard ? await checkSharing(yard) : []),
     ...checkModes(list, host),
     ...checkMissing(list, names, { ...options, ...host }),
     ...routes.filter(({ server }) => !names || statuses.some(({ entry }) => entry.name === server)),

@@ -34,6 +34,7 @@ export type FindingKind =
   | "policy-invalid"
   | "pin-drift"
   | "sandbox-refusal"
+  | "shared"
   | "tools-changed"
   | "tools-denied"
   | "tools-hidden"

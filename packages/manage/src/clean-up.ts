@@ -1,6 +1,7 @@
 import { existsSync } from "node:fs";
+import { stopEntry } from "@mcpyard/client/sharing";
 import type { ConfigOptions, ServerEntry } from "@mcpyard/config";
-import { resolveHost, signInsFile } from "@mcpyard/core";
+import { errorMessage, resolveHost, signInsFile } from "@mcpyard/core";
 
 /** What went with the entries that were removed or replaced. */
 export interface CleanUp {
@@ -25,6 +26,7 @@ export async function cleanUpAfter(
   const deletedBundles: string[] = [];
   for (const entry of entries) {
     await options.stop?.(entry);
+    await stopEntry(entry, options).catch((error) => options.logger?.warn(errorMessage(error)));
     // Both, whatever the entry is now: it may have been edited by hand from one kind to the other.
     const { removeBundle } = await import("./bundles/remove.js");
     deletedBundles.push(...(await removeBundle(entry, options)));

@@ -1,3 +1,4 @@
+import { forgetShare } from "@mcpyard/client/sharing";
 import { removeServer, type ServerEntry, WRITABLE_SCOPES, type WritableScope } from "@mcpyard/config";
 import { errorMessage, type Host, printable, resolveHost, YardError } from "@mcpyard/core";
 import { isLocalEntry, setPin } from "@mcpyard/policy";
@@ -47,7 +48,7 @@ export interface Removal extends CleanUp {
   readonly entry: RemovableEntry;
 }
 
-/** Removes an entry from its file, with its approval, on/off choices, pin, sign-in and bundle. A rejection stays. */
+/** Removes an entry from its file, with its approval, on/off choices, pin, sharing, sign-in and bundle. A rejection stays. */
 export async function forgetServer(name: string, options: RemoveOptions = {}): Promise<Removal> {
   const host = resolveHost(options);
   const list = options.list ?? loadServers(options);
@@ -72,6 +73,9 @@ export async function forgetServer(name: string, options: RemoveOptions = {}): P
     });
   }
   if (list.statuses.every((status) => !sharesPin(status.entry, entry))) await dropPin(entry, host);
+  // Or a later entry of that name, which an agent may add, would be shared.
+  if (list.statuses.every((status) => status.entry === entry || status.entry.name !== name))
+    await forgetShare(entry, host).catch((error) => host.logger.warn(errorMessage(error)));
   return { entry, ...(await cleanUpAfter([entry], "removed", options)) };
 }
 

@@ -1,3 +1,4 @@
+import { stopShared } from "@mcpyard/client/sharing";
 import type { ConfigOptions, Scope, ValidEntry } from "@mcpyard/config";
 import { resolveHost } from "@mcpyard/core";
 import {
@@ -47,5 +48,6 @@ export async function setServerEnabled(
     const isOnAnyway = switchReader(state.switches.filter((row) => row.project === undefined))(entry);
     if (!on || !isOnAnyway) state.switches.push({ project, scope, name, on });
   });
+  if (!on) await stopShared({ name, scope, project: project && list.project.root }, options);
   return findServer(withNewChoices(list, options), name, scope);
 }

@@ -90,7 +90,7 @@ export const commandGroups: Record<string, CommandEntry[]> = {
     },
     {
       name: "reconnect",
-      summary: "Restart a server in the running gateways",
+      summary: "Restart a server in the running gateways, or in the background",
       readsServers: true,
       load: () => import("./use/reconnect.js"),
     },
@@ -161,6 +161,31 @@ export const commandGroups: Record<string, CommandEntry[]> = {
       summary: "Confine a server's files and network",
       readsServers: true,
       load: () => import("./oversee/sandbox.js"),
+    },
+  ],
+  "Share servers:": [
+    {
+      name: "share",
+      summary: "Keep one process of a server for all commands and agents",
+      readsServers: true,
+      load: () => import("./share/share.js"),
+    },
+    {
+      name: "unshare",
+      summary: "Give each caller its own process again",
+      readsServers: true,
+      load: () => import("./share/unshare.js"),
+    },
+    {
+      name: "ps",
+      summary: "List the servers that run in the background",
+      load: () => import("./share/ps.js"),
+    },
+    {
+      name: "stop",
+      summary: "Stop servers that run in the background",
+      readsServers: true,
+      load: () => import("./share/stop.js"),
     },
   ],
   "Serve:": [

@@ -3,17 +3,28 @@ import { describeWithheld } from "@mcpyard/config";
 import { joinLines, YardError } from "@mcpyard/core";
 import { quoted } from "../errors.js";
 import { despiteStalls } from "../retry.js";
+import type { Sharing } from "../sharing/sharing.js";
 import { ServerProcess } from "../stdio/process.js";
 import type { Session, SessionHooks } from "./session.js";
 import type { Target } from "./target.js";
 
-/** Starts a server within the time limit. `giveUp` aborts the target's signal. */
+interface StartOptions {
+  skipProbe: boolean;
+  sharing: Sharing | undefined;
+  hooks: SessionHooks;
+  /** Aborts the target's signal. */
+  giveUp(error: YardError): void;
+}
+
+/** Starts a server within the time limit. */
 export async function startSession(
   given: Omit<Target, "startProgram">,
-  { skipProbe, hooks, giveUp }: { skipProbe: boolean; hooks: SessionHooks; giveUp(error: YardError): void },
+  { skipProbe, sharing, hooks, giveUp }: StartOptions,
 ): Promise<Session> {
   const { server, resolved, settings, output, signal, launch } = given;
-  const target = { ...given, startProgram: () => new ServerProcess(server.name, resolved, output, launch) };
+  const startProgram = () =>
+    sharing?.attach(given) ?? new ServerProcess(server.name, resolved, output, launch);
+  const target = { ...given, startProgram };
   signal.throwIfAborted();
   // The process comes first, so that it boots while the SDK loads.
   const isStdio = resolved.definition.type === "stdio";
@@ -34,7 +45,10 @@ export async function startSession(
   }, settings.startTimeoutMs);
   try {
     const { Session } = await import("./session.js");
-    if (process) return await Session.open(target, process, skipProbe, hooks);
+    if (process) {
+      const open = (skip: boolean) => Session.open(target, process, skip, hooks);
+      return await (sharing ? sharing.open(open, skipProbe, signal) : open(skipProbe));
+    }
     return await despiteStalls(async (lost) => {
       const own = AbortSignal.any([signal, lost]);
       setMaxListeners(0, own);

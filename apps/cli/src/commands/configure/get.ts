@@ -7,6 +7,7 @@ import type { Cli } from "../../cli.js";
 import { addExamples } from "../../command.js";
 import { note, print, printJson } from "../../terminal/output.js";
 import { paint } from "../../terminal/style.js";
+import { sharedTest } from "../share/which.js";
 import { accountsOf } from "./accounts.js";
 import { scopeOption } from "./scope-option.js";
 
@@ -19,7 +20,8 @@ export function define(command: Command, cli: Cli): void {
       const list = loadServers(cli);
       const status = findServer(list, name, flags.scope);
       const account = (await accountsOf({ ...list, statuses: [status] }, cli)).get(status.entry);
-      const details = { ...detailServer(status), account };
+      const shared = (await sharedTest(cli))(status.entry) || undefined;
+      const details = { ...detailServer(status), account, shared };
       if (flags.json) printJson(details);
       else printDetails(details);
       if (status.state !== "enabled" && !flags.json) note(`\n${unavailableError(status).hintFor(cli.app)}`);
@@ -31,7 +33,9 @@ export function define(command: Command, cli: Cli): void {
   addExamples(command, "get github", "get github -s project --json");
 }
 
-function printDetails(details: ServerDetails & { account: string | undefined }): void {
+function printDetails(
+  details: ServerDetails & { account: string | undefined; shared: true | undefined },
+): void {
   const { type, command, args, url, ...settings } = details.config ?? {};
   const fields: [string, unknown][] = [
     ["state", details.state],
@@ -40,6 +44,7 @@ function printDetails(details: ServerDetails & { account: string | undefined }):
     ["type", type],
     [command ? "command" : "url", details.target],
     ["account", details.account],
+    ["shared", details.shared && "yes"],
     ...Object.entries(settings),
     ["ignored", details.ignoredKeys?.join(", ") || undefined],
     ["digest", details.digest],

@@ -7,6 +7,7 @@ import type { Cli } from "../../cli.js";
 import { addExamples } from "../../command.js";
 import { note, printJson, reportError } from "../../terminal/output.js";
 import { type Cell, printTable } from "../../terminal/table.js";
+import { sharedTest } from "../share/which.js";
 import { NO_SERVERS } from "../wording.js";
 import { accountsOf } from "./accounts.js";
 import type { Health } from "./check.js";
@@ -18,6 +19,7 @@ interface Listed {
   status: ServerStatus;
   health: Health | undefined;
   account: string | undefined;
+  shared: true | undefined;
 }
 
 export function define(command: Command, cli: Cli): void {
@@ -28,9 +30,11 @@ export function define(command: Command, cli: Cli): void {
       const list = loadServers(cli);
       const checked = flags.check ? await (await import("./check.js")).checkServers(cli) : undefined;
       const accounts = await accountsOf(list, cli);
+      const isShared = await sharedTest(cli);
       const servers = list.statuses.map((status) => ({
         status,
         account: accounts.get(status.entry),
+        shared: isShared(status.entry) || undefined,
         health: status.state === "enabled" ? checked?.get(status.entry.name) : undefined,
       }));
       if (flags.json) printJson(servers.map(summary));
@@ -50,17 +54,18 @@ export function define(command: Command, cli: Cli): void {
   addExamples(command, "list", "list --check --json");
 }
 
-function summary({ status, health, account }: Listed) {
-  return { ...summarizeServer(status), account, ...health, error: health?.error?.message };
+function summary({ status, health, account, shared }: Listed) {
+  return { ...summarizeServer(status), account, shared, ...health, error: health?.error?.message };
 }
 
-function row({ status: { state, entry }, health, account }: Listed): Cell[] {
+function row({ status: { state, entry }, health, account, shared }: Listed): Cell[] {
   const { name, scope, definition, problem } = entry;
   const stateCell = { text: state === "pending" ? "pending approval" : state, style: STATE_STYLES[state] };
   const target = problem
     ? problem.message
     : `${describeTarget(definition)}${account ? ` (as ${account})` : ""}`;
-  return [name, scope, definition?.type ?? "-", health ? healthCell(health) : stateCell, target];
+  const transport = shared ? "stdio, shared" : (definition?.type ?? "-");
+  return [name, scope, transport, health ? healthCell(health) : stateCell, target];
 }
 
 function healthCell({ connection, tools = 0, error }: Health): Cell {
