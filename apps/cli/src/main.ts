@@ -43,6 +43,9 @@ process.stdout.on("error", (error) => {
 // Nobody is left to tell, and a server must go on serving.
 process.stderr.on("error", () => {});
 
+// All output has left by then, and taking the heap apart would only cost time.
+process.once("beforeExit", () => process.exit());
+
 finishRefreshesOnSignal();
 main(process.argv.slice(2)).catch((error) => {
   if (error instanceof CommanderError) {

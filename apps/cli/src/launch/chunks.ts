@@ -1,5 +1,5 @@
 import { readdirSync, readFileSync } from "node:fs";
-import { join } from "node:path";
+import { sep } from "node:path";
 import { errorCode, quietly } from "@mcpyard/core";
 
 /** Most commands have ended by then. */
@@ -14,13 +14,13 @@ export function chunkReader(folder: string): (name: string) => string {
   const used = new Set<string>();
   function keepTheRest(): void {
     for (const name of readdirSync(folder))
-      if (!used.has(name)) kept.set(name, readFileSync(join(folder, name)));
+      if (!used.has(name)) kept.set(name, readFileSync(folder + sep + name));
   }
   setTimeout(() => quietly(keepTheRest), LONG_LIVED_MS).unref();
 
   return (name) => {
     try {
-      const source = kept.get(name)?.toString() ?? readFileSync(join(folder, name), "utf8");
+      const source = kept.get(name)?.toString() ?? readFileSync(folder + sep + name, "utf8");
       kept.delete(name);
       used.add(name);
       return source;

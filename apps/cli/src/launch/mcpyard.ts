@@ -1,7 +1,7 @@
 #!/usr/bin/env node
 // The bundle's entry. Compiling costs more than most commands do, so it loads the other chunks
 // with V8's code cache, which Node 20 offers only through `vm.Script`.
-import { join } from "node:path";
+import { join, sep } from "node:path";
 import { skimCommandLine } from "../command-line.js";
 import { chunkReader } from "./chunks.js";
 import { cachingCompiler } from "./code-cache.js";
@@ -17,7 +17,8 @@ function load(specifier: string): unknown {
   let chunk = chunks.get(specifier);
   if (chunk) return chunk.exports;
   const name = specifier.slice(2);
-  const filename = join(folder, name);
+  // Not `join`, which would run often enough to wake the optimizing compiler.
+  const filename = folder + sep + name;
   // Each chunk is one function expression, written so by the bundler.
   const source = readChunk(name);
   chunk = { exports: {} };

@@ -5,63 +5,64 @@ const text = z.string({ error: "text" });
 const flag = z.boolean({ error: "true or false" });
 const texts = z.array(text, { error: 'a list of text, such as ["a", "b"]' });
 const textByName = z.record(z.string(), text, { error: 'an object, such as {"NAME": "value"}' });
+// Every command builds these schemas as it starts, so parts are shared, and the rare ones built on first use.
+const [maybeText, maybeFlag, maybeTexts] = [z.optional(text), z.optional(flag), z.optional(texts)];
 const port = "a port from 1 to 65535";
 
-const oauthSchema = z.object(
-  {
-    enabled: z.optional(flag),
-    clientId: z.optional(text),
-    clientSecret: z.optional(text),
-    clientSecretFile: z.optional(text),
-    privateKey: z.optional(text),
-    privateKeyFile: z.optional(text),
-    kid: z.optional(text),
-    clientMetadataUrl: z.optional(text),
-    callbackPort: z.optional(z.int({ error: port }).check(z.gte(1, port), z.lte(65535, port))),
-    redirectUri: z.optional(text),
-    scopes: z.optional(text),
-    authServerMetadataUrl: z.optional(text),
-    grant: z.optional(
-      z.enum(["authorization_code", "device_code", "client_credentials"], {
-        error: "authorization_code, device_code or client_credentials",
-      }),
-    ),
-    authorizationParams: z.optional(
-      z.record(z.string(), z.union([text, z.number(), flag], { error: "text" }), {
-        error: 'an object, such as {"audience": "api"}',
-      }),
-    ),
-    resource: z.optional(z.union([text, z.literal(false)], { error: "text, or false to send none" })),
-    assumePkce: z.optional(flag),
-    dpop: z.optional(flag),
-  },
-  { error: "an object" },
-);
+const oauthSchema = () =>
+  z.object(
+    {
+      enabled: maybeFlag,
+      clientId: maybeText,
+      clientSecret: maybeText,
+      clientSecretFile: maybeText,
+      privateKey: maybeText,
+      privateKeyFile: maybeText,
+      kid: maybeText,
+      clientMetadataUrl: maybeText,
+      callbackPort: z.optional(z.int({ error: port }).check(z.gte(1, port), z.lte(65535, port))),
+      redirectUri: maybeText,
+      scopes: maybeText,
+      authServerMetadataUrl: maybeText,
+      grant: z.optional(
+        z.enum(["authorization_code", "device_code", "client_credentials"], {
+          error: "authorization_code, device_code or client_credentials",
+        }),
+      ),
+      authorizationParams: z.optional(
+        z.record(z.string(), z.union([text, z.number(), flag], { error: "text" }), {
+          error: 'an object, such as {"audience": "api"}',
+        }),
+      ),
+      resource: z.optional(z.union([text, z.literal(false)], { error: "text, or false to send none" })),
+      assumePkce: maybeFlag,
+      dpop: maybeFlag,
+    },
+    { error: "an object" },
+  );
 
 const tlsKeys = 'an object with "caFile", "certFile" or "keyFile"';
-const tlsSchema = z
-  .strictObject(
-    { caFile: z.optional(text), certFile: z.optional(text), keyFile: z.optional(text) },
-    { error: tlsKeys },
-  )
-  .check(
-    z.refine(
-      ({ certFile, keyFile }) => keyFile === undefined || certFile !== undefined,
-      'given a "certFile" beside its "keyFile"',
-    ),
-  );
+const tlsSchema = () =>
+  z
+    .strictObject({ caFile: maybeText, certFile: maybeText, keyFile: maybeText }, { error: tlsKeys })
+    .check(
+      z.refine(
+        ({ certFile, keyFile }) => keyFile === undefined || certFile !== undefined,
+        'given a "certFile" beside its "keyFile"',
+      ),
+    );
 
 /** Which secret-looking variables a server inherits: all, or those that a glob matches. */
 export const inheritEnvSchema = z.union([flag, texts], { error: 'true, or a list such as ["AWS_*"]' });
 
 const shared = {
   inheritEnv: z.optional(inheritEnvSchema),
-  cwd: z.optional(text),
+  cwd: maybeText,
   timeout: z.optional(z.number({ error: "a number of milliseconds" })),
-  alwaysLoad: z.optional(flag),
-  disabled: z.optional(flag),
-  includeTools: z.optional(texts),
-  excludeTools: z.optional(texts),
+  alwaysLoad: maybeFlag,
+  disabled: maybeFlag,
+  includeTools: maybeTexts,
+  excludeTools: maybeTexts,
 };
 
 /** A stdio entry in its standard shape. */
@@ -70,7 +71,7 @@ export const stdioSchema = z.object({
   command: text,
   args: z._default(texts, () => []),
   env: z._default(textByName, () => ({})),
-  envFile: z.optional(text),
+  envFile: maybeText,
   ...shared,
 });
 
@@ -79,15 +80,19 @@ export const remoteSchema = z.object({
   type: z.enum(["http", "sse"]),
   url: text,
   headers: z._default(textByName, () => ({})),
-  headersHelper: z.optional(text),
-  oauth: z.optional(oauthSchema),
-  tls: z.optional(tlsSchema),
+  headersHelper: maybeText,
+  get oauth() {
+    return z.optional(oauthSchema());
+  },
+  get tls() {
+    return z.optional(tlsSchema());
+  },
   ...shared,
 });
 
 export type InheritEnv = boolean | readonly string[];
-export type TlsSettings = z.infer<typeof tlsSchema>;
-export type OAuthSettings = z.infer<typeof oauthSchema>;
+export type TlsSettings = z.infer<ReturnType<typeof tlsSchema>>;
+export type OAuthSettings = z.infer<ReturnType<typeof oauthSchema>>;
 export type StdioDefinition = z.infer<typeof stdioSchema>;
 export type RemoteDefinition = z.infer<typeof remoteSchema> & {
   /** The entry gave no type, so `type` is a guess: try HTTP, then SSE. */

@@ -15,7 +15,9 @@ export function isSecretName(name: string): boolean {
   if (name === "-k") return true;
   const end = name.slice(-128);
   // Most names need no closer look.
-  if (!/tok|secr|pa[st]|pw|pin|otp|salt|cred|key|cook|sig|auth|mnem|seed|bear|jwt|dsn/i.test(end))
+  if (
+    !/tok|secr|pass|pat(?!h(?!ea))|pw|pin|otp|salt|cred|key|cook|sig|auth|mnem|seed|bear|jwt|dsn/i.test(end)
+  )
     return false;
   if (/^(OLD)?PWD$/.test(name)) return false;
   const words = end

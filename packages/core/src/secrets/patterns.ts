@@ -35,14 +35,23 @@ export function replaceSecrets(text: string, handleAny: SecretHandler): string {
   });
 }
 
-function replaceByPlace(text: string, handle: SecretHandler): string {
-  const withLogins = text
-    .replace(PRIVATE_KEY, (_, head: string, body: string) => head + handle(body, true))
-    .replace(URL_IN_TEXT, (_, start: string, rest: string) => start + replaceInUrl(start, rest, handle))
-    .replace(LOGIN, (all, flagUser, flagPassword, user = flagUser, password = flagPassword) => {
+/** Each pattern is tried only where its plainest part is, since compiling them all costs more than a short command. */
+function replaceByPlace(given: string, handle: SecretHandler): string {
+  let text = given;
+  if (text.includes("-----BEGIN "))
+    text = text.replace(PRIVATE_KEY, (_, head: string, body: string) => head + handle(body, true));
+  if (text.includes("://") || text.includes(REFERENCE_MARK))
+    text = text.replace(
+      URL_IN_TEXT,
+      (_, start: string, rest: string) => start + replaceInUrl(start, rest, handle),
+    );
+  if (text.includes("@") || text.includes("-u"))
+    text = text.replace(LOGIN, (all, flagUser, flagPassword, user = flagUser, password = flagPassword) => {
       return all.slice(0, -password.length) + handle(password, isPasswordOf(user, password));
     });
-  return replaceNamedValues(withLogins, handle).replace(BEARER, (all, scheme: string, token: string) =>
+  text = replaceNamedValues(text, handle);
+  if (!text.includes("Bearer ")) return text;
+  return text.replace(BEARER, (all, scheme: string, token: string) =>
     /^[a-z]+\.?$/.test(token) ? all : scheme + handle(token, true),
   );
 }
