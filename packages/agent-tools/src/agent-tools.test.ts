@@ -323,3 +323,21 @@ test("the read-only call tool goes by what the server lists at the call, and a s
   expect(await read(cached, "peek")).toContain("not marked read-only");
   expect(textOf(await cached.use("CallMcpTool", { name: "mcp__db__peek" }))).toBe("called peek");
 });
+
+test("a search and a refresh name no tool that is denied to their caller", async () => {
+  const mock = await mockHttp([toolNamed("read")]);
+  const { box, yard, use } = await setUp({ db: mock.entry });
+  const callers = { ann: { policy: { db: { tools: { "drop*": "deny" } } } } };
+  box.write(box.userConfig, { ...JSON.parse(box.read(box.userConfig)), callers });
+  await yard.reload();
+  await yard.connection("db").connect();
+  for (const [caller, count] of [
+    ["ann", 0],
+    ["bob", 1],
+  ]) {
+    mock.tools = [toolNamed(`drop_${caller}`)];
+    const [{ added }] = (await use("RefreshMcpTools", {}, { caller })).structuredContent.servers;
+    const { matches } = (await use("SearchMcpTools", { query: "drop" }, { caller })).structuredContent;
+    expect([added.length, matches]).toEqual([count, count]);
+  }
+});

@@ -7,7 +7,7 @@ import * as z from "zod/mini";
 import { type ChangeHooks, PLANNERS, type Wish } from "./changes.js";
 import { detailForModel, withoutValues } from "./for-model.js";
 import { authorize, type PermissionOptions } from "./permission.js";
-import { type Definition, LISTING_WAIT_MS, report } from "./tool.js";
+import { type Definition, isOffered, LISTING_WAIT_MS, report } from "./tool.js";
 
 const input = z.strictObject({
   action: z.enum(["list", "get", "add", "remove", "enable", "disable", "reconnect"]),
@@ -64,7 +64,7 @@ export function mcpConfigTool(yard: Yard, options: PermissionOptions & ChangeHoo
       await change(yard, action, { name, ...rest }, options, context);
       if (action === "remove") return report({ action, name, state: "removed" });
       const scope = action === "add" ? (rest.scope ?? "project") : rest.scope;
-      return report({ action, ...(await outcome(yard, findServer(yard.servers, name, scope))) });
+      return report({ action, ...(await outcome(yard, findServer(yard.servers, name, scope), context)) });
     },
   });
 }
@@ -101,7 +101,7 @@ async function change(
 }
 
 /** What the agent can do with the server now. */
-async function outcome(yard: Yard, status: ServerStatus) {
+async function outcome(yard: Yard, status: ServerStatus, call: CallOptions) {
   const summary = summarizeServer(status);
   if (status.state === "disabled") return summary;
   if (status.state !== "enabled")
@@ -113,7 +113,9 @@ async function outcome(yard: Yard, status: ServerStatus) {
     refresh: connection.state === "connecting",
     waitMs: LISTING_WAIT_MS,
   };
-  const tools = (await yard.listTools(options)).map((tool) => tool.name);
+  const tools = (await yard.listTools(options))
+    .filter((tool) => isOffered(yard, call, tool))
+    .map((tool) => tool.name);
   const note =
     connection.state === "connecting"
       ? "It is still starting. Its tools will appear when it is ready."

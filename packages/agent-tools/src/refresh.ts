@@ -1,8 +1,8 @@
-import type { Connection, Yard } from "@mcpyard/client";
-import { type App, explainError } from "@mcpyard/core";
+import type { CallOptions, Connection, Yard } from "@mcpyard/client";
+import { explainError, mapValues } from "@mcpyard/core";
 import { defineTool } from "@mcpyard/server-kit/tool";
 import * as z from "zod/mini";
-import { type Definition, LISTING_WAIT_MS, report, serverArgument } from "./tool.js";
+import { type Definition, isOffered, LISTING_WAIT_MS, report, serverArgument } from "./tool.js";
 
 export function refreshTool(yard: Yard): Definition {
   const spec = {
@@ -15,14 +15,15 @@ export function refreshTool(yard: Yard): Definition {
   };
   return defineTool({
     ...spec,
-    run: async ({ server }) => {
+    run: async ({ server }, call) => {
       const connections = server === undefined ? yard.connections() : [yard.connection(server)];
-      return report({ servers: await Promise.all(connections.map((one) => refresh(one, yard.options.app))) });
+      return report({ servers: await Promise.all(connections.map((one) => refresh(yard, one, call))) });
     },
   });
 }
 
-async function refresh(connection: Connection, app: App) {
+async function refresh(yard: Yard, connection: Connection, call: CallOptions) {
+  const { app } = yard.options;
   const { name: server, state } = connection;
   if (state !== "connected") {
     const next =
@@ -42,8 +43,15 @@ async function refresh(connection: Connection, app: App) {
     timer = setTimeout(resolve, LISTING_WAIT_MS, undefined);
   });
   try {
+    const before = connection.catalogue.tools ?? [];
     const changes = await Promise.race([connection.refresh(), late]);
-    if (changes) return { server, status: "refreshed", ...changes };
+    const listed = new Map(
+      [...before, ...(connection.catalogue.tools ?? [])].map((tool) => [tool.name, tool]),
+    );
+    const isShown = (tool: string) =>
+      isOffered(yard, call, { server, tool, annotations: listed.get(tool)?.annotations });
+    if (changes)
+      return { server, status: "refreshed", ...mapValues({ ...changes }, (names) => names.filter(isShown)) };
     return { server, status: "waiting", note: "It has not answered yet, and keeps its tools until it does." };
   } catch (error) {
     return {

@@ -3,7 +3,7 @@ import { defineTool } from "@mcpyard/server-kit/tool";
 import * as z from "zod/mini";
 import { callToolFor, isReachable, type ServerTest } from "./deferred-call.js";
 import type { ToolIndex } from "./ranking/tool-index.js";
-import { type Definition, LISTING_WAIT_MS, report, serverArgument } from "./tool.js";
+import { type Definition, isOffered, LISTING_WAIT_MS, report, serverArgument } from "./tool.js";
 
 export function searchTool(yard: Yard, isSearched: ServerTest): Definition {
   const spec = {
@@ -24,10 +24,11 @@ export function searchTool(yard: Yard, isSearched: ServerTest): Definition {
   const [indexOfAll, indexOfOne] = [keptIndex(), keptIndex()];
   return defineTool({
     ...spec,
-    run: async ({ query, server, limit = 8 }) => {
+    run: async ({ query, server, limit = 8 }, call) => {
       const listed = await yard.listTools({ server, waitMs: LISTING_WAIT_MS });
       const all = listed.filter((tool) => isReachable(tool, isSearched));
-      const found = (await (server === undefined ? indexOfAll : indexOfOne)(all)).search(query);
+      const index = await (server === undefined ? indexOfAll : indexOfOne)(all);
+      const found = index.search(query).filter((tool) => isOffered(yard, call, tool));
       const tools = found.slice(0, limit).map(({ name, server, description, inputSchema, annotations }) => ({
         name,
         server,

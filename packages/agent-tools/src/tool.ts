@@ -57,3 +57,12 @@ export function report(value: Record<string, unknown>): ToolResult {
   const text = stringifyExact(value);
   return structuredResult(parseExact(text) as Record<string, unknown>, text);
 }
+
+/** Whether the rules for the caller let it see a tool. */
+export function isOffered(
+  yard: Yard,
+  { caller }: CallOptions,
+  { server, tool, annotations }: Pick<YardTool, "server" | "tool" | "annotations">,
+): boolean {
+  return yard.oversight.offers(caller, server, { name: tool, annotations });
+}

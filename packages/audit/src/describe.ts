@@ -25,10 +25,10 @@ export function describeRecord(record: AuditRecord): RecordText {
 function wordsFor(record: AuditRecord): Omit<RecordText, "details"> & { details?: (string | undefined)[] } {
   switch (record.event) {
     case "call": {
-      const { tool, caller, outcome, ms, resultBytes, code, reason } = record;
+      const { tool, caller, callerKind, outcome, ms, resultBytes, code, reason } = record;
       const given = record.arguments ? JSON.stringify(record.arguments) : record.argumentNames.join(", ");
       const facts = outcome === "denied" ? [] : [duration(ms), resultBytes && size(resultBytes), code];
-      const summary = `${tool}(${given})  ${[`by ${caller}`, ...facts].filter(Boolean).join(", ")}`;
+      const summary = `${tool}(${given})  ${[`by ${caller}${callerKind ? ` (${callerKind})` : ""}`, ...facts].filter(Boolean).join(", ")}`;
       return { what: outcome, style: STYLES[outcome] ?? "dim", summary, details: [reason] };
     }
     case "start": {
