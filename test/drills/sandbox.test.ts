@@ -5,6 +5,7 @@ import { mkdirSync, readdirSync, readFileSync, rmSync, symlinkSync } from "node:
 import { createServer } from "node:http";
 import { connect } from "node:net";
 import { dirname, join } from "node:path";
+import { findProject } from "@mcpyard/config";
 import { descendantsOf } from "@mcpyard/core/process";
 import { confine } from "@mcpyard/sandbox";
 import { cliPath, hasPrograms, isRunning, repoRoot, sandbox, startProcess } from "@mcpyard/testing";
@@ -175,6 +176,7 @@ describe.runIf(hasPrograms("bwrap", "unshare", "setpriv"))("a confined server", 
         expect(await write(box.path(name)), name).toMatch(/^ERROR/);
       }
       expect(await write(box.path("new.txt"))).not.toMatch(/^ERROR/);
+      expect(findProject(box.cwd, box.home).isRepository).toBe(hasGit);
       expect(await box.run("pin", "--check")).toMatchObject({ code: 0 });
       expect(await box.run("list")).toMatchObject({ code: 0, stderr: "" });
       await box.ok("add", "-s", "project", "docs", "--", "cat");

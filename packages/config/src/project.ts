@@ -1,6 +1,14 @@
 import { existsSync, realpathSync } from "node:fs";
 import { basename, dirname, isAbsolute, join, resolve } from "node:path";
-import { expandHome, isInside, readTextFile, realTarget, resolveHost, YardError } from "@mcpyard/core";
+import {
+  expandHome,
+  isInside,
+  isPlaceholder,
+  readTextFile,
+  realTarget,
+  resolveHost,
+  YardError,
+} from "@mcpyard/core";
 
 export interface Project {
   /** The repository's root by real path, else the working folder. */
@@ -22,7 +30,8 @@ export function findProject(cwd: string, home = resolveHost().home): Project {
 /** The root of the nearest repository that holds a folder, by real path. */
 export function findRepository(start: string): string | undefined {
   for (let folder = realOrAsIs(start); ; folder = dirname(folder)) {
-    if (existsSync(join(folder, ".git"))) return folder;
+    const git = join(folder, ".git");
+    if (existsSync(git) && !isPlaceholder(git)) return folder;
     if (dirname(folder) === folder) return undefined;
   }
 }

@@ -122,8 +122,11 @@ export function startInside(
   });
   const pipe = group.child.stdio?.[OPTIONS_FD] as Writable | undefined;
   pipe?.on("error", () => {});
-  // Bubblewrap does nothing until it has its options.
-  const begin = () => pipe?.end(`${options.join("\0")}\0`, () => pipe.destroy());
+  // Bubblewrap does nothing until this pipe is closed, which must not wait for whatever our caller does next.
+  function begin(): void {
+    pipe?.write(`${options.join("\0")}\0`, () => pipe.destroy());
+    if (pipe?.writableLength === 0) pipe.destroy();
+  }
   if (placeholders.length === 0) begin();
   else {
     const { made, release } = holdPlaceholders(placeholders);
