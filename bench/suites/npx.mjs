@@ -1,5 +1,6 @@
 // A call on an `npx -y package@version` entry that is already downloaded, beside the SDK's client on that entry.
 import assert from "node:assert/strict";
+import { directCommand } from "@mcpyard/programs/install";
 import { networkEnv } from "@mcpyard/testing/install-tools";
 import { createSandbox, repoRoot, startProcess } from "@mcpyard/testing/sandbox";
 import { report, timeSideBySide } from "../lib/measure.mjs";
@@ -9,7 +10,7 @@ import { Client } from "@modelcontextprotocol/client";
 import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
 const [entry, call] = JSON.parse(process.argv[1]);
 const client = new Client({ name: "bench", version: "1" });
-await client.connect(new StdioClientTransport({ ...entry, env: process.env, stderr: "ignore" }));
+await client.connect(new StdioClientTransport({ ...entry, stderr: "ignore" }));
 console.log((await client.callTool(call)).content[0].text);
 await client.close();`;
 
@@ -20,18 +21,18 @@ async function row(name, args, call, expected) {
   const entry = { command: "npx", args: ["-y", `@modelcontextprotocol/server-${name}@2026.8.31`, ...args] };
   box.write(box.userConfig, { mcpServers: { s: entry } });
   const checked = (run) => async () => assert.match((await run()).stdout, expected);
-  const program = [
-    "--input-type=module",
-    "-e",
-    SDK_CLIENT,
-    JSON.stringify([{ ...entry, cwd: box.cwd }, call]),
-  ];
+  const bySdk = (started) => {
+    const args = ["--input-type=module", "-e", SDK_CLIENT, JSON.stringify([started, call])];
+    return checked(() => startProcess(process.execPath, args, { cwd: repoRoot, env }).done);
+  };
+  const asked = { ...entry, cwd: box.cwd, env };
   const times = await timeSideBySide(
     {
       "mcpyard call": checked(() =>
         box.run(["call", "s", call.name, JSON.stringify(call.arguments)], { env }),
       ),
-      "SDK client": checked(() => startProcess(process.execPath, program, { cwd: repoRoot, env }).done),
+      "SDK client": bySdk(asked),
+      "SDK client, without npx": bySdk(await directCommand(asked, box.host)),
     },
     { rounds: 9 },
   );

@@ -149,12 +149,14 @@ test("an install that was killed is done again, and a slow one does not count ag
 });
 
 test("a damaged copy is repaired, and the data beside its code is kept", async () => {
-  const padding = Object.fromEntries(Array.from({ length: 600 }, (_, n) => [`lib/${n}.js`, "0"]));
+  const padding = Object.fromEntries(Array.from({ length: 300 }, (_, n) => [`lib/${n}.js`, "0"]));
   const box = userOf(await registryWith("one", undefined, { files: padding }));
   const { folder } = await box.call();
   const data = box.write(join(folder, "notes/data.jsonl"), "kept");
   rmSync(join(folder, "../../.bin"), { recursive: true });
   expect((await box.call()).isChild).toBe(true);
+  // As a repair leaves it when it is killed at its very end.
+  box.write(join(`${join(folder, "../../..")}.old`, "node_modules", NAME, "notes/data.jsonl"), "stale");
   // Too far down the list to be looked at before it has failed.
   box.write(join(folder, "mark.cjs"), "module.exports = (");
   expect((await box.run(["call", "tiny", "facts"])).code).toBe(1);

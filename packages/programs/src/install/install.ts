@@ -1,8 +1,17 @@
 // A package is installed where it will run, since install scripts write absolute paths.
-import { cpSync, existsSync, mkdirSync, renameSync, rmSync, writeFileSync } from "node:fs";
+import {
+  cpSync,
+  existsSync,
+  lstatSync,
+  mkdirSync,
+  readdirSync,
+  renameSync,
+  rmSync,
+  writeFileSync,
+} from "node:fs";
 import { basename, join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { errorCode, type HostOptions, isInside, isRecord, withLock, YardError } from "@mcpyard/core";
+import { errorCode, type HostOptions, isInside, isRecord, quietly, withLock, YardError } from "@mcpyard/core";
 import { type InstallerOptions, runInstaller } from "../installer.js";
 import type { PackageRequest } from "../request.js";
 import type { Manifest } from "../version.js";
@@ -51,7 +60,12 @@ export async function ensureInstalled(
   tell("started");
   const timer = setInterval(tell, PROGRESS_MS, "running");
   try {
-    await inTurn(job.folder, signal, async () => isReady(job.folder) || install(job, signal));
+    const wasBusy = isBusy(job.folder);
+    await inTurn(job.folder, signal, async () => {
+      if (isReady(job.folder)) return;
+      if (wasBusy) await sleep(AFTERLIFE_MS, undefined, { signal });
+      await install(job, signal);
+    });
     tell("finished");
   } catch (cause) {
     tell("failed");
@@ -65,6 +79,13 @@ export async function ensureInstalled(
 function isReady(folder: string): boolean {
   const receipt = readReceipt(folder);
   return receipt !== undefined && isIntact(folder, receipt);
+}
+
+/** Whether another process is installing it, or was a moment ago. A lock's holder touches its claim every second. */
+function isBusy(folder: string): boolean {
+  const isFresh = (claim: string) =>
+    Date.now() - lstatSync(join(`${folder}.lock`, claim)).mtimeMs < 2 * AFTERLIFE_MS;
+  return quietly(() => readdirSync(`${folder}.lock`).some(isFresh)) ?? false;
 }
 
 async function inTurn(folder: string, signal: AbortSignal, work: () => Promise<unknown>): Promise<unknown> {
@@ -83,17 +104,13 @@ async function install(
   signal: AbortSignal,
 ): Promise<void> {
   const old = `${folder}.old`;
-  if (existsSync(folder) && !readReceipt(folder)) await sleep(AFTERLIFE_MS, undefined, { signal });
-  // If a repair was killed, what it had put aside is the copy that counts.
-  if (existsSync(old)) remove(folder);
-  else if (existsSync(folder)) renameSync(folder, old);
+  // If a repair was killed half-way, what it had put aside is the copy that counts.
+  remove(existsSync(old) && !readReceipt(folder) ? folder : old);
+  if (existsSync(folder)) renameSync(folder, old);
   try {
     mkdirSync(folder);
     await fill(signal);
-    if (holdsData && existsSync(join(old, main))) {
-      const filter = (path: string) => basename(path) !== "node_modules";
-      cpSync(join(old, main), join(folder, main), { recursive: true, force: false, filter });
-    }
+    if (holdsData && existsSync(join(old, main))) copyAddedFiles(join(old, main), join(folder, main));
     writeReceipt(folder, main, registries);
   } catch (error) {
     remove(folder);
@@ -101,6 +118,13 @@ async function install(
     throw error;
   }
   remove(old);
+}
+
+function copyAddedFiles(from: string, to: string): void {
+  const filter = (source: string, target: string) =>
+    basename(source) !== "node_modules" &&
+    (lstatSync(target, { throwIfNoEntry: false })?.isDirectory() ?? true);
+  cpSync(from, to, { recursive: true, verbatimSymlinks: true, filter });
 }
 
 function remove(folder: string): void {

@@ -10,6 +10,7 @@ import { placeOn } from "./store.js";
 
 /** The variables that npm reads, and those that `npx` sets for its program. */
 const OF_NPM = /^(npm_.*|HOME|PATH|PREFIX|DESTDIR|INIT_CWD|NODE|NODE_OPTIONS|COLOR|EDITOR)$/i;
+const ANSWER_MS = 60_000;
 const PRINT_VARIABLES = `"$NODE" -p '"\\n" + JSON.stringify(process.env)'`;
 
 /** How npm sees one folder. */
@@ -63,7 +64,9 @@ async function askNpm(
   signal: AbortSignal | undefined,
 ): Promise<NpmView> {
   const flags = [...optionArguments(request.options), "--no-update-notifier"];
-  const ask = (...args: string[]) => runInstaller(request, [...args, ...flags], { cwd, env, signal, npm });
+  const limited = AbortSignal.any([...(signal ? [signal] : []), AbortSignal.timeout(ANSWER_MS)]);
+  const ask = (...args: string[]) =>
+    runInstaller(request, [...args, ...flags], { cwd, env, signal: limited, npm });
   const [listed, printed] = await Promise.all([
     ask("config", "list", "--json"),
     ask("exec", "--call", PRINT_VARIABLES),

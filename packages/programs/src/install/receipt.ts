@@ -9,7 +9,7 @@ const DOUBT = ".doubted";
 /** Other files may be a server's data, which it is free to change. */
 const CODE = /(\.([cm]?js|node|wasm|py|so)|^package\.json)$/;
 /** Looking at every file would take longer than many servers take to start. */
-const MOST_LOOKED_AT = 500;
+const MOST_LOOKED_AT = 250;
 
 export interface Receipt {
   /** Sizes by path, with the files that matter most first. */
