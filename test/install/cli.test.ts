@@ -1,4 +1,4 @@
-import { mkdirSync, readFileSync } from "node:fs";
+import { existsSync, mkdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { sandbox, startProcess } from "@mcpyard/testing";
 import { beforeAll, expect, test } from "vitest";
@@ -51,6 +51,14 @@ test("the README's demo goes from a fresh clone to a tool call", async () => {
 test("the CLI installs from its tarball", async () => {
   const [{ filename }] = JSON.parse(await tool(clone, "npm", "pack", "--json", "--foreground-scripts=false"));
   expect(await installAndRunMainJob("from-tarball", join(clone, filename))).toMatchObject(printsTheFile);
+});
+
+test("packing a library that was never built builds it", async () => {
+  expect(existsSync(join(clone, "packages/core/dist"))).toBe(false);
+  const [{ files }] = JSON.parse(await tool(clone, "npm", "pack", "--json", "--workspace", "packages/core"));
+  expect(files.map(({ path }) => path)).toEqual(
+    expect.arrayContaining(["LICENSE", "dist/index.js", "dist/index.d.ts"]),
+  );
 });
 
 test("a release gives every package, and the CLI, one new version", async () => {

@@ -1,22 +1,74 @@
-import { existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
+// One install by pnpm serves every test. Nothing is hoisted in it, so a package finds only what it declares.
+import { mkdirSync, readFileSync, realpathSync, writeFileSync } from "node:fs";
+import { createServer } from "node:http";
 import { join } from "node:path";
-import { installTools, repoRoot } from "@mcpyard/testing";
-import { beforeAll, expect, test } from "vitest";
+import { installTools, isRunning, repoRoot, sandbox, startProcess } from "@mcpyard/testing";
+import { manifestOf as bundleManifest, bundleOf } from "@mcpyard/testing/bundles";
+import { oauthMock } from "@mcpyard/testing/oauth-setup";
+import { skillText } from "@mcpyard/testing/serving";
+import { listenForTest } from "@mcpyard/testing/yards";
+import { beforeAll, expect, onTestFinished, test } from "vitest";
 import { scratchFolder, tool } from "./checkout.mjs";
+import { closureOf, entryPoints, manifestOf, names } from "./packages.mjs";
 
 const scratch = scratchFolder();
-const names = readdirSync(join(repoRoot, "packages"));
-const manifestOf = (name) =>
-  JSON.parse(readFileSync(join(repoRoot, "packages", name, "package.json"), "utf8"));
+const host = join(scratch, "host");
 const tarballOf = (name) => join(scratch, `mcpyard-${name}-${manifestOf(name).version}.tgz`);
+const installed = (name) => realpathSync(join(host, "node_modules/@mcpyard", name));
 
-/** The package and those of ours that it needs. */
-function closureOf(name) {
-  const needs = Object.keys(manifestOf(name).dependencies ?? {}).flatMap(
-    (id) => id.match(/^@mcpyard\/(.+)/)?.[1] ?? [],
-  );
-  return [...new Set([name, ...needs.flatMap(closureOf)])];
-}
+// Their makers' own binaries, without the install scripts that would only choose one.
+const { platform, arch } = process;
+const BUN = `@oven/bun-${platform}-${arch.replace("arm64", "aarch64")}`;
+const DENO = `@deno/${platform}-${arch}${platform === "linux" ? "-glibc" : ""}`;
+const tools = join(
+  installTools("package-checks", {
+    publint: "0.3.25",
+    "@arethetypeswrong/cli": "0.18.5",
+    pnpm: "10.34.11",
+    esbuild: "0.28.2",
+    [BUN]: "1.5.0",
+    [DENO]: "2.9.6",
+  }),
+  "node_modules",
+);
+const program = (name) => join(tools, ".bin", name);
+
+const imports = entryPoints.map((id, index) => `import * as m${index} from "${id}";`).join("\n");
+const modules = entryPoints.map((_, index) => `m${index}`);
+
+beforeAll(async () => {
+  await tool(repoRoot, "npm", "pack", "--workspace", "packages", "--pack-destination", scratch);
+  const ours = Object.fromEntries(names.map((name) => [`@mcpyard/${name}`, `file:${tarballOf(name)}`]));
+  const manifest = {
+    type: "module",
+    dependencies: { ...ours, "@types/node": "20" },
+    pnpm: { overrides: ours },
+  };
+  mkdirSync(host);
+  writeFileSync(join(host, "package.json"), JSON.stringify(manifest));
+  const store = join(repoRoot, ".cache/pnpm");
+  const settings = [
+    "hoist=false",
+    "engine-strict=true",
+    `store-dir=${store}`,
+    `cache-dir=${store}`,
+    "update-notifier=false",
+  ];
+  writeFileSync(join(host, ".npmrc"), settings.join("\n"));
+  await tool(host, program("pnpm"), "install");
+  const journey = readFileSync(new URL("journey.mjs", import.meta.url), "utf8");
+  const check = `if (![${modules}].every((m) => Object.keys(m).length > 0)) throw new Error("No exports");`;
+  writeFileSync(join(host, "main.mjs"), `${imports}\n${check}\n${journey}`);
+});
+
+test("every entry point has types that compile", async () => {
+  // A module without types would be `any`, and the expected errors would not come.
+  const misuse = modules.map((module) => `// @ts-expect-error\n${module}.noSuchExport;`).join("\n");
+  writeFileSync(join(host, "use.ts"), `${imports}\n${misuse}`);
+  const tsc = join(repoRoot, "node_modules/.bin/tsc");
+  await tool(host, tsc, "--noEmit", "--strict", "--module", "nodenext", "--types", "node", "use.ts");
+  await tool(host, program("attw"), "--profile", "esm-only", "--no-definitely-typed", tarballOf("core"));
+});
 
 /** What only some packages may bring with them. */
 const HEAVY = {
@@ -27,74 +79,125 @@ const HEAVY = {
   commander: [],
 };
 
-let checkers;
-beforeAll(async () => {
-  checkers = join(
-    installTools("package-checks", { publint: "0.3.25", "@arethetypeswrong/cli": "0.18.5" }),
-    "node_modules/.bin",
+test("each package is well formed, has the licence and brings only what it needs", async () => {
+  const { publint } = await import(join(tools, "publint/src/index-node.js"));
+  const [{ dependencies }] = JSON.parse(
+    await tool(host, program("pnpm"), "list", "--json", "--depth=Infinity"),
   );
-  await tool(
-    repoRoot,
-    "npm",
-    "pack",
-    "--pack-destination",
-    scratch,
-    ...names.map((name) => `--workspace=packages/${name}`),
+  const needs = new Map();
+  (function collect(tree = {}) {
+    for (const [id, node] of Object.entries(tree)) {
+      needs.set(id, [...(needs.get(id) ?? []), ...Object.keys(node.dependencies ?? {})]);
+      collect(node.dependencies);
+    }
+  })(dependencies);
+  function broughtBy(name) {
+    const all = new Set([`@mcpyard/${name}`]);
+    for (const id of all) for (const next of needs.get(id)) all.add(next);
+    return all;
+  }
+  expect(broughtBy("server-harness")).toContain("hono");
+
+  const licence = readFileSync(join(repoRoot, "LICENSE"), "utf8");
+  for (const name of names) {
+    const unwanted = Object.keys(HEAVY).filter((id) => broughtBy(name).has(id) && !HEAVY[id].includes(name));
+    expect(unwanted, name).toEqual([]);
+    expect(readFileSync(join(installed(name), "LICENSE"), "utf8"), name).toBe(licence);
+    const { messages } = await publint({
+      pkgDir: installed(name),
+      pack: false,
+      level: "error",
+      strict: true,
+    });
+    expect(messages, name).toEqual([]);
+  }
+  expect(readFileSync(join(installed("core"), "dist/THIRD-PARTY-LICENCES.txt"), "utf8")).toContain(
+    "cross-spawn",
   );
 });
 
-test.concurrent.each(names)(
-  "@mcpyard/%s installs alone, imports with types and brings only what it needs",
-  async (name) => {
-    const folder = join(scratch, name);
-    mkdirSync(folder);
-    writeFileSync(join(folder, "package.json"), '{"type":"module"}');
-    await tool(
-      folder,
-      "npm",
-      "install",
-      "--engine-strict",
-      "@types/node@20",
-      ...closureOf(name).map(tarballOf),
-    );
+test("the tarballs that docs/embedding.md names are all that npm needs for the client", async () => {
+  const [, listed] = /mcpyard-\{([\w,-]+)\}/.exec(readFileSync(join(repoRoot, "docs/embedding.md"), "utf8"));
+  expect(listed.split(",").sort()).toEqual(closureOf("client").sort());
+  const folder = join(scratch, "by-npm");
+  mkdirSync(folder);
+  writeFileSync(join(folder, "package.json"), "{}");
+  await tool(folder, "npm", "install", "--engine-strict", ...listed.split(",").map(tarballOf));
+  const fromCommonJs = 'typeof require("@mcpyard/client").openYard';
+  expect(await tool(folder, process.execPath, "-p", fromCommonJs)).toBe("function\n");
+});
 
-    const entries = Object.keys(manifestOf(name).exports).filter((path) => !path.endsWith(".json"));
-    const imports = entries
-      .map((path, index) => `import * as m${index} from "@mcpyard/${name}${path.slice(1)}";`)
-      .join("\n");
-    const modules = entries.map((_, index) => `m${index}`);
-    writeFileSync(
-      join(folder, "use.js"),
-      `${imports}\nconsole.log([${modules}].every((m) => Object.keys(m).length > 0));`,
-    );
-    expect(await tool(folder, process.execPath, "use.js")).toBe("true\n");
-    // A module without types would be `any`, and the expected errors would not come.
-    writeFileSync(
-      join(folder, "use.ts"),
-      `${imports}\n${modules.map((m) => `// @ts-expect-error\n${m}.noSuchExport;`).join("\n")}`,
-    );
-    await tool(
-      folder,
-      join(repoRoot, "node_modules/.bin/tsc"),
-      "--noEmit",
-      "--strict",
-      "--module",
-      "nodenext",
-      "--types",
-      "node",
-      "use.ts",
-    );
+/** The bundle runs far from any `node_modules`. */
+async function bundled(box, format, file) {
+  await tool(
+    host,
+    program("esbuild"),
+    "main.mjs",
+    "--bundle",
+    "--platform=node",
+    `--format=${format}`,
+    `--outfile=${box.path(file)}`,
+  );
+  return [process.execPath, box.path(file)];
+}
 
-    const brought = Object.keys(HEAVY).filter((id) => existsSync(join(folder, "node_modules", id)));
-    expect(brought.filter((id) => !HEAVY[id].includes(name))).toEqual([]);
-    await tool(folder, join(checkers, "publint"), "run", "--strict", tarballOf(name));
-    await tool(
-      folder,
-      join(checkers, "attw"),
-      "--profile",
-      "esm-only",
-      "--no-definitely-typed",
-      tarballOf(name),
-    );
+const RUNTIMES = {
+  Node: () => [process.execPath, join(host, "main.mjs")],
+  "esbuild's ESM": (box) => bundled(box, "esm", "app.mjs"),
+  "esbuild's CommonJS": (box) => bundled(box, "cjs", "app.cjs"),
+  Bun: () => [join(tools, BUN, "bin/bun"), "--no-install", join(host, "main.mjs")],
+  Deno: () => [join(tools, DENO, "deno"), "run", "--allow-all", "--cached-only", join(host, "main.mjs")],
+};
+
+async function runJourney(runtime, env = {}) {
+  const box = sandbox();
+  const stub = join(repoRoot, "test/support/stub-server.mjs");
+  const mcpServers = {
+    everything: { command: join(repoRoot, "node_modules/.bin/mcp-server-everything") },
+    stub: {
+      command: "node",
+      args: [stub, '{"stubborn":true}'],
+      envFile: box.write(".env", "FROM_FILE=read"),
+    },
+  };
+  box.write("~/.config/acme/config.json", `// A comment\n${JSON.stringify({ mcpServers })}`);
+  box.write("skills/review/SKILL.md", skillText("review"));
+  const manifest = bundleManifest({ launch: { args: ["${__dirname}/stub.mjs"] } });
+  box.write("demo.mcpb", await bundleOf(manifest, [["stub.mjs", readFileSync(stub)]]));
+  const endpoint = await listenForTest(createServer((_, response) => response.end("decided")));
+
+  const [command, ...args] = await RUNTIMES[runtime](box);
+  const { child, done } = startProcess(command, [...args, (await oauthMock()).url, endpoint], {
+    cwd: box.cwd,
+    env: { ...box.env, DENO_NO_UPDATE_CHECK: "1", DO_NOT_TRACK: "1", ...env },
+    timeout: 60_000,
+  });
+  onTestFinished(() => void child.kill());
+  const { stdout, ...ending } = await done;
+  expect(ending.stderr).toBe("");
+  return { ...ending, answers: JSON.parse(stdout) };
+}
+
+test.each(Object.keys(RUNTIMES))(
+  "a host serves, signs in, installs and calls on %s, and then ends",
+  async (runtime) => {
+    const { code, answers } = await runJourney(runtime);
+    expect(answers).toEqual({
+      stdio: "The sum of 2 and 3 is 5.",
+      envFile: "read",
+      bundle: "bundled",
+      http: expect.stringContaining("Do review."),
+      passthrough: "decided",
+      refused: expect.stringMatching(/^Error: .*\bq\b/s),
+      signedIn: expect.stringContaining("hello"),
+      pid: expect.stringMatching(/^\d+$/),
+    });
+    expect([code, isRunning(answers.pid)]).toEqual([0, false]);
   },
 );
+
+test.each(["Bun", "Deno"])("a host that is killed on %s leaves no server behind", async (runtime) => {
+  const { signal, answers } = await runJourney(runtime, { DIE: "1" });
+  expect(signal).toBe("SIGKILL");
+  await expect.poll(() => isRunning(answers.pid)).toBe(false);
+});
