@@ -1,6 +1,6 @@
 export { type Ask, type AskOptions, askPerson, type Consent, type PermissionRequest } from "./calls/ask.js";
 export type { Caller, Step, ToolCall } from "./calls/call.js";
-export type { Catalogue, ListKind, ToolChanges, ToolNote } from "./catalogue/catalogue.js";
+export type { Catalogue, ListKind, Lists, ToolChanges, ToolNote } from "./catalogue/catalogue.js";
 export { timeLeft } from "./catalogue/catalogue.js";
 export type { YardPrompt, YardResource, YardResourceTemplate, YardTool } from "./catalogue/directory.js";
 export { isVisibleTo } from "./catalogue/visibility.js";
@@ -17,6 +17,8 @@ export type {
   LogMessage,
   Question,
 } from "./options.js";
+export type { InstallEvent, OnInstall } from "./oversight/launch.js";
+export type { OversightOptions } from "./oversight/options.js";
 export type { Overseer } from "./oversight/overseer.js";
 export type { Oversight } from "./oversight/oversight.js";
 export { proxyAwareFetch } from "./proxy.js";

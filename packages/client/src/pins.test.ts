@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import manifest from "../package.json" with { type: "json" };
 
-// proxy.ts imports undici's files by path, and vet.ts calls a private method of the SDK.
+// dispatcher.ts imports undici's files by path, and vet.ts calls a private method of the SDK.
 test.each(["undici", "@modelcontextprotocol/client"])(
   "%s, whose insides are used, has one version",
   (name) => {

@@ -16,5 +16,5 @@ export {
   type ServerStatus,
 } from "./load-servers.js";
 
-export { type Review, reviewServer } from "./review.js";
+export { type Review, type ReviewOptions, reviewServer } from "./review.js";
 export { detailServer, type ServerDetails, type ServerSummary, summarizeServer } from "./summary.js";

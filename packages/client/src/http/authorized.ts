@@ -1,8 +1,8 @@
 import type { RemoteDefinition } from "@mcpyard/config";
 import { errorCode, errorMessage, YardError } from "@mcpyard/core";
 import { connectingAuth } from "../auth/connecting.js";
+import { dispatcherFor } from "../dispatcher.js";
 import { causesOf, quoted } from "../errors.js";
-import { dispatcherFor } from "../proxy.js";
 import type { Target } from "../session/target.js";
 import { certificatesOf, tlsHint } from "../tls.js";
 import { returningCookies } from "./cookies.js";

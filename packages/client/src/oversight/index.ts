@@ -1,5 +1,4 @@
 export type { WithheldTool } from "./judge.js";
-export type { InstallEvent } from "./launch.js";
 export { loosenedByAdding, loosenedByLeaving } from "./loosening.js";
 export { type PinOptions, type PinPlan, planPin } from "./pinning.js";
 export { removeSandbox, type SandboxStatus, sandboxStatus, widenSandbox } from "./sandboxing.js";
