@@ -9,6 +9,7 @@ import { searchTool } from "./search.js";
 import type { AgentTool } from "./tool.js";
 import { asAgentTool, throughChain } from "./tool.js";
 
+/** Which agent tools to make, and who allows their changes. */
 export interface AgentToolOptions extends PermissionOptions, ChangeHooks {
   /** Adds `SearchMcpTools`, `CallMcpTool` and `CallReadOnlyMcpTool`, for a host that does not show its model every tool. */
   defer?: boolean;

@@ -6,4 +6,5 @@ export {
   type PermissionMode,
   type PermissionOptions,
 } from "./permission.js";
+export * from "./reexports.js";
 export type { AgentTool, ToolResult } from "./tool.js";

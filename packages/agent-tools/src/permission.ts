@@ -1,6 +1,7 @@
 import { type AskOptions, askPerson, type PermissionRequest } from "@mcpyard/client";
 import { type App, YardError } from "@mcpyard/core";
 
+/** Whether a change needs a person's yes, is allowed, or is refused. */
 export const PERMISSION_MODES = ["default", "allow", "deny"] as const;
 
 /** `default` asks a person, `allow` needs nobody, and `deny` refuses every change. */

@@ -9,6 +9,7 @@ export type {
   RefusalRecord,
   StartRecord,
 } from "./record.js";
+export * from "./reexports.js";
 export { type AuditOptions, logFolder } from "./segments.js";
 export { clipName, clipNames, jsonBytes, maskArguments } from "./values.js";
 export { AuditLog, type AuditLogOptions } from "./write.js";

@@ -8,6 +8,7 @@ const CHUNK_BYTES = 256 * 1024;
 const NEWLINE = 0x0a;
 const FOLLOW_INTERVAL_MS = 150;
 
+/** Which records to read. */
 export interface LogQuery extends AuditOptions {
   server?: string | undefined;
   project?: string | undefined;

@@ -6,8 +6,10 @@ interface Logged {
   readonly project: string;
 }
 
+/** How a call ended. */
 export type CallOutcome = "ok" | "error" | "denied" | "cancelled";
 
+/** One tool call. */
 export interface CallRecord extends Logged {
   readonly event: "call";
   readonly tool: string;
@@ -30,6 +32,7 @@ export interface CallRecord extends Logged {
   readonly reason?: string | undefined;
 }
 
+/** A server's start. */
 export interface StartRecord extends Logged {
   readonly event: "start";
   readonly ms: number;

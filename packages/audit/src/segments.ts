@@ -3,11 +3,13 @@ import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import { errorCode, errorMessage, type HostOptions, resolveHost, YardError, yardPaths } from "@mcpyard/core";
 
+/** Where the log is. */
 export interface AuditOptions extends HostOptions {
   /** Default: `log` in the app's state folder. */
   folder?: string | undefined;
 }
 
+/** The folder that holds the log's files. */
 export function logFolder(options: AuditOptions = {}): string {
   return options.folder ?? join(yardPaths(resolveHost(options)).stateDir, "log");
 }

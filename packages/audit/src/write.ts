@@ -8,6 +8,7 @@ const SEGMENTS = 16;
 /** A file is let go of this soon, so there is nothing to close, and a quiet writer finds the newest one. */
 const HOLD_MS = 1_000;
 
+/** Where the log is, and how large it may grow. */
 export interface AuditLogOptions extends AuditOptions {
   /** The most that the folder holds. The oldest records go first. Default: 64 MiB. */
   maxBytes?: number | undefined;

@@ -15,6 +15,7 @@ import type { ConnectionState } from "./lifecycle.js";
 import type { CallOptions, LogMessage } from "./options.js";
 import type { ConnectionDetails } from "./session/session.js";
 
+/** What a connection emits. */
 export interface ConnectionEvents {
   /** `state` or `error` has changed. */
   state: [];

@@ -6,6 +6,7 @@ import { cancelledError } from "./errors.js";
 import type { ServerConnection } from "./server-connection.js";
 import { atMost, pacer } from "./wait.js";
 
+/** Which servers to list, and how long to wait for them. */
 export interface ListOptions {
   /** Only this server. */
   server?: string;

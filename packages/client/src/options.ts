@@ -11,8 +11,10 @@ import type { Caller, Step } from "./calls/call.js";
 import type { OversightOptions } from "./oversight/options.js";
 import type { RelayedClient } from "./relayed-client.js";
 
+/** A message of a server's own log. */
 export type LogMessage = LoggingMessageNotification["params"];
 
+/** The part of the global `fetch` that connections use. */
 export type Fetch = (input: string | URL | Request, init?: RequestInit) => Promise<Response>;
 
 /** A server's request for input: a form to fill in, or a URL to visit. */
@@ -24,6 +26,7 @@ export type Elicit = (
   context: { server: string; signal: AbortSignal },
 ) => ElicitResult | Promise<ElicitResult>;
 
+/** How servers are started and reached, and what every call passes. */
 export interface ConnectionOptions extends HostOptions, AskOptions, OversightOptions {
   /** The first steps of every tool call. See `Yard.use`. */
   steps?: readonly Step[];
@@ -49,6 +52,7 @@ export interface ConnectionOptions extends HostOptions, AskOptions, OversightOpt
   checkServer?(info: Implementation | undefined): void;
 }
 
+/** How one request is made, and who hears from it while it runs. */
 export interface CallOptions {
   /** Cancels the call, on the server too. */
   signal?: AbortSignal;
@@ -79,6 +83,7 @@ export interface CallOptions {
   onTask?(task: CreatedTask): void;
 }
 
+/** A task that a server has made in answer to a call. */
 export interface CreatedTask {
   readonly server: string;
   readonly taskId: string;

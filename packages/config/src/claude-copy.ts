@@ -5,6 +5,7 @@ import type { Problem } from "./problem.js";
 import { findProject } from "./project.js";
 import { claudeSwitches, isClaudeLocal } from "./sources/claude.js";
 
+/** Claude's servers, each with the scope that a copy of it belongs in. */
 export interface ClaudeServers {
   /** Each entry, with the scope of ours that matches its own. Highest precedence first. */
   readonly entries: readonly { entry: ServerEntry; scope: "local" | "user" }[];

@@ -20,23 +20,28 @@ import { localContainers, readLocalServers } from "./sources/user-config.js";
 /** The scopes that mcpyard writes. */
 export const WRITABLE_SCOPES = ["local", "project", "user"] as const;
 
+/** A scope whose file can be edited. */
 export type WritableScope = (typeof WRITABLE_SCOPES)[number];
 
+/** Which scope to edit. */
 export interface EditOptions extends HostOptions {
   scope: WritableScope;
 }
 
+/** Where to add an entry, and what to do if its name is taken. */
 export interface AddOptions extends EditOptions {
   /** What to do with a name that the scope already has. Default: `fail`, with `SERVER_EXISTS`. */
   ifExists?: "fail" | "replace" | "skip";
 }
 
+/** The file that was edited, and the names whose entries changed. */
 export interface EditResult {
   readonly file: string;
   /** The names that were written or removed. */
   readonly changed: readonly string[];
 }
 
+/** What was added, and the entries that it replaced. */
 export interface AddResult extends EditResult {
   /** The entries that `ifExists: "replace"` overwrote. */
   readonly replaced: readonly ServerEntry[];

@@ -20,6 +20,7 @@ export interface ReadOptions extends HostOptions {
   parsed?: Map<string, { text: string; document: JsonDocument }> | undefined;
 }
 
+/** Which servers to read, and from where. */
 export interface ConfigOptions extends ReadOptions {
   /** Files or JSON texts with more servers, above every scope. A later one wins. */
   mcpConfig?: readonly string[];
@@ -55,6 +56,7 @@ export interface Gap {
   mayHold(name: string): boolean;
 }
 
+/** Every entry of every scope, and the files that were read for them. */
 export interface Config {
   readonly project: Project;
   /** Highest precedence first, invalid ones and repeated names included. */

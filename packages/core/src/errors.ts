@@ -3,6 +3,7 @@ import type { App } from "./app.js";
 import type { ErrorCode } from "./error-codes.js";
 import { describeRemedy, type Remedy } from "./remedy.js";
 
+/** An error's cause, and what to do about it. */
 export interface YardErrorOptions extends ErrorOptions {
   /** What the person who reads the error should know or do, whichever face shows it. */
   hint?: string | undefined;

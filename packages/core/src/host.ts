@@ -4,6 +4,7 @@ import { type App, MCPYARD } from "./app.js";
 import { YardError } from "./errors.js";
 import { type Logger, silentLogger } from "./logger.js";
 
+/** Environment variables, as in `process.env`. */
 export type Env = Readonly<Record<string, string | undefined>>;
 
 /** The surroundings that a library works in. */
@@ -18,6 +19,7 @@ export interface Host {
 /** Each part defaults to this process's own, the logger to silence, and the app to mcpyard. */
 export type HostOptions = Partial<Host>;
 
+/** Fills in the defaults. Throws `OPTION_INVALID` if the app's name cannot name a folder. */
 export function resolveHost(options: HostOptions = {}): Host {
   const { env = process.env, app = MCPYARD } = options;
   if (!/^[A-Za-z\d][\w.-]{0,63}$/.test(app.name ?? "")) {
@@ -54,6 +56,7 @@ export function xdgFolder(host: Host, variable: string, fallback: string): strin
   return applies ? value : join(host.home, fallback);
 }
 
+/** Where an app keeps its files. */
 export interface YardPaths {
   readonly configDir: string;
   readonly configFile: string;
@@ -65,6 +68,7 @@ export interface YardPaths {
   readonly cacheDir: string;
 }
 
+/** The app's folders in that home, by the XDG conventions. */
 export function yardPaths(host: Host): YardPaths {
   const folder = (variable: string, fallback: string) =>
     join(xdgFolder(host, variable, fallback), host.app.name);

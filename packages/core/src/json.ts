@@ -1,3 +1,4 @@
+/** Whether a value is a JSON object, and so neither a list nor null. */
 export function isRecord(value: unknown): value is Record<string, unknown> {
   return typeof value === "object" && value !== null && !Array.isArray(value);
 }

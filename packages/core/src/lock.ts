@@ -17,6 +17,7 @@ const STALE_MS = 10_000;
 /** Systems round a process's start to the second. */
 const START_SLACK_MS = 2_000;
 
+/** How long to wait for a lock. */
 export interface LockOptions {
   /** How long to wait for a live holder. Default: 60 s. */
   timeoutMs?: number;

@@ -8,4 +8,5 @@ export interface Logger {
 
 const ignore = () => {};
 
+/** The default logger, which drops everything. */
 export const silentLogger: Logger = { debug: ignore, info: ignore, warn: ignore, error: ignore };

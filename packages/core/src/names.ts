@@ -1,6 +1,7 @@
 import { YardError } from "./errors.js";
 import { sha256 } from "./hash.js";
 
+/** How the tools and prompts of many servers are named. */
 export interface NamingOptions {
   /** Goes before every name. Default: `mcp__`. */
   namePrefix?: string;
@@ -19,6 +20,7 @@ export function legalName(name: string): string {
   return name.replace(/[^\w-]/g, "_");
 }
 
+/** A server's name, and its own name for a tool or a prompt. */
 export type Pair = readonly [server: string, item: string];
 
 /** Gives tools and prompts names that every model API accepts. */

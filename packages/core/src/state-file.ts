@@ -13,6 +13,7 @@ export interface StateFile<T> {
   update(change: (state: T) => void): Promise<void>;
 }
 
+/** The version and shape of a state file. */
 export interface StateFormat<T> {
   version: number;
   /** Describes the file's keys other than `version`. Loose objects keep keys that it does not know. */
@@ -20,6 +21,7 @@ export interface StateFormat<T> {
   empty(): T;
 }
 
+/** A JSON file that is changed under a lock. A damaged or newer one is reported, and never overwritten. */
 export function stateFile<T extends object>(path: string, format: StateFormat<T>): StateFile<T> {
   const { version } = format;
   const serialize = (state: T) => `${JSON.stringify({ version, ...state }, null, 2)}\n`;

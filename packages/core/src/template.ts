@@ -11,6 +11,7 @@ export interface Reference {
 /** Literal text and references, in order. */
 export type Template = readonly (string | Reference)[];
 
+/** The variables of a template that come from no environment. */
 export const BUILTINS = [
   "workspaceFolder",
   "workspaceFolderBasename",

@@ -8,6 +8,7 @@ import { whenFree } from "./when-free.js";
 
 const MAX_ROUNDS = 20;
 
+/** Who may read a file that is written. */
 export interface WriteOptions {
   /** The mode of a file that does not exist yet. Default: 0600. */
   mode?: number;

@@ -41,6 +41,7 @@ import { setRules } from "@mcpyard/policy";
 import { addSwitches, keepFolder, switchesForCopy, switchesOf } from "./incoming.js";
 import { NAME_TAKEN, type Outcome } from "./outcome.js";
 
+/** Which servers to import, and into which scope. */
 export interface ImportOptions extends HostOptions {
   /** Only these servers. */
   names?: readonly string[];
@@ -54,6 +55,7 @@ export interface ImportOptions extends HostOptions {
   dryRun?: boolean;
 }
 
+/** What became of one of a client's servers. */
 export interface ImportedServer extends Outcome {
   /** The file that it was found in. */
   readonly source: string;
@@ -61,6 +63,7 @@ export interface ImportedServer extends Outcome {
   readonly scope: WritableScope;
 }
 
+/** What became of each server, and the files that were read. */
 export interface ImportResult {
   readonly servers: readonly ImportedServer[];
   /** The files that were looked for. */

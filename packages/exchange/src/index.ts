@@ -3,4 +3,5 @@ export { type ImportedServer, type ImportOptions, type ImportResult, importServe
 export { type FilePlan, type MigrateOptions, type PlannedServer, planMigration } from "./migrate/plan.js";
 export { type RestoredServer, type UndoOptions, undoMigration } from "./migrate/undo.js";
 export type { ExportedServer, Outcome } from "./outcome.js";
+export * from "./reexports.js";
 export { copyFromClaude, type SyncResult } from "./sync.js";

@@ -15,6 +15,7 @@ export const NAME_TAKEN: Loss = {
   remedy: { action: "set", option: "force", goal: "replace it" },
 };
 
+/** What became of one server in a client's config. */
 export interface ExportedServer extends Outcome {
   /** The file that it was meant for. */
   readonly file?: string;

@@ -13,6 +13,7 @@ import { errorMessage, type HostOptions, resolveHost } from "@mcpyard/core";
 import { secretMoverFor } from "@mcpyard/manage";
 import { addSwitches, keepFolder, switchesForCopy, switchesOf } from "./incoming.js";
 
+/** Which of Claude's servers were copied, and why the others were not. */
 export interface SyncResult {
   readonly copied: readonly { name: string; scope: "local" | "user" }[];
   readonly skipped: readonly { name: string; reason: string }[];

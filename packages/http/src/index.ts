@@ -7,6 +7,7 @@ export { type OriginGuard, type OriginGuardOptions, originGuard } from "./guards
 export { tokenGuard } from "./guards/token.js";
 export type { Authenticate, Identity } from "./identity.js";
 export { type HttpOptions, type Listener, serveHttp } from "./listen.js";
+export * from "./reexports.js";
 export type { SdkServer } from "./sdk-server.js";
 export { readToken } from "./token-source.js";
 export type { OAuthOptions } from "./tokens/access.js";

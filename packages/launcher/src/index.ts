@@ -16,6 +16,7 @@ export {
   planLaunch,
   profileFolder,
 } from "./plan.js";
+export * from "./reexports.js";
 export { type AgentOptions, type RunningAgent, startAgent } from "./running/agent.js";
 export { clearLeftovers } from "./running/folders.js";
 export type { Denial, TurnOutcome } from "./running/outcome.js";

@@ -27,6 +27,7 @@ import { movedFolders } from "./servers/own-entry.js";
 import { profileLayers, readLaunchRestrictions } from "./servers/restrictions.js";
 import { readSettings, type SettingsOptions } from "./settings.js";
 
+/** The settings and servers that a launch is planned from. */
 export interface LaunchOptions extends SettingsOptions, ConfigOptions {
   /** The program and leading arguments that run mcpyard, for the injected servers. Default: the app's `command`, on PATH. */
   mcpyardCommand?: readonly string[];

@@ -2,6 +2,7 @@ import { readUserSettings, type UserSettings, type UserSettingsOptions } from "@
 import type { AgentAdapter } from "./adapters/adapter.js";
 import { allAdapters } from "./adapters/index.js";
 
+/** Whose profiles to read, and the agents that they may name. */
 export interface SettingsOptions extends Omit<UserSettingsOptions, "agents"> {
   /** Adapters for more agents. One with a built-in `provider` replaces ours. */
   adapters?: readonly AgentAdapter[];

@@ -1,4 +1,5 @@
 export { type CleanUp, type CleanUpOptions, cleanUpAfter } from "./clean-up.js";
+export * from "./reexports.js";
 export {
   findRemovable,
   forgetServer,

@@ -12,8 +12,10 @@ import { anchored } from "./anchor.js";
 import { type CleanUp, type CleanUpOptions, cleanUpAfter } from "./clean-up.js";
 import { secretMoverFor } from "./secret-mover.js";
 
+/** Where to save an entry, and how to clean up after one that it replaces. */
 export interface SaveOptions extends AddOptions, CleanUpOptions {}
 
+/** What was saved, and what went with the entries that it replaced. */
 export interface SaveResult extends AddResult, CleanUp {}
 
 /** Adds or replaces entries by name, in one write, and cleans up after those that they replace. */

@@ -2,6 +2,8 @@ import { type StoredSecret, secretIndex, secretValue, secretValues } from "@mcpy
 import { didYouMean, type HostOptions, printable, resolveHost, YardError } from "@mcpyard/core";
 
 const MAX_SECRETS = 10_000;
+
+/** The size of the largest secret that can be stored. */
 export const MAX_SECRET_BYTES = 64 * 1024;
 
 /** A value to keep, or a shell command that prints it at each start of a server. */

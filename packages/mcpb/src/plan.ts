@@ -12,6 +12,7 @@ import { findPrevious } from "./previous.js";
 import { chooseSettings, type SettingsOptions } from "./settings.js";
 import { folderVariables } from "./variables.js";
 
+/** Where a bundle is installed, and with which settings. */
 export interface PlanOptions extends HostOptions, SettingsOptions {
   /** Default: `local`. A bundle's files are on one machine, so project scope cannot hold it. */
   scope?: "local" | "user";

@@ -15,6 +15,7 @@ import { fillFolders } from "./variables.js";
 /** Each setting's values. A blank setting has none, and only a `multiple` one has several. */
 export type SettingValues = ReadonlyMap<string, readonly string[]>;
 
+/** A bundle's setting that a person is asked for. */
 export interface SettingPrompt {
   readonly key: string;
   readonly setting: Setting;

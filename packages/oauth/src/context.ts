@@ -8,6 +8,7 @@ import { plainUrl } from "./urls.js";
 /** The scope that asks for a refresh token. */
 export const OFFLINE = "offline_access";
 
+/** The part of the global `fetch` that sign-in uses. */
 export type AuthFetch = (url: string | URL, init?: RequestInit) => Promise<Response>;
 
 /** How to present ourselves to the authorization server. Most servers need none of it. */
@@ -43,6 +44,7 @@ export interface ClientSettings {
   dpop?: boolean;
 }
 
+/** The OAuth client's settings, and where its tokens are kept. */
 export interface AuthOptions extends ClientSettings, HostOptions {
   /** Carries every request, discovery and tokens included. */
   fetch?: AuthFetch;

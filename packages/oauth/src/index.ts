@@ -3,6 +3,7 @@ export type { AuthFetch, AuthOptions, ClientSettings } from "./context.js";
 export type { BrowserPrompt, DevicePrompt, SignInOptions, SignInPrompt } from "./flows/prompt.js";
 export type { SignInResult } from "./flows/sign-in.js";
 export type { SignOutResult } from "./flows/sign-out.js";
+export * from "./reexports.js";
 export type { Authorize, AuthorizedRequest, HttpAnswer, SendAuthorized } from "./request.js";
 export type { SignInStatus } from "./status.js";
 export type { AuthStore } from "./store/own-store.js";

@@ -5,6 +5,7 @@ import type { PanelInput } from "./terminal/keyboard.js";
 import type { PanelOutput } from "./terminal/screen.js";
 import { ServersView } from "./views/servers.js";
 
+/** The yard and the terminal that the panel works on. */
 export interface PanelOptions extends YardOptions {
   /** The host's own servers, which stay open afterwards. Default: a yard opened with these options. */
   yard?: Yard;

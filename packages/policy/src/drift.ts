@@ -17,6 +17,7 @@ export interface Offer {
   readonly tools?: readonly Named[] | undefined;
 }
 
+/** How a server's tools and instructions differ from its pin. */
 export interface Drift {
   readonly added: readonly string[];
   readonly changed: readonly string[];
@@ -31,6 +32,7 @@ function withoutName({ name: _, ...rest }: Named): object {
   return JSON.parse(JSON.stringify(rest));
 }
 
+/** The pin that records what a server offers now. */
 export function pinOf({ instructions, tools = [] }: Offer): Pin {
   return { instructions, tools: Object.fromEntries(tools.map((tool) => [tool.name, withoutName(tool)])) };
 }
@@ -42,6 +44,7 @@ export function departure(pin: Pin, tool: Named): "new" | "changed" | undefined 
   return canonicalJson(pinned) === canonicalJson(withoutName(tool)) ? undefined : "changed";
 }
 
+/** Compares what a server offers with its pin. */
 export function driftFrom(
   pin: Pin,
   { instructions, tools = [] }: Offer,

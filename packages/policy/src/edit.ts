@@ -15,6 +15,7 @@ import { localOwners, policyError } from "./read.js";
 import type { Verdict } from "./rules.js";
 import { noteRules } from "./user-config.js";
 
+/** Whether an edit is for this project or for all. */
 export interface PolicyEditOptions extends HostOptions {
   /** In every project. Default: only in this one. */
   everywhere?: boolean | undefined;

@@ -21,6 +21,7 @@ export {
   policyError,
   readPolicy,
 } from "./read.js";
+export * from "./reexports.js";
 export { keepLastGood } from "./reread.js";
 export { type Restriction, readRestrictions, restrictionsOf } from "./restrictions.js";
 export {

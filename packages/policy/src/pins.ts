@@ -92,6 +92,7 @@ export class Pins {
   }
 }
 
+/** The user's pins and the project's. */
 export function readPins(options: HostOptions = {}): Pins {
   const host = resolveHost(options);
   return new Pins(findProject(host.cwd, host.home), host);

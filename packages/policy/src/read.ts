@@ -31,6 +31,7 @@ import { HAS_POLICY_KEY, readUserText, strayFaults } from "./user-config.js";
 /** Holds more layers as JSON, one or a list. It is how a profile's policy reaches every process under an agent. */
 export const POLICY_VARIABLE = "MCPYARD_POLICY";
 
+/** Whose policy to read, and the rules that the host adds. */
 export interface PolicyOptions extends HostOptions {
   /** More layers, such as a profile's. Like any layer, they can only make a verdict stricter. */
   policy?: Policy | readonly Policy[] | undefined;

@@ -3,6 +3,7 @@ import type { Pinnable } from "./pins.js";
 import { type PolicyOptions, type PolicyReading, readPolicy } from "./read.js";
 import { ServerRules } from "./rules.js";
 
+/** A kind of setting in a policy that another client's config may be unable to say. */
 export type Restriction = "rules" | "pin" | "sandbox" | "sharing";
 
 /** All that would be lost if a client ran the server directly. What cannot be read counts as a restriction. */

@@ -5,8 +5,10 @@ import { type PolicyLayer, type PolicyScope, partsFor } from "./layer.js";
 /** From the loosest to the strictest. */
 export const VERDICTS = ["allow", "ask", "deny"] as const;
 
+/** Whether a tool may be called, needs a person's yes, or is refused. */
 export type Verdict = (typeof VERDICTS)[number];
 
+/** One verdict of a policy, and where it is written. */
 export interface Rule {
   /** A name or a pattern. */
   readonly server: string;
@@ -23,6 +25,7 @@ export interface Rule {
   readonly except?: readonly { readonly server: string; readonly tool: string }[];
 }
 
+/** The verdict on a tool, and the rule that gave it, if any. */
 export interface Ruling {
   readonly verdict: Verdict;
   /** The rule that decided. With none, a tool is allowed. */

@@ -4,6 +4,7 @@ import { spawnGroup } from "@mcpyard/core/process";
 import { maskText } from "@mcpyard/core/secrets";
 import type { PackageRequest } from "./request.js";
 
+/** Where and with what a package manager runs. */
 export interface InstallerOptions {
   /** The environment of `npm` or `uv`. They are not confined, so give it nothing of a confined server's. */
   env: Env;

@@ -1,5 +1,6 @@
 import type { Env } from "@mcpyard/core";
 
+/** A program, with its arguments, folder and environment. */
 export interface Command {
   readonly command: string;
   readonly args: readonly string[];

@@ -12,6 +12,7 @@ import { locate, programPaths } from "./program.js";
 import type { StartPlan } from "./start.js";
 import { writableCopy } from "./writable-copy.js";
 
+/** What a confined command may reach. */
 export interface ConfineOptions extends InstallOptions, Allowances {
   /** Holds what it may always write: its home folder, and its copy of a package. It is made if need be, and kept. */
   privateFolder: string;
@@ -23,6 +24,7 @@ export interface ConfineOptions extends InstallOptions, Allowances {
   onRefusal?: ((host: string) => void) | undefined;
 }
 
+/** A command that is ready to start in its sandbox. */
 export interface ConfinedCommand {
   /** For `startProcess`, in another process. */
   readonly plan: StartPlan;

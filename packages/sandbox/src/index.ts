@@ -3,3 +3,4 @@ export { type Allowances, allowsHost, commonAllowances, spellHost } from "./allo
 export { assertCanConfine } from "./bubblewrap.js";
 export { type ConfinedCommand, type ConfineOptions, confine } from "./confine.js";
 export type { Frozen } from "./placeholders.js";
+export * from "./reexports.js";

@@ -4,6 +4,7 @@ import { describeServer } from "@mcpyard/server-kit/description";
 /** How it names its servers' tools by default. 50 leaves room within 64 for an agent's own prefix. */
 export const GATEWAY_NAMING = { namePrefix: "", maxNameLength: 50 } as const;
 
+/** The gateway's flags and tools, without its code. */
 export const gatewayDescription = describeServer({
   command: "gateway",
   flags: {

@@ -1,1 +1,2 @@
+export * from "./reexports.js";
 export { createGeneralServer, type GeneralOptions } from "./server.js";

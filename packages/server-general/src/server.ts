@@ -4,6 +4,7 @@ import { createServer, defineTool, structuredResult, type YardServer } from "@mc
 import * as z from "zod/v4";
 import { checkTarget } from "./target.js";
 
+/** How the general server opens things. */
 export interface GeneralOptions extends HostOptions {
   /** The program that opens things, with any leading arguments. Default: the system's. */
   opener?: readonly string[];

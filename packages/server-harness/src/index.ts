@@ -1,1 +1,2 @@
+export * from "./reexports.js";
 export { createHarnessServer, type HarnessOptions } from "./server.js";

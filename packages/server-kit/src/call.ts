@@ -15,6 +15,7 @@ import {
 /** `modern` is protocol 2026-07-28. `legacy` is every revision with an `initialize` handshake. */
 export type Era = "legacy" | "modern";
 
+/** A question for the user: a form to fill in, or a URL to visit. */
 export type ElicitParams = ElicitRequest["params"];
 
 /** Something that only the client can give, such as a sample from its model. */

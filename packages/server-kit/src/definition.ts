@@ -29,6 +29,7 @@ type Cacheable<Result> = Result & { ttlMs?: number };
 
 type Lister<Result> = Handler<{ cursor?: string }, Cacheable<Result>>;
 
+/** Lists a server's tools and calls them. */
 export interface ToolSource {
   list: Lister<ListToolsResult>;
   call: Handler<CallToolRequest["params"], CallToolResult | InputRequiredResult>;
@@ -36,11 +37,13 @@ export interface ToolSource {
   find?(name: string): Tool | undefined;
 }
 
+/** Lists a server's prompts and fills them in. */
 export interface PromptSource {
   list: Lister<ListPromptsResult>;
   get: Handler<GetPromptRequest["params"], GetPromptResult | InputRequiredResult>;
 }
 
+/** Lists a server's resources and reads them. */
 export interface ResourceSource {
   list: Lister<ListResourcesResult>;
   templates?: Lister<ListResourceTemplatesResult>;

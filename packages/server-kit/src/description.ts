@@ -12,6 +12,7 @@ export interface Flag {
   readonly default?: string | number;
 }
 
+/** The values of a server's flags, by key. */
 export type FlagValues<Key extends string> = {
   readonly [K in Key]?: string | number | boolean | readonly string[] | undefined;
 };
@@ -38,6 +39,7 @@ export function describeServer<Key extends string>(
   return description;
 }
 
+/** The flag that stands for a key on the command line. */
 export function flagName(key: string, { negated }: Pick<Flag, "negated"> = {}): string {
   return `--${negated ? "no-" : ""}${key.replace(/[A-Z]/g, (capital) => `-${capital.toLowerCase()}`)}`;
 }

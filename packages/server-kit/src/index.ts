@@ -11,6 +11,7 @@ export {
 export type { ServedClient } from "./connection.js";
 export type { Handler, PromptSource, ResourceSource, ServerSpec, ToolSource } from "./definition.js";
 export { MODERN_REVISION } from "./instance.js";
+export * from "./reexports.js";
 export { type Greeting, type Relay, undisguised } from "./relay.js";
 export { type Dispatch, directDispatch } from "./sdk-internals.js";
 export { serialize } from "./serialize.js";

@@ -16,6 +16,7 @@ import { installRelay, type RawHandler } from "./relay.js";
 import { ResumableCall, type WaitingCalls } from "./resumable-call.js";
 import { supplyInputSchemas } from "./sdk-internals.js";
 
+/** The first revision of the protocol that has no sessions. */
 export const MODERN_REVISION = "2026-07-28";
 
 /** On stdio every change reaches the client. Over HTTP it reaches only one that listens. */

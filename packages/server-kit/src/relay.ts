@@ -14,6 +14,7 @@ import { ANY_FIELDS, type Call, type Era, type InputRequest } from "./call.js";
 
 type Fields = Record<string, unknown>;
 
+/** What a server needs in order to stand in for another. */
 export interface Relay {
   /** Awaited before a handshake is answered. It gets what would be declared, and returns what is. */
   greet(offered: ClientCapabilities, call: Call, own: ServerCapabilities): Promise<Greeting>;
@@ -23,6 +24,7 @@ export interface Relay {
   notification(notification: Notification): void;
 }
 
+/** What a server says of itself in a handshake. */
 export interface Greeting {
   capabilities: ServerCapabilities;
   instructions: string | undefined;

@@ -8,6 +8,7 @@ import type {
   Server,
 } from "@modelcontextprotocol/server";
 
+/** Hands a request to a server's handlers. */
 export type Dispatch = (request: JSONRPCRequest, extra: MessageExtraInfo) => void;
 
 interface Internals {

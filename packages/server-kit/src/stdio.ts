@@ -22,6 +22,7 @@ export const GRACE_MS = 3_000;
 const MAX_UNREAD = { news: 8 * 1024 * 1024, answers: 64 * 1024 * 1024 };
 const LARGE_TEXT = 64 * 1024;
 
+/** The streams to serve on. Default: the process's own. */
 export interface StdioOptions {
   stdin?: Readable;
   stdout?: Writable;

@@ -1,5 +1,6 @@
 import { describeServer } from "@mcpyard/server-kit/description";
 
+/** The passthrough server's flags, without its code. */
 export const passthroughDescription = describeServer({
   command: "passthrough",
   flags: {

@@ -8,6 +8,7 @@ import { schemaCompiler } from "./validator.js";
 
 const MAX_TIMEOUT_SECONDS = 86_400;
 
+/** The tools to serve, and how their endpoints are called. */
 export interface PassthroughOptions extends HostOptions {
   tools: readonly PassthroughTool[];
   /** For a whole call, its redirects and its body included. Default: 300. */

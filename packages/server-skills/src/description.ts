@@ -1,5 +1,6 @@
 import { describeServer } from "@mcpyard/server-kit/description";
 
+/** The skills server's flags and tools, without its code. */
 export const skillsDescription = describeServer({
   command: "skills",
   flags: {

@@ -1,2 +1,3 @@
+export * from "./reexports.js";
 export { parseRoot, type RootInput } from "./roots.js";
 export { createSkillsServer, type SkillsOptions } from "./server.js";

@@ -8,6 +8,7 @@ import { markdownPrompts, skillResources } from "./resources.js";
 import { type RootInput, resolveRoot } from "./roots.js";
 import { skillTools } from "./tools.js";
 
+/** The folders of skills and prompts to serve. */
 export interface SkillsOptions extends HostOptions {
   /** The first wins a clash. Default: `skills/` beside the user config. */
   skillDirs?: readonly RootInput[];

@@ -15,6 +15,6 @@ export {
   type ServerState,
   type ServerStatus,
 } from "./load-servers.js";
-
+export * from "./reexports.js";
 export { type Review, type ReviewOptions, reviewServer } from "./review.js";
 export { detailServer, type ServerDetails, type ServerSummary, summarizeServer } from "./summary.js";

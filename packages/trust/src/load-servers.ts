@@ -21,6 +21,7 @@ import { decisionStore, switchStore } from "./stores.js";
 /** An entry with the gate's verdict on it. */
 export type ServerStatus = EntryState;
 
+/** The gate's verdict on an entry. Only an `enabled` one may run. */
 export type ServerState = ServerStatus["state"];
 
 /** Every configured server at one moment. */
@@ -44,6 +45,7 @@ export function loadServers(options: ConfigOptions = {}): ServerList {
   return applyGate(loadConfig(options), resolveHost(options));
 }
 
+/** Which servers to read, or a list that has been read. */
 export interface GateOptions extends ConfigOptions {
   /** A list that was just loaded with these options, to save reading every file again. */
   list?: ServerList;

@@ -18,11 +18,13 @@ export interface Review {
   readonly diff: readonly string[];
 }
 
+/** Which entry to review, and what a policy passes to it. */
 export interface ReviewOptions extends GateOptions {
   /** The variables that a policy passes to a server of this name, so that the review shows them. */
   inheritEnv?: InheritEnv | undefined;
 }
 
+/** What to show a person before they approve a project's entry. */
 export function reviewServer(name: string, options: ReviewOptions = {}): Review {
   const list = options.list ?? loadServers(options);
   const entry = findProjectEntry(list, name);

@@ -28,8 +28,11 @@ const switchSchema = z.looseObject({
 });
 
 export type Decision = z.infer<typeof decisionSchema>;
+
+/** A choice to turn an entry on or off. */
 export type Switch = z.infer<typeof switchSchema>;
 
+/** The file of approvals and rejections. */
 export function decisionStore(host: Host) {
   return stateFile(join(yardPaths(host).stateDir, "trust.json"), {
     version: 1,
@@ -38,6 +41,7 @@ export function decisionStore(host: Host) {
   });
 }
 
+/** The file of choices to turn entries on or off. */
 export function switchStore(host: Host) {
   return stateFile(join(yardPaths(host).stateDir, "switches.json"), {
     version: 1,

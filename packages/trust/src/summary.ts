@@ -25,12 +25,14 @@ export interface ServerDetails extends ServerSummary {
   warnings?: string[];
 }
 
+/** An entry in brief, for a list. */
 export function summarizeServer({ state, entry }: ServerStatus): ServerSummary {
   const { name, scope, source, definition, problem } = entry;
   const summary = { name, scope, source, transport: definition?.type ?? null, state };
   return problem ? { ...summary, problem: formatProblem(problem) } : summary;
 }
 
+/** An entry in full, with its secrets masked. */
 export function detailServer(status: ServerStatus): ServerDetails {
   const { entry } = status;
   const summary = { ...summarizeServer(status), line: entry.line() };

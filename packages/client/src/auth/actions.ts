@@ -6,6 +6,7 @@ import { quoted } from "../errors.js";
 import { resolveAddress } from "./address.js";
 import { type AuthHost, actingFor, authOf, identifying, withoutSignIn } from "./server-auth.js";
 
+/** How to sign in to a configured server. */
 export interface ServerSignInOptions extends AuthHost, SignInOptions {
   /** The secret of the entry's `oauth.clientId`. It is stored first, and implies `force`. */
   clientSecret?: string;

@@ -10,6 +10,7 @@ export interface PermissionRequest {
 /** Puts a request to a person. Only `true` is a yes. */
 export type Ask = (request: PermissionRequest, signal: AbortSignal) => boolean | Promise<boolean>;
 
+/** How to put a question to a person. */
 export interface AskOptions {
   /** Without it, nobody can be asked. */
   ask?: Ask | undefined;
@@ -17,6 +18,7 @@ export interface AskOptions {
   askTimeoutMs?: number | undefined;
 }
 
+/** What came of a question. Only `yes` allows anything. */
 export type Consent = "yes" | "no" | "no-answer" | "nobody";
 
 /** Never rejects. No answer is stored, so a yes covers this one request and nothing else. */

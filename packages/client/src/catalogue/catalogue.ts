@@ -14,6 +14,7 @@ export interface Lists {
   readonly resourceTemplates: readonly ResourceTemplateType[];
 }
 
+/** One of a server's lists. */
 export type ListKind = keyof Lists;
 
 export const LIST_KINDS = ["tools", "prompts", "resources", "resourceTemplates"] as const;

@@ -11,14 +11,17 @@ export interface YardTool extends Tool {
   readonly tool: string;
 }
 
+/** A prompt under the name that the yard gives it, and where it comes from. */
 export interface YardPrompt extends Prompt {
   readonly server: string;
   /** The server's own name for it. */
   readonly prompt: string;
 }
 
+/** A resource, and the server that has it. */
 export type YardResource = Resource & { readonly server: string };
 
+/** A resource template, and the server that has it. */
 export type YardResourceTemplate = ResourceTemplateType & { readonly server: string };
 
 export interface Named {

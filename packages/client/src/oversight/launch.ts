@@ -18,10 +18,12 @@ export interface Launch {
   onFailure?: (() => void) | undefined;
 }
 
+/** How the install of a server's package is going. */
 export interface InstallEvent extends InstallProgress {
   readonly server: string;
 }
 
+/** Hears how the install of a server's package is going. */
 export type OnInstall = (event: InstallEvent) => void;
 
 /** Tells the host, and the logger in words. */

@@ -39,6 +39,7 @@ const ABLE_CLIENT: RelayedClient = {
   answer: async () => ({}),
 };
 
+/** Which version of a server's package to pin. */
 export interface PinOptions extends YardOptions {
   /** Moves an `npx` or `uvx` package to its newest version. */
   latest?: boolean | undefined;

@@ -16,6 +16,7 @@ export interface EntryContent {
   readonly extras: Readonly<Record<string, unknown>>;
 }
 
+/** A valid entry, and what is doubtful in it. */
 export interface ParsedEntry extends EntryContent {
   readonly warnings: readonly { path: readonly string[]; message: string }[];
 }

@@ -6,6 +6,7 @@ import { EntryFault } from "./fault.js";
 /** Highest precedence first. `cli` is `--mcp-config`, and `claude` is synced from Claude. */
 export const SCOPES = ["cli", "local", "project", "user", "host", "claude"] as const;
 
+/** Where an entry comes from. `SCOPES` has their precedence. */
 export type Scope = (typeof SCOPES)[number];
 
 interface EntryPlace {
@@ -20,6 +21,7 @@ interface EntryPlace {
   written?(): unknown;
 }
 
+/** An entry that could run, if the trust gate lets it. */
 export interface ValidEntry extends EntryPlace, EntryContent {
   readonly problem?: undefined;
   readonly warnings: readonly Problem[];
@@ -29,6 +31,7 @@ export interface ValidEntry extends EntryPlace, EntryContent {
   digest(): string;
 }
 
+/** An entry that cannot be used, and why. */
 export interface InvalidEntry extends EntryPlace {
   readonly definition?: undefined;
   readonly problem: Problem;

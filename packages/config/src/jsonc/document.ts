@@ -2,6 +2,7 @@ import { canonicalJson, setOwn } from "@mcpyard/core";
 import { lineByIndent, locator } from "./locator.js";
 import { scanJsonc } from "./parse.js";
 
+/** The keys that lead to a value in a document. */
 export type JsonPath = readonly string[];
 
 /** A key that an object holds twice, with different values. */
@@ -20,6 +21,7 @@ export interface JsonDocument {
   lineOf(path: JsonPath): number | undefined;
 }
 
+/** How to read a JSON document. */
 export interface ParseOptions {
   /**
    * Read every number as a number. By default one that a float would change, such as `1.10` or a long

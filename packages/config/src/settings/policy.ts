@@ -68,6 +68,11 @@ export const logSettingsSchema = z.strictObject(
   { error: "an object" },
 );
 
+/** Restrictions by the name of a server, or by a pattern of names. */
 export type Policy = z.infer<typeof policySchema>;
+
+/** What a policy says of one server. */
 export type ServerPolicy = z.infer<typeof serverPolicySchema>;
+
+/** The user config's `log`. */
 export type LogSettings = z.infer<typeof logSettingsSchema>;

@@ -7,6 +7,7 @@ import { checkSetting, problemAt, withPlainTypes } from "./check.js";
 import { readSettingsDocument } from "./document.js";
 import { type McpSettings, mcpSettingsSchema, type Profile, profileSchema } from "./schema.js";
 
+/** Whose settings to read, and those that the host gives itself. */
 export interface UserSettingsOptions extends ReadOptions {
   /** Used instead of the config's. With them, no settings are read from a file. */
   profiles?: readonly Profile[];
@@ -26,6 +27,7 @@ export type ProfileStatus =
     }
   | { readonly id: string; readonly written: Readonly<Record<string, unknown>>; readonly problem: Problem };
 
+/** The user config's `mcp` and `profiles`, and their problems. */
 export interface UserSettings {
   readonly mcp: McpSettings;
   /** The configured profiles in order, then one for each agent whose name is still free. */

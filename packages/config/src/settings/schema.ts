@@ -125,6 +125,11 @@ export const profileSchema = block({
 /** The user config's `profiles`. */
 export const profilesSchema = z.array(profileSchema, { error: "a list of profiles" });
 
+/** The user config's `mcp`: the built-in servers that a launch gets. */
 export type McpSettings = z.infer<typeof mcpSettingsSchema>;
+
+/** A named way to launch an agent. */
 export type Profile = z.infer<typeof profileSchema>;
+
+/** The limits and profiles of the harness server. */
 export type HarnessSettings = Omit<NonNullable<McpSettings["harness"]>, "enabled" | "name">;

@@ -19,6 +19,7 @@ export function applicationSettingsFolder(host: Host): string {
   return xdgFolder(host, "XDG_CONFIG_HOME", ".config");
 }
 
+/** The path of Claude Desktop's config on this system. */
 export function claudeDesktopFile(host: Host): string {
   const file = "Claude/claude_desktop_config.json";
   if (process.platform === "win32") {

@@ -35,6 +35,7 @@ export interface Resolvable {
   readonly isVisitor?: boolean;
 }
 
+/** What an entry's variables are filled in from. */
 export interface ResolveOptions extends HostOptions {
   /** More secret-looking variables to pass, besides those of the entry's own `inheritEnv`. */
   inheritEnv?: InheritEnv | undefined;

@@ -7,6 +7,7 @@ import { markedWith, newMark } from "./marks.js";
 import { installedFirst } from "./programs.js";
 import { endWithThisProcess } from "./watchdog.js";
 
+/** How a child process ended. */
 export interface Exit {
   code: number | null;
   signal: NodeJS.Signals | null;
@@ -14,6 +15,7 @@ export interface Exit {
   error?: NodeJS.ErrnoException;
 }
 
+/** How to start a process group. */
 export interface GroupOptions extends SpawnOptions {
   /**
    * Also ends descendants that detached and lost their parent, by a variable that they inherit.
@@ -22,6 +24,7 @@ export interface GroupOptions extends SpawnOptions {
   endDaemons?: boolean;
 }
 
+/** How long a process group has to end by itself. */
 export interface StopOptions {
   /** How long the child may take to exit by itself once its stdin is closed. Default: 500 ms. */
   graceMs?: number;

@@ -4,6 +4,7 @@ import { REFERENCE_MARK, replaceSecrets, type SecretHandler } from "./patterns.j
 import { isLocalPath, isPlainSetting, isSetting, isShortKey, tokenCertainty } from "./values.js";
 import { rewriteSecrets, type ValueRewriter } from "./walk.js";
 
+/** What stands in place of a secret. */
 export const MASK = "***";
 
 /** Gives `handle` only literal text: references stay as written, bar a secret in their fallback. */

@@ -28,6 +28,7 @@ import { projectDenials } from "./rules.js";
 import { Targets } from "./targets.js";
 import { projectsOf, serversOfUserFile } from "./user-file.js";
 
+/** Which clients to migrate, and what their bridges run. */
 export interface MigrateOptions extends HostOptions {
   /** Default: all. */
   clients?: readonly ClientName[] | undefined;

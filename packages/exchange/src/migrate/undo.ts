@@ -16,6 +16,7 @@ import { readSettled, rewrite } from "./rewrite.js";
 import { entriesOfScope } from "./targets.js";
 import { pathKey, serversOfUserFile } from "./user-file.js";
 
+/** Whose migration to undo. */
 export interface UndoOptions extends HostOptions {
   /** Default: all. */
   clients?: readonly ClientName[] | undefined;
@@ -23,6 +24,7 @@ export interface UndoOptions extends HostOptions {
   dryRun?: boolean | undefined;
 }
 
+/** What became of one entry when a migration was undone. */
 export interface RestoredServer {
   readonly client: ClientName;
   readonly file: string;

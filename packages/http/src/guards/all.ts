@@ -5,6 +5,7 @@ import { hostGuard } from "./host.js";
 import { type OriginGuard, type OriginGuardOptions, originGuard } from "./origin.js";
 import { tokenGuard } from "./token.js";
 
+/** Which hosts, origins and callers are let in. */
 export interface GuardOptions extends OriginGuardOptions {
   /** The bearer token that clients must present. To need none, leave the key out: `undefined` is an error. */
   token?: string;

@@ -4,6 +4,7 @@ import { forbidden, type Guard } from "./guard.js";
 
 const LOOPBACK_NAMES = ["localhost", "127.0.0.1", "[::1]"];
 
+/** Which values of `Host` are let in. */
 export interface HostGuardOptions {
   /** Names to accept besides the loopback ones, on any port. */
   allowedHosts?: readonly string[];

@@ -2,6 +2,7 @@ import { printable, spellOption, YardError } from "@mcpyard/core";
 import { forbidden, type Guard } from "./guard.js";
 import { type HostGuardOptions, ownHosts } from "./host.js";
 
+/** Which web pages are let in. */
 export interface OriginGuardOptions extends HostGuardOptions {
   /** The port that is listened on. Without it, no origin counts as the server's own. */
   port?: number;
@@ -9,6 +10,7 @@ export interface OriginGuardOptions extends HostGuardOptions {
   allowedOrigins?: readonly string[];
 }
 
+/** A guard that also gives the CORS headers for an allowed origin. */
 export interface OriginGuard extends Guard {
   /** The headers that let an allowed origin read the answer. Add them to your response. */
   corsHeaders(request: Request): Record<string, string> | undefined;

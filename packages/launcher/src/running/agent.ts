@@ -8,11 +8,13 @@ import type { LaunchPlan } from "../plan.js";
 import { exitCodeOf, startError } from "./exit.js";
 import { writeFiles } from "./folders.js";
 
+/** How an agent's process is attached. */
 export interface AgentOptions extends Pick<HostOptions, "logger"> {
   /** Default: `"inherit"`. */
   stdio?: StdioOptions;
 }
 
+/** An agent's process, and how it ends. */
 export interface RunningAgent {
   readonly child: ChildProcess;
   /** Whether it shares this process's terminal, and so gets Ctrl-C by itself. If not, it ends with this process. */

@@ -17,6 +17,7 @@ const KILL_AFTER_MS = 2_000;
 /** How long output may still come after the exit. Only a process left behind holds it open that long. */
 const DRAIN_MS = 100;
 
+/** A turn's prompt and session, and who hears its output. */
 export interface TurnOptions {
   prompt: string;
   /** The `conversation` of an earlier turn. */
@@ -29,6 +30,7 @@ export interface TurnOptions {
   onOutput?(chunk: Buffer): void;
 }
 
+/** One prompt that an agent is working on. */
 export interface Turn {
   /** Fills as events come. */
   readonly report: Readonly<TurnReport>;

@@ -14,6 +14,7 @@ export function harnessDepth(env: Env): number {
 const limit = (key: keyof typeof HARNESS_DEFAULTS, help: string) =>
   ({ value: "n", range: [1], default: HARNESS_DEFAULTS[key], help }) as const;
 
+/** The harness server's flags and tools, without its code. */
 export const harnessDescription = describeServer({
   command: "harness",
   flags: {

@@ -36,6 +36,7 @@ const recordSchema = z.looseObject({
   isChanging: z.optional(z.boolean()),
 });
 
+/** What is kept about an installed bundle. */
 export type InstallRecord = z.infer<typeof recordSchema>;
 
 /** The id of one value of the setting at `index` in an install's record. */

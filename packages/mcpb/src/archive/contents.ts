@@ -17,6 +17,7 @@ export interface Progress {
   readonly bytes: number;
 }
 
+/** Who hears of an install's progress, and how to cancel it. */
 export interface UnpackOptions {
   /** Called as files are unpacked. */
   onProgress?(progress: Progress): void;

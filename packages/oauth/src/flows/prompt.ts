@@ -21,8 +21,10 @@ export interface DevicePrompt {
   readonly code: string;
 }
 
+/** What a person must do to sign in: open a URL, or enter a code at one. */
 export type SignInPrompt = BrowserPrompt | DevicePrompt;
 
+/** How to reach the person who signs in. */
 export interface SignInOptions {
   /** Show this to the person. It is called at most once, and not at all if there is nothing for them to do. */
   onPrompt?(prompt: SignInPrompt): void | Promise<void>;

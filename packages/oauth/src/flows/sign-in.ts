@@ -15,6 +15,7 @@ import { openBrowser } from "./open-browser.js";
 import { planAfterProbe } from "./plan.js";
 import type { Present, SignInOptions } from "./prompt.js";
 
+/** Who is signed in, where, and with which scopes. */
 export interface SignInResult {
   readonly outcome: "signed-in" | "already-signed-in";
   readonly issuer: string;

@@ -15,6 +15,7 @@ const PLAIN_OPTIONS = /^(yes|quiet|silent|prefix|(@.+:)?registry)$/;
 /** `npx` touches its lock every second. */
 const NPX_LOCK_MS = 5_000;
 
+/** A command that starts an installed program without its runner. */
 export interface DirectCommand extends Command {
   /** Call it if the program fails. All of its files are then checked before its next start. */
   doubt(): void;

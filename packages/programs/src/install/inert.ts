@@ -30,6 +30,7 @@ interface InertOptions extends InstallOptions {
   build(folder: string, signal: AbortSignal): Promise<void>;
 }
 
+/** An installed program that has not been run. */
 export interface InertProgram {
   readonly file: string;
   /** Its folder in the store, unless the project has its own copy. */

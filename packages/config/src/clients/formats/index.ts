@@ -19,6 +19,7 @@ export const CLIENTS = [
   "windsurf",
 ] as const;
 
+/** Another client whose config can be read and written. */
 export type ClientName = (typeof CLIENTS)[number];
 
 export const FORMATS: Readonly<Record<ClientName, Format>> = {
