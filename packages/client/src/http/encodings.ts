@@ -7,6 +7,8 @@ export const ACCEPTED_ENCODINGS = "gzip, br";
 
 /** More than this is no compression, but a way to keep the client busy. */
 const MAX_ENCODINGS = 3;
+/** Of a body that comes faster than it is decoded. */
+const MAX_UNDECODED_BYTES = 128 * 1024 * 1024;
 
 /** The answer with its body decompressed as it arrives. Reading it fails if the encoding is unknown. */
 export function decoded(incoming: Incoming, server: string): Incoming {
@@ -40,12 +42,14 @@ function through(body: Body, createDecoder: () => Transform | undefined, unknown
     const decoder = createDecoder();
     try {
       if (!decoder) throw unknown();
-      body
-        .read((chunk) => decoder.write(chunk))
-        .then(
-          () => decoder.end(),
-          (error) => decoder.destroy(error),
-        );
+      const take = (chunk: Buffer) => {
+        if (decoder.writableLength > MAX_UNDECODED_BYTES) throw new RangeError("The body comes too fast");
+        decoder.write(chunk);
+      };
+      body.read(take).then(
+        () => decoder.end(),
+        (error) => decoder.destroy(error),
+      );
       for await (const chunk of decoder) onChunk(chunk);
     } finally {
       await body.cancel();
