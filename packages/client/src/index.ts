@@ -24,7 +24,7 @@ export type { Oversight } from "./oversight/oversight.js";
 export { proxyAwareFetch } from "./proxy.js";
 export { requestReconnect } from "./reconnects.js";
 export * from "./reexports.js";
-export { OWN_CAPABILITIES, type RelayedClient } from "./relayed-client.js";
+export { EVERY_CAPABILITY, OWN_CAPABILITIES, type RelayedClient } from "./relayed-client.js";
 export { createConnection } from "./server-connection.js";
 export type { ConnectionDetails } from "./session/session.js";
 export { openYard, type Yard } from "./yard.js";
