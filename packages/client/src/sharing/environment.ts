@@ -2,6 +2,7 @@ import { realpathSync } from "node:fs";
 import { delimiter, isAbsolute } from "node:path";
 import type { ResolvedServer, StdioDefinition } from "@mcpyard/config";
 import { quietly } from "@mcpyard/core";
+import { matchesPattern, POLICY_VARIABLE } from "@mcpyard/policy";
 
 /** Variables that tell one terminal, shell or agent session from another, and say nothing of how a server should act. */
 const OF_THE_SESSION = new RegExp(
@@ -18,27 +19,33 @@ const OF_THE_SESSION = new RegExp(
     "INVOCATION_ID|JOURNAL_STREAM|SYSTEMD_EXEC_PID|MANAGERPID|MEMORY_PRESSURE_\\w+",
     // Editors and agents
     "(VSCODE|CURSOR)_\\w+|NVIM|INSIDE_EMACS|GIT_EDITOR|(GIT_|GH_)?PAGER|COREPACK_ENABLE_AUTO_PIN|TRACE(PARENT|STATE)",
-    "(AI_)?AGENT|CLAUDECODE|CLAUDE_(CODE_(ENTRYPOINT|SSE_PORT|EXECPATH|\\w*SESSION\\w*)|PID|EFFORT)|GEMINI_CLI",
+    "(AI_)?AGENT|CLAUDECODE|CLAUDE_(?!PROJECT_DIR|CONFIG_DIR|CODE_USE_|CODE_OAUTH_TOKEN)\\w+|GEMINI_CLI",
     "CODEX_(THREAD_ID|SESSION_ID|CI|MANAGED_\\w+)|OPENCODE(_(PID|CONFIG_CONTENT|PERMISSION|DISABLE_\\w+|RUN_ID|PROCESS_ROLE))?",
+    ...(process.platform === "win32" ? [] : ["NoDefaultCurrentDirectoryInExePath"]),
     // Package scripts, and ours
-    "npm_(lifecycle_\\w+|package_\\w+|command|execpath|node_execpath)|INIT_CWD|MCPYARD_(?!CREDENTIAL_STORE$)\\w+",
+    "npm_(lifecycle_\\w+|package_\\w+|command|execpath|node_execpath|config_(user_agent|local_prefix))|INIT_CWD|MCPYARD_(?!CREDENTIAL_STORE$)\\w+",
   ].join("|")})$`,
 );
 
-/** Codex puts a folder of its own on PATH for each session. */
-const SESSION_FOLDER = /[/\\]codex-arg0\w+$/;
+/** Codex puts folders of its own on PATH, one of them new in each session. */
+const SESSION_FOLDER = /[/\\]codex-(arg0\w+|path)$/;
 
 /**
  * A shared server outlives the terminal that started it, so it gets none of that one's variables unless its entry
  * sets or lists them. Every other variable reaches it, and so decides who shares it.
  */
 export function withoutSession(resolved: ResolvedServer, isOfProject: boolean): ResolvedServer {
-  const { env: own, inheritEnv } = resolved.definition as StdioDefinition;
-  const listed = new Set([...Object.keys(own), ...(Array.isArray(inheritEnv) ? inheritEnv : [])]);
+  const { args, env: own, inheritEnv } = resolved.definition as StdioDefinition;
+  const listed = Array.isArray(inheritEnv) ? [...inheritEnv] : [];
+  // The agents that our harness starts stay bound by the profile and the depth of its caller.
+  if (args.includes("harness")) listed.push(POLICY_VARIABLE, "MCPYARD_DEPTH");
   const isDropped = (name: string) =>
     OF_THE_SESSION.test(name) || (name === "CLAUDE_PROJECT_DIR" && !isOfProject);
   const variables = Object.entries(resolved.env)
-    .filter(([name]) => listed.has(name) || !isDropped(name))
+    .filter(
+      ([name]) =>
+        !isDropped(name) || Object.hasOwn(own, name) || listed.some((glob) => matchesPattern(glob, name)),
+    )
     .map(([name, value]) => [name, isPath(name) ? withoutSessionFolders(value) : value]);
   return { ...resolved, env: Object.fromEntries(variables) };
 }

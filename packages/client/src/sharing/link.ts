@@ -3,6 +3,8 @@ import { isRecord, LineReader, quietly } from "@mcpyard/core";
 
 /** Begins each of our own lines. Any other is an MCP message. */
 const MARK = "!";
+/** How long a side that has stopped reading is given for the last line. */
+const LINGER_MS = 5_000;
 
 /** A connection between a caller and the keeper, from either side. */
 export class Link<Sent, Received> {
@@ -54,6 +56,7 @@ export class Link<Sent, Received> {
   end(last: Sent): void {
     this.send(last);
     this.#socket.destroySoon();
+    setTimeout(() => this.close(), LINGER_MS).unref();
   }
 
   close(): void {

@@ -66,6 +66,7 @@ export class SharedProgram implements Program {
       const link =
         (await findKeeper(sharingFolder(host), VERSION)) ??
         (await (await import("./start-keeper.js")).startKeeper(host));
+      if (!link) continue;
       this.#link = link;
       if (this.failure) return link.close();
       link.onMessage = (line) => (this.#onData ? this.#onData(line) : this.#early.received.push(line));

@@ -20,8 +20,8 @@ const KEPT_VARIABLES = /^(PATH|PATHEXT|COMSPEC|SYSTEMROOT|LD_LIBRARY_PATH)$/i;
 /** In such a host, `process.execPath` is the application itself. */
 const AS_NODE = { ELECTRON_RUN_AS_NODE: "1", BUN_BE_BUN: "1" };
 
-/** Starts the keeper, unless another caller does so first. */
-export async function startKeeper(host: Host): Promise<KeeperLink> {
+/** Starts the keeper, unless another caller does so first. Resolves to nothing if it has already ended again. */
+export async function startKeeper(host: Host): Promise<KeeperLink | undefined> {
   const [folder, prefix] = [sharingFolder(host), keeperPrefix()];
   try {
     mkdirSync(folder, { recursive: true, mode: 0o700 });
@@ -32,9 +32,8 @@ export async function startKeeper(host: Host): Promise<KeeperLink> {
       for (const name of filesIn(folder, prefix))
         rmSync(join(folder, name), { recursive: true, force: true });
       const complaint = await launch(folder, [prefix, VERSION, host.app.name]);
-      const started = await findKeeper(folder, VERSION);
-      if (started) return started;
-      throw new Error(complaint || "it ended at once");
+      if (complaint) throw new Error(complaint);
+      return findKeeper(folder, VERSION);
     });
   } catch (cause) {
     throw cause instanceof YardError ? cause : unavailable(`cannot start: ${errorMessage(cause)}`, cause);

@@ -3,6 +3,7 @@ import type { ResolvedServer, StdioDefinition } from "@mcpyard/config";
 import { canonicalJson, isInside, mapValues, sha256 } from "@mcpyard/core";
 import { inheritEnvOf, type PolicyLayer, sandboxLayers } from "@mcpyard/policy";
 import type { ApprovedServer } from "@mcpyard/trust";
+import { statOf } from "../file-stamps.js";
 import type { Settings } from "../options.js";
 import type { Launch } from "../oversight/launch.js";
 import { EVERY_CAPABILITY } from "../relayed-client.js";
@@ -39,9 +40,11 @@ export function wantedFor(entry: Entry, launch: Launch | undefined, layers: read
   const lasting = layers.filter((layer) => layer.scope !== "session");
   const terms = [server.digest(), sandboxLayers(lasting, server.name), inheritEnvOf(lasting, server.name)];
   const variables = Object.entries(env).map(([name, value]) => [`$${name}`, meaningOf(name, value)]);
+  // A folder that was deleted and made again is another.
+  const folder = [cwd, statOf(cwd)?.ino];
   const parts = {
     command: [command, ...args],
-    folder: cwd,
+    folder,
     roots,
     sandbox,
     ...Object.fromEntries(variables),

@@ -4,6 +4,7 @@ import type { Exit } from "@mcpyard/core/process";
 import { startProcess } from "@mcpyard/sandbox/start";
 import { messageLines } from "../../session/lines.js";
 import { Pipes } from "../../stdio/pipes.js";
+import { atMost } from "../../wait.js";
 import type { Report, SharedProcess, Wanted } from "../protocol.js";
 import { LIMITS, MIB } from "./limits.js";
 import { type CallerLink, Member, messagesIn } from "./member.js";
@@ -18,10 +19,9 @@ const TAIL = 16 * 1024;
 export class HeldServer {
   readonly wanted: Wanted;
   readonly instance = randomUUID();
-  /** Resolves when its handshake is done, or it has gone. */
-  readonly settled: Promise<void>;
-  readonly gone: Promise<void>;
   isEnding = false;
+  readonly #settled: Promise<void>;
+  readonly #gone: Promise<void>;
   readonly #startedAt = new Date();
   readonly #idleMs: number;
   readonly #pipes: Pipes;
@@ -48,21 +48,30 @@ export class HeldServer {
     void group.exited.then(() => {
       this.isEnding = true;
     });
-    this.gone = this.#pipes.drained.then(async (exit) => {
+    this.#gone = this.#pipes.drained.then(async (exit) => {
       lines.flush();
       this.#dismiss(exitReport(exit));
       await this.#pipes.stop();
       onGone();
     });
-    this.settled = new Promise((resolve) => {
+    this.#settled = new Promise((resolve) => {
       this.#onOpened = resolve;
-      void this.gone.then(resolve);
+      void this.#gone.then(resolve);
     });
   }
 
   /** Whether more callers may join. */
   get isOpen(): boolean {
     return this.#board.era !== undefined && !this.isEnding;
+  }
+
+  /** Waits up to `ms` for its handshake or its end. A first caller that is suspended must not keep the others out. */
+  async settle(ms: number): Promise<void> {
+    if (this.isEnding) return this.#gone;
+    const wasWaiting = !this.#board.owesAnswers;
+    await atMost(ms, this.#settled);
+    if (wasWaiting && !this.#board.owesAnswers && !this.isOpen)
+      await this.stop("was stopped, since its handshake was left unfinished");
   }
 
   /** The first caller does the handshake, just as it would with a process of its own. */
@@ -105,7 +114,7 @@ export class HeldServer {
     this.isEnding = true;
     this.#dismiss({ type: "stopped", how });
     void this.#pipes.stop(this.#board.hasBeenCalled ? GRACE_MS : 0);
-    return this.gone;
+    return this.#gone;
   }
 
   describe(): SharedProcess {

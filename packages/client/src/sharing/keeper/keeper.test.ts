@@ -16,6 +16,7 @@ async function setUp(idleMs = 60_000) {
     version: "1.9.0",
     proof: "",
     idleMs,
+    stalledMs: 1_000,
     onRetired: () => Object.assign(state, { isRetired: true }),
   });
   const server = createServer((socket) => keeper.accept(socket)).listen(box.path("socket"));
@@ -26,7 +27,7 @@ async function setUp(idleMs = 60_000) {
     const link = new Link(socket, Number.POSITIVE_INFINITY);
     return { socket, link, welcome: await link.ask({ type: "hello", protocol: PROTOCOL, ...hello }) };
   }
-  async function attach() {
+  async function attach({ opens = true } = {}) {
     const { socket, link } = await greet();
     const plan = { ...stub(), cwd: box.cwd, env: box.env };
     const wanted = { key: "k", name: "s", plan, traits: {}, roots: [], offer: {}, maxMessageBytes: 1 };
@@ -34,7 +35,7 @@ async function setUp(idleMs = 60_000) {
     const [received, reports] = [[], []];
     link.onMessage = (line) => received.push(JSON.parse(line));
     link.onControl = (report) => reports.push(report);
-    link.send({ type: "opened" });
+    if (opens) link.send({ type: "opened" });
     const send = (message) => link.write(`${JSON.stringify({ jsonrpc: "2.0", ...message })}\n`);
     const call = (id, name, args = {}) =>
       send({ id, method: "tools/call", params: { name, arguments: args } });
@@ -73,6 +74,12 @@ test.each([
   expect(reports).toEqual(makesWay ? [{ type: "stopped", how: "was stopped for an upgrade" }] : []);
 });
 
+test("a first caller that stalls in its handshake keeps nobody out", async () => {
+  const { attach } = await setUp();
+  const [stalled, next] = [await attach({ opens: false }), await attach()];
+  expect([isRunning(stalled.pid), isRunning(next.pid)]).toEqual([false, true]);
+});
+
 test("a caller cannot cancel, answer for or look at what is another's", async () => {
   const { attach } = await setUp();
   const [a, b] = [await attach(), await attach()];
@@ -97,7 +104,7 @@ test("a caller that stops reading, or sends garbage, is let go, and the others a
   const { attach } = await setUp();
   const [stalled, rude, other] = [await attach(), await attach(), await attach()];
   stalled.socket.pause();
-  for (let id = 0; id < 6; id++) stalled.call(id, "big", { bytes: 30 * 2 ** 20 });
+  for (let id = 0; id < 140; id++) stalled.call(id, "big", { bytes: 2 ** 20 });
   rude.link.write(
     `not json\n{"jsonrpc":"2.0","id":1,"method":"x","params":${"[".repeat(50_000)}${"]".repeat(50_000)}}\n!null\n`,
   );
@@ -106,7 +113,7 @@ test("a caller that stops reading, or sends garbage, is let go, and the others a
   expect((await other.answerTo(1)).result.content[0].text).toBe("served");
   stalled.socket.resume();
   await stalled.link.closed;
-  expect(stalled.received.length).toBeLessThan(6);
+  expect(stalled.received.length).toBeLessThan(140);
 });
 
 test("a request past a caller's limit is refused at once", async () => {

@@ -12,6 +12,8 @@ export interface KeeperOptions {
   version: string;
   proof: string;
   idleMs: number;
+  /** How long a first caller may leave the next step of its handshake undone, while others wait. */
+  stalledMs: number;
   /** Its servers are gone, and it takes no more callers. */
   onRetired(): void;
 }
@@ -21,11 +23,16 @@ export class Keeper {
   readonly #options: KeeperOptions;
   readonly #held = new Map<string, HeldServer>();
   readonly #links = new Set<CallerLink>();
+  /** Until a first caller has come, a mere listing must not end it. */
+  #isAwaited = true;
   #retiring: Promise<void> | undefined;
 
   constructor(options: KeeperOptions) {
     this.#options = options;
-    setTimeout(() => this.#retireIfEmpty(), FIRST_CALLER_MS).unref();
+    setTimeout(() => {
+      this.#isAwaited = false;
+      this.#retireIfEmpty();
+    }, FIRST_CALLER_MS).unref();
   }
 
   accept(socket: Socket): void {
@@ -53,7 +60,7 @@ export class Keeper {
   }
 
   #retireIfEmpty(): void {
-    if (this.#held.size + this.#links.size === 0) void this.retire("");
+    if (!this.#isAwaited && this.#held.size + this.#links.size === 0) void this.retire("");
   }
 
   #greet(link: CallerLink, hello: Order): void {
@@ -92,6 +99,7 @@ export class Keeper {
   }
 
   async #attach(link: CallerLink, wanted: Wanted): Promise<void> {
+    this.#isAwaited = false;
     if (this.#links.size > LIMITS.connections)
       return link.end({
         type: "overLimit",
@@ -106,7 +114,7 @@ export class Keeper {
       for (const other of held ? [] : namesakes) if (other.isOutdatedBy(wanted)) other.stopOnceUnused();
       const awaited = held ?? namesakes.find((other) => other.isEnding);
       if (!awaited) return this.#start(link, wanted, namesakes);
-      await (awaited.isEnding ? awaited.gone : awaited.settled);
+      await awaited.settle(this.#options.stalledMs);
     }
   }
 

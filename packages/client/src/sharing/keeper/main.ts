@@ -10,6 +10,7 @@ import { IDLE_MS } from "../protocol.js";
 import { Keeper } from "./keeper.js";
 
 const CHECK_MS = 1_000;
+const STALLED_MS = 15_000;
 
 async function main([prefix = "", version = "", app = ""]: string[]): Promise<void> {
   process.title = `${app}-keeper`;
@@ -22,6 +23,8 @@ async function main([prefix = "", version = "", app = ""]: string[]): Promise<vo
       : undefined;
   const server = createServer((socket) => keeper.accept(socket));
   await once(server.listen(record?.pipe ?? name), "listening");
+  // Windows cannot delete a folder that a process is in.
+  process.chdir("/");
   // It fails to accept when it is out of descriptors, and its servers must outlast that.
   server.on("error", () => {});
   // Once its file has gone, nobody can reach it or its servers.
@@ -34,7 +37,13 @@ async function main([prefix = "", version = "", app = ""]: string[]): Promise<vo
     server.close();
     quietly(() => rmSync(file, { force: true }));
   }
-  const keeper = new Keeper({ version, proof: record?.proof ?? "", idleMs: IDLE_MS, onRetired: close });
+  const keeper = new Keeper({
+    version,
+    proof: record?.proof ?? "",
+    idleMs: IDLE_MS,
+    stalledMs: STALLED_MS,
+    onRetired: close,
+  });
   try {
     if (record) writeFileSync(file, JSON.stringify(record));
     else chmodSync(file, 0o600);

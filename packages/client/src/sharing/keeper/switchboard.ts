@@ -62,6 +62,10 @@ export class Switchboard {
     this.#unanswered = new Unanswered();
   }
 
+  get owesAnswers(): boolean {
+    return this.#pending.size > 0;
+  }
+
   /** The callers that have a call running, or else all. */
   atWork(): Member[] {
     const working = [...this.#pending.values()].filter(({ call }) => call).map(({ member }) => member);
