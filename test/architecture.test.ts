@@ -35,6 +35,7 @@ const ALLOWED = {
   ],
   "server-kit": [],
   http: ["server-kit"],
+  telemetry: ["server-kit", "client"],
   "server-skills": ["server-kit"],
   "server-general": ["server-kit"],
   "server-passthrough": ["server-kit"],

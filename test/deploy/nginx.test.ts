@@ -1,54 +1,9 @@
 // Two replicas of `skills` behind the nginx configuration that the manual gives.
-import { execFileSync } from "node:child_process";
-import { readFileSync } from "node:fs";
-import { join } from "node:path";
-import { freePort, repoRoot, sandbox, startProcess } from "@mcpyard/testing";
+import { sandbox } from "@mcpyard/testing";
 import { CLIENT_KINDS, connectClient } from "@mcpyard/testing/mcp-clients";
 import { skillText, startOnHttp } from "@mcpyard/testing/serving";
-import { Agent, fetch } from "undici";
-import { expect, onTestFinished, test } from "vitest";
-
-const NAME = "mcp.example.com";
-const manual = readFileSync(join(repoRoot, "docs/deployment.md"), "utf8");
-
-/** Starts nginx with the manual's block, changed only in its ports and folders. */
-async function startNginx(box, replicas) {
-  const port = await freePort();
-  const keyPair = ["-keyout", "privkey.pem", "-out", "fullchain.pem", "-newkey", "rsa:2048", "-nodes"];
-  const subject = ["-subj", `/CN=${NAME}`, "-addext", `subjectAltName=DNS:${NAME}`];
-  execFileSync("openssl", ["req", "-x509", ...keyPair, ...subject], { cwd: box.cwd, stdio: "pipe" });
-  const site = /```nginx\n(.*?)```/s
-    .exec(manual)[1]
-    .replace("127.0.0.1:7771", new URL(replicas[0].url).host)
-    .replace("127.0.0.1:7772", new URL(replicas[1].url).host)
-    .replace("listen 443", `listen 127.0.0.1:${port}`)
-    .replaceAll("/etc/ssl/mcpyard", box.cwd);
-  const folders = ["client_body", "proxy", "fastcgi", "uwsgi", "scgi"].map(
-    (use) => `${use}_temp_path ${use};`,
-  );
-  const log = "log_format served '$request_method $status $upstream_addr'; access_log served.log served;";
-  const config = `daemon off; master_process off; pid nginx.pid; events {} http { ${folders.join(" ")} ${log}\n${site} }`;
-  const nginx = startProcess("nginx", ["-p", box.cwd, "-e", "stderr", "-c", box.write("nginx.conf", config)]);
-  onTestFinished(() => nginx.child.kill("SIGKILL") && nginx.done);
-
-  // The public name is never looked up: it leads to loopback.
-  const lookup = (_name, _options, found) => found(null, [{ address: "127.0.0.1", family: 4 }]);
-  const dispatcher = new Agent({
-    connect: { ca: box.read("fullchain.pem"), lookup, autoSelectFamily: true },
-  });
-  onTestFinished(() => dispatcher.destroy());
-  const proxy = {
-    url: `https://${NAME}:${port}/mcp`,
-    fetch: (url, init) => fetch(url, { ...init, dispatcher }),
-  };
-  const status = () =>
-    proxy.fetch(proxy.url).then(
-      (response) => response.status,
-      () => nginx.output.stderr,
-    );
-  await expect.poll(status).toBe(401);
-  return proxy;
-}
+import { expect, test } from "vitest";
+import { NAME, startNginx } from "./nginx.mjs";
 
 test("replicas behind nginx serve old and new clients, and go on when one is killed", async () => {
   const box = sandbox();
@@ -65,7 +20,7 @@ test("replicas behind nginx serve old and new clients, and go on when one is kil
     box.write("token", "secret"),
   ];
   const replicas = [await startOnHttp(box, args), await startOnHttp(box, args)];
-  const proxy = await startNginx(box, replicas);
+  const proxy = await startNginx(box, replicas, (site) => site.replace(/^ *hash .*/m, ""));
 
   const options = { fetch: proxy.fetch, headers: { authorization: "Bearer secret" } };
   const connectAll = () => Promise.all(CLIENT_KINDS.map((kind) => connectClient(kind, proxy.url, options)));

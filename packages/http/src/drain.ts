@@ -28,21 +28,35 @@ export class Traffic {
   /** Resolves when nothing is left to answer, or time is up. */
   async drain(http: Server, backend: Backend, { timeoutMs, noticeMs = 0 }: DrainOptions): Promise<void> {
     const began = performance.now();
+    const since = (time: number) => performance.now() - time;
     const isBusy = () => this.unanswered > 0 || backend.runningCalls > 0;
-    const waitWhile = async (holds: () => boolean, untilMs: number) => {
-      while (holds() && performance.now() - began < untilMs) await sleep(POLL_MS);
-    };
+    let accepted = 0;
+    http.on("connection", () => accepted++);
+    async function waitWhile(holds: () => boolean, untilMs: number): Promise<void> {
+      for (;;) {
+        const before = accepted;
+        // A timer runs before the sockets are read, and on a busy machine much may have come meanwhile. Node
+        // also accepts only one connection in each turn, and closing the port resets any that still wait.
+        await turn();
+        const mayBeMore = accepted !== before;
+        if (since(began) >= (mayBeMore ? timeoutMs : untilMs) || !(mayBeMore || holds())) return;
+        if (!mayBeMore) await sleep(POLL_MS);
+      }
+    }
+
     if (this.state === "serving") this.state = "leaving";
     await waitWhile(
-      () => this.state === "leaving" && (isBusy() || performance.now() - began < noticeMs),
+      () => this.state === "leaving" && (isBusy() || since(began) < noticeMs),
       Math.min(timeoutMs / 2, Math.max(noticeMs, MAX_NOTICE_MS)),
     );
-    // Closing a port resets the connections that wait to be accepted, so it follows a look at them.
-    await turn();
     // The HTTP server's own `close` would also end idle connections.
-    NetServer.prototype.close.call(http);
+    let hasConnections = true;
+    NetServer.prototype.close.call(http, () => {
+      hasConnections = false;
+    });
     this.state = "closed";
     backend.endStreams();
-    await waitWhile(() => isBusy() || performance.now() - this.lastAnswerAt < QUIET_MS, timeoutMs);
+    const quietMs = Math.max(QUIET_MS, noticeMs);
+    await waitWhile(() => isBusy() || (hasConnections && since(this.lastAnswerAt) < quietMs), timeoutMs);
   }
 }

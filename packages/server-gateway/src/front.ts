@@ -1,4 +1,4 @@
-import { createServer, type Relay, type YardServer } from "@mcpyard/server-kit";
+import { createServer, type Relay, type ServerSpec, type YardServer } from "@mcpyard/server-kit";
 import { ProtocolError, ProtocolErrorCode } from "@modelcontextprotocol/server";
 import { Views } from "./apps.js";
 import { greeter } from "./greeting.js";
@@ -74,7 +74,7 @@ export function createFront(upstream: Upstream, options: FrontOptions): YardServ
     () => clients.standing && yard.revalidateOldCatalogues(serves),
     REVALIDATE_EVERY_MS,
   ).unref();
-  const server: YardServer = createServer({
+  const spec: ServerSpec = {
     name: `${app.name}-gateway`,
     app,
     version: options.version,
@@ -92,7 +92,8 @@ export function createFront(upstream: Upstream, options: FrontOptions): YardServ
       parts.tasks.close();
       return options.close?.();
     },
-  });
+  };
+  const server: YardServer = createServer(options.telemetry?.observeServer(spec) ?? spec);
   announceLists(upstream, server.changed);
   yard.on("config", ({ added }) => added.length > 0 && startUnknownServers());
   // Not yet, so that a gateway which then cannot listen has started nothing.

@@ -33,7 +33,7 @@ export async function createGateway(options: GatewayOptions = {}): Promise<Gatew
     yard.oversight.refresh();
     // Claude's files are another program's, which may be saving them at any moment.
     const isBroken = yard.servers.problems.some(
-      ({ severity, scope }) => severity === "error" && scope !== "claude",
+      ({ severity, isStale, scope }) => (severity === "error" || isStale) && scope !== "claude",
     );
     return !isBroken && !yard.oversight.error;
   }
@@ -109,6 +109,7 @@ async function openBack(options: GatewayOptions, clientsOf: (server: string) => 
     throw error;
   }
   logTrouble(yard, host.logger);
+  options.telemetry?.observeYard(yard);
 
   function front(
     clients: Clients,

@@ -1,5 +1,6 @@
 import type { AgentToolOptions } from "@mcpyard/agent-tools";
-import type { YardOptions } from "@mcpyard/client";
+import type { Yard, YardOptions } from "@mcpyard/client";
+import type { ServerSpec } from "@mcpyard/server-kit";
 
 type Inherited = Omit<
   YardOptions,
@@ -21,4 +22,6 @@ export interface GatewayOptions extends Inherited, Omit<AgentToolOptions, "ask" 
   watch?: boolean;
   /** How long a listing waits for a server that has no cached catalogue. Default: 10 s, and for a bridge no limit. */
   listingWaitMs?: number;
+  /** Traces and metrics, as `@mcpyard/telemetry` makes them. */
+  telemetry?: { observeServer(spec: ServerSpec): ServerSpec; observeYard(yard: Yard): void } | undefined;
 }

@@ -32,15 +32,13 @@ export function define(command: Command, cli: Cli): void {
     const idleTimeoutMs = idleTimeout && idleTimeout * 1_000;
     const soleClient = flags.transport === "stdio";
     const http = teamHttpOptions(flags, cli);
-
-    await serve(
-      await asUsageError(() =>
-        createGateway({ ...cli, ...whereToLook(flags, cli), ...chosen, idleTimeoutMs, soleClient }),
-      ),
-      flags,
-      cli,
-      http,
-    );
+    const options = { ...cli, ...whereToLook(flags, cli), ...chosen, idleTimeoutMs, soleClient };
+    const telemetry = await telemetryOf(cli, flags);
+    try {
+      await serve(await asUsageError(() => createGateway({ ...options, telemetry })), flags, cli, http);
+    } finally {
+      await telemetry?.close();
+    }
   });
   addExamples(
     command,
@@ -50,6 +48,13 @@ export function define(command: Command, cli: Cli): void {
     "gateway --transport http --listen 127.0.0.1:7700 --token-file ~/.mcpyard-token",
     "gateway --transport http --listen 127.0.0.1:7700 --named-tokens",
   );
+}
+
+/** On stdio the variables are often an agent's own, and so is the port that they name. */
+async function telemetryOf(cli: Cli, { transport }: Flags) {
+  if (!Object.keys(cli.env).some((name) => /^OTEL_\w*(EXPORTER|ENDPOINT)$/.test(name))) return undefined;
+  const { startTelemetry } = await import("@mcpyard/telemetry/sdk");
+  return startTelemetry({ ...cli, listens: transport === "http" });
 }
 
 /** What lets a bridge reach the same entry wherever its client starts it. */
