@@ -1,5 +1,5 @@
 // The two ways to call a tool that is not listed. Each call passes the chain once, as that of the tool it names.
-import type { Step, Yard, YardTool } from "@mcpyard/client";
+import { isVisibleTo, type Step, type Yard, type YardTool } from "@mcpyard/client";
 import { printable, YardError } from "@mcpyard/core";
 import { defineTool } from "@mcpyard/server-kit/tool";
 import * as z from "zod/mini";
@@ -25,10 +25,8 @@ export function callToolFor({ annotations }: Pick<YardTool, "annotations">): str
   return annotations?.readOnlyHint === true ? READ_ONLY.name : ANY.name;
 }
 
-/** An MCP App may keep some tools for its own view. */
-export function isReachable({ server, _meta }: YardTool, isSearched: ServerTest): boolean {
-  const visibility = (_meta?.ui as { visibility?: unknown } | null | undefined)?.visibility;
-  return isSearched(server) && (!Array.isArray(visibility) || visibility.includes("model"));
+export function isReachable(tool: YardTool, isSearched: ServerTest): boolean {
+  return isSearched(tool.server) && isVisibleTo("model", tool);
 }
 
 /** By what the running server lists. A search may have answered from the cache, or long ago. */

@@ -65,7 +65,15 @@ export interface PinPlan {
 
 /** Starts an approved server, at the version that it would be fixed at, and compares what it lists with its pin. */
 export async function planPin(name: string, options: PinOptions = {}): Promise<PinPlan> {
-  const yard = await openYard({ ...options, only: [name], watch: false, clientOf: () => ABLE_CLIENT });
+  // A version that is only being tried must not live on in the background.
+  const policy = [options.policy ?? [], { "*": { share: false } }].flat();
+  const yard = await openYard({
+    ...options,
+    policy,
+    only: [name],
+    watch: false,
+    clientOf: () => ABLE_CLIENT,
+  });
   try {
     const connection = yard.connection(name);
     const overseer = yard.oversight.of(connection) as Overseer;

@@ -23,6 +23,7 @@ import {
 } from "@mcpyard/policy";
 import { type Allowances, assertCanConfine, commonAllowances, spellHost } from "@mcpyard/sandbox";
 import { quoted } from "../errors.js";
+import { stopEntry } from "../sharing/choosing.js";
 import { privateFolderOf, withAbsolutePaths } from "./confinement.js";
 
 type Entry = Pick<ServerEntry, "name" | "scope" | "path" | "definition">;
@@ -99,6 +100,7 @@ export async function widenSandbox(
     const sandbox = Object.fromEntries(lists.filter(([, list]) => list.length > 0));
     await setSandbox(name, sandbox, { ...host, everywhere: target === "user" });
   }
+  await stopEntry(entry, host);
 }
 
 /** Takes a server's own sandbox out of the user's layers. A pattern, or another layer, may go on confining it. */
