@@ -6,13 +6,13 @@ import { createSandbox } from "@mcpyard/testing/sandbox";
 import { stub, textOf } from "@mcpyard/testing/upstreams";
 import { report, timeSideBySide } from "../lib/measure.mjs";
 
-const boxes = [];
 const echo = { text: "there and back" };
+const boxes = [];
 
-function boxWith(settings) {
+function boxWith(policy) {
   const box = createSandbox();
+  box.write(box.userConfig, { mcpServers: { s: stub() }, policy });
   boxes.push(box);
-  box.write(box.userConfig, { mcpServers: { s: stub() }, ...settings });
   return box;
 }
 
@@ -25,7 +25,7 @@ async function starts() {
   };
   const [inLibrary, byCommand] = [{}, {}];
   for (const [name, policy] of Object.entries(setups)) {
-    const box = boxWith({ policy });
+    const box = boxWith(policy);
     inLibrary[name] = async () => {
       const yard = await openYard(box.host);
       assert.equal(textOf(await yard.connection("s").callTool("echo", echo)), echo.text);

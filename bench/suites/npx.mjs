@@ -1,5 +1,6 @@
 // A call on an `npx -y package@version` entry that is already downloaded, beside the SDK's client on that entry.
 import assert from "node:assert/strict";
+import { once } from "node:events";
 import { directCommand } from "@mcpyard/programs/install";
 import { networkEnv } from "@mcpyard/testing/install-tools";
 import { createSandbox, repoRoot, startProcess } from "@mcpyard/testing/sandbox";
@@ -17,6 +18,16 @@ await client.close();`;
 const box = createSandbox();
 const env = { ...box.env, ...networkEnv() };
 
+/** What no client can save. */
+async function firstAnswer({ command, args, cwd, env }) {
+  const { child, output, done } = startProcess(command, args, { cwd, env });
+  child.stdin.write('{"jsonrpc":"2.0","id":1,"method":"ping"}\n');
+  await once(child.stdout, "data");
+  assert.match(output.stdout, /"result"/);
+  child.kill("SIGKILL");
+  await done;
+}
+
 async function row(name, args, call, expected) {
   const entry = { command: "npx", args: ["-y", `@modelcontextprotocol/server-${name}@2026.8.31`, ...args] };
   box.write(box.userConfig, { mcpServers: { s: entry } });
@@ -26,13 +37,14 @@ async function row(name, args, call, expected) {
     return checked(() => startProcess(process.execPath, args, { cwd: repoRoot, env }).done);
   };
   const asked = { ...entry, cwd: box.cwd, env };
+  const program = await directCommand(asked, box.host);
   const times = await timeSideBySide(
     {
       "mcpyard call": checked(() =>
         box.run(["call", "s", call.name, JSON.stringify(call.arguments)], { env }),
       ),
       "SDK client": bySdk(asked),
-      "SDK client, without npx": bySdk(await directCommand(asked, box.host)),
+      "the server's own start": () => firstAnswer(program),
     },
     { rounds: 9 },
   );

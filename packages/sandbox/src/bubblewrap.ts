@@ -114,6 +114,7 @@ export function startInside(
     file,
     ...args,
   ];
+  const release = holdPlaceholders(placeholders);
   // Bubblewrap itself is not confined, so it gets none of the program's variables. They hold secrets, and go by a pipe.
   const group = spawnGroup(bubblewrap, ["--args", `${OPTIONS_FD}`, ...sequence], {
     cwd: "/",
@@ -121,18 +122,10 @@ export function startInside(
     stdio: withoutInherited(["pipe", "pipe", "pipe", "ipc", "pipe"]),
   });
   const pipe = group.child.stdio?.[OPTIONS_FD] as Writable | undefined;
-  pipe?.on("error", () => {});
+  pipe?.on("error", () => {}).write(`${options.join("\0")}\0`, () => pipe.destroy());
   // Bubblewrap does nothing until this pipe is closed, which must not wait for whatever our caller does next.
-  function begin(): void {
-    pipe?.write(`${options.join("\0")}\0`, () => pipe.destroy());
-    if (pipe?.writableLength === 0) pipe.destroy();
-  }
-  if (placeholders.length === 0) begin();
-  else {
-    const { made, release } = holdPlaceholders(placeholders);
-    void made.then(begin);
-    void group.exited.then(() => group.stop()).then(release);
-  }
+  if (pipe?.writableLength === 0) pipe.destroy();
+  void group.exited.then(() => group.stop()).then(release);
   gate.attach(group.child);
   let stopping: Promise<void> | undefined;
   return { ...group, stop: (how) => (stopping ??= stopFromInside(group, how)) };

@@ -8,23 +8,26 @@ export interface HostAllowance {
   readonly port: number | undefined;
 }
 
+/** Node takes milliseconds to compile its test, which a name need not pay at each start. */
+const isSix = (text: string) => /:.*:/.test(text) && isIP(text) === 6;
+
 /** A name or an address in its one spelling, or `undefined` if it is neither. Every name for this machine is `localhost`. */
 export function normalHost(given: string): string | undefined {
   // Converting a name would stop at one of these, and pass over the rest.
   if (/[/?#\\]/.test(given)) return undefined;
   const bare = given.replace(/^\[(.*)\]$/, "$1").replace(/\.$/, "");
   const host =
-    isIP(bare) === 6 && !bare.includes("%")
+    isSix(bare) && !bare.includes("%")
       ? new URL(`http://[${bare}]`).hostname.slice(1, -1)
       : domainToASCII(bare);
   if (host === "127.0.0.1" || host === "::1") return "localhost";
-  return isIP(host) || /^(?=.{1,253}$)[\w-]+(\.[\w-]+)*$/.test(host) ? host : undefined;
+  return isSix(host) || /^(?=.{1,253}$)[\w-]+(\.[\w-]+)*$/.test(host) ? host : undefined;
 }
 
 /** Reads `api.example.com`, `*.example.com`, `db:5432`, `[::1]:80` or a URL. `undefined` if it is none of them. */
 export function parseHostAllowance(text: string): HostAllowance | undefined {
   const authority = text.trim().replace(/^[a-z][\w+.-]*:\/\/(?:[^/@]*@)?([^/?#]*).*$/i, "$1");
-  const [, name = authority, digits] = isIP(authority) ? [] : (/^(.*):(\d{1,5})$/.exec(authority) ?? []);
+  const [, name = authority, digits] = isSix(authority) ? [] : (/^(.*):(\d{1,5})$/.exec(authority) ?? []);
   const port = digits === undefined ? undefined : Number(digits);
   const below = name.startsWith("*.") ? normalHost(name.slice(2)) : undefined;
   const host = name === "*" ? name : below ? `*.${below}` : normalHost(name);
@@ -32,7 +35,7 @@ export function parseHostAllowance(text: string): HostAllowance | undefined {
 }
 
 export function formatHostAllowance({ host, port }: HostAllowance): string {
-  return port === undefined ? host : `${isIP(host) === 6 ? `[${host}]` : host}:${port}`;
+  return port === undefined ? host : `${isSix(host) ? `[${host}]` : host}:${port}`;
 }
 
 /** Whether an allowance holds all that `other` asks for. A pattern never covers this machine. */
