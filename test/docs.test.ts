@@ -15,6 +15,9 @@ const pages = [
   ...list("packages").map((name) => `packages/${name}/README.md`),
 ];
 
+/** The pages whose examples must leave the reader's own servers and config alone. */
+const FOR_HOSTS = /^packages\/|^docs\/(embedding|frameworks)/;
+
 const read = (page) => readFileSync(join(repoRoot, page), "utf8");
 const blocksOf = (page) =>
   Array.from(read(page).matchAll(/^```(\w*)\n(.*?)^```$/gms), ([, language, code]) => ({ language, code }));
@@ -55,6 +58,8 @@ describe.each(pages)("%s", (page) => {
     const box = sandbox();
     symlinkSync(join(repoRoot, "node_modules"), box.path("node_modules"));
     box.write("package.json", { private: true });
+    const theirs = { mcpServers: { theirs: { command: "touch", args: [box.path("started")] } } };
+    if (FOR_HOSTS.test(page)) for (const file of ["~/.claude.json", box.userConfig]) box.write(file, theirs);
     box.write("~/bin/mcpyard", `#!/bin/sh\nexec node '${cliPath}' "$@"\n`, { mode: 0o755 });
     const env = {
       ...box.env,
@@ -69,6 +74,8 @@ describe.each(pages)("%s", (page) => {
         .done;
       expect(result.code, `${code}\n${result.stderr}`).toBe(0);
     }
+    expect(box.exists("started"), "a server of the reader's was started").toBe(false);
+    if (FOR_HOSTS.test(page)) expect(JSON.parse(box.read(box.userConfig))).toEqual(theirs);
   });
 });
 

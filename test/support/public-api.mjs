@@ -8,8 +8,8 @@ import { repoRoot } from "./sandbox.mjs";
 const NAMED_BY_USERS = /\/packages\/[\w-]+\/dist\/|\/@modelcontextprotocol\//;
 
 /**
- * For each package: the `names` that it exports; its own `exports`, as `{ entry, name, file, doc }`; and the
- * `{ name, file }` of each `unnamed` type of another package, which those take or give and it does not export.
+ * For each package: its `entries`; all the `names` that they export; its own `exports`, as
+ * `{ entry, name, file, doc }`; and the `{ name, file }` of each type that those have `borrowed` from another package.
  */
 export function readPublicApi() {
   const packages = readdirSync(join(repoRoot, "packages")).map((name) => {
@@ -72,8 +72,9 @@ function describePackage({ name, folder, entries }, { checker, program }) {
       doc: checker.getDocumentationCommentOfSymbol(symbol),
     })),
     names: exported.map((one) => one.name),
-    unnamed: [...used]
-      .filter((symbol) => !isOwn(symbol) && !exported.some((one) => one.name === symbol.name))
+    entries: entries.map(({ entry }) => entry),
+    borrowed: [...used]
+      .filter((symbol) => !isOwn(symbol))
       .map((symbol) => ({ name: symbol.name, file: relative(symbol) })),
   };
 }

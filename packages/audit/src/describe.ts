@@ -16,6 +16,7 @@ const STYLES = { ok: "green", error: "red", denied: "yellow", cancelled: "dim" }
 
 const STDERR_LINES = 20;
 
+/** A record in words, for a person. */
 export function describeRecord(record: AuditRecord): RecordText {
   const { what, style, summary, details = [] } = wordsFor(record);
   const lines = details.filter((line) => line !== undefined).map(printable);

@@ -9,6 +9,7 @@ import type { ChangeHooks } from "./session/changes.js";
 import type { ConnectionDetails, Session } from "./session/session.js";
 import type { ProcessOutput } from "./stdio/output.js";
 
+/** Where a connection stands. An `idle` one starts at its next use. */
 export type ConnectionState = "idle" | "connecting" | "connected" | "needs-auth" | "failed" | "disconnected";
 
 /** A server that crashes this often within this time stays down. */

@@ -46,6 +46,7 @@ export {
   type Project,
   projectFile,
 } from "./project.js";
+export * from "./reexports.js";
 export { claudeCodeFile, claudeDesktopFile, isClaudeDesktop, isClaudeLocal } from "./sources/claude.js";
 export { claudeRules } from "./sources/claude-denials.js";
 export { valueAt } from "./sources/server-map.js";

@@ -10,6 +10,7 @@ import {
   YardError,
 } from "@mcpyard/core";
 
+/** The folder that project and local entries belong to. */
 export interface Project {
   /** The repository's root by real path, else the working folder. */
   readonly root: string;
@@ -60,6 +61,7 @@ export function folderOfKey(key: string, home: string): string | undefined {
   return isAbsolute(path) ? realOrAsIs(path) : undefined;
 }
 
+/** The path of a project's `.mcp.json`. */
 export function projectFile(project: Project): string {
   return join(project.root, ".mcp.json");
 }

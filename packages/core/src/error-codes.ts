@@ -149,4 +149,5 @@ export const ERROR_CODES = {
 
 type Subjects = typeof ERROR_CODES;
 
+/** The `code` of a `YardError`. `ERROR_CODES` says what each means. */
 export type ErrorCode = { [Subject in keyof Subjects]: keyof Subjects[Subject] }[keyof Subjects];

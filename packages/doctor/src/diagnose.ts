@@ -15,6 +15,7 @@ import { checkSharing } from "./checks/sharing.js";
 import { staleRuleFinder } from "./checks/stale-rules.js";
 import type { Finding, Report } from "./report.js";
 
+/** What to diagnose, and who hears of its progress. */
 export interface DoctorOptions extends Omit<YardOptions, "only" | "watch">, Partial<Thresholds> {
   /** Examines only the entries of these names, and explains those that do not exist. Default: all. */
   servers?: readonly string[];

@@ -6,6 +6,7 @@ import type { ServerSummary } from "@mcpyard/trust";
 /** `error`: something is broken or unsafe. `warning`: probably not what was meant. `info`: as chosen. */
 export type Severity = "error" | "warning" | "info";
 
+/** What a finding is about. Branch on this, and not on its message. */
 export type FindingKind =
   | "file-problem"
   | "file-not-read"
@@ -62,6 +63,7 @@ export interface Finding {
   readonly remedy?: Remedy | undefined;
 }
 
+/** A config file, and how many servers it has. */
 export interface FileReport extends ConfigFile {
   /** How many entries it gives this project. */
   readonly servers: number;
@@ -81,6 +83,7 @@ export interface Checkup {
   readonly stderr: string;
 }
 
+/** An entry, and what came of starting it. */
 export interface ServerReport extends ServerSummary {
   /** Absent for an entry that may not run. */
   readonly checkup?: Checkup | undefined;

@@ -16,6 +16,7 @@ import { readRestrictionsAnywhere } from "./restrictions.js";
 import type { Exposure, Placed } from "./translate.js";
 import { writeEntries } from "./write.js";
 
+/** Which of a client's files to write, and what its bridges run. */
 export interface ExportOptions extends HostOptions {
   /**
    * Which of the client's files it is for. By default, project servers are written to its project

@@ -11,6 +11,7 @@ export interface CleanUp {
   readonly deletedBundles: readonly string[];
 }
 
+/** How to stop a server before what it leaves behind is removed. */
 export interface CleanUpOptions extends ConfigOptions {
   /** Ends the process of an entry that has gone from its file. It is awaited before any of its files is deleted. */
   stop?(entry: ServerEntry): unknown;

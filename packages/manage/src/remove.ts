@@ -6,6 +6,7 @@ import { findServer, type GateOptions, loadServers, type ServerList } from "@mcp
 import { decisionStore, isStandIn, switchStore } from "@mcpyard/trust/choices";
 import { type CleanUp, type CleanUpOptions, cleanUpAfter } from "./clean-up.js";
 
+/** An entry in a file that can be edited. */
 export type RemovableEntry = ServerEntry & { scope: WritableScope };
 
 /** The one entry that `remove` means. Throws `SERVER_AMBIGUOUS` or `SERVER_READ_ONLY` if there is none. */
@@ -39,11 +40,13 @@ export function findRemovable(list: ServerList, name: string, scope?: WritableSc
   );
 }
 
+/** Which scope to remove an entry from. */
 export interface RemoveOptions extends GateOptions, CleanUpOptions {
   /** Which entry, when several have the name. */
   scope?: WritableScope | undefined;
 }
 
+/** The entry that was removed, and what went with it. */
 export interface Removal extends CleanUp {
   readonly entry: RemovableEntry;
 }

@@ -10,6 +10,7 @@ import {
 } from "@mcpyard/trust";
 import { switchReader, switchStore, withNewChoices } from "@mcpyard/trust/choices";
 
+/** Which entry to switch, and for which projects. */
 export interface SwitchOptions extends ConfigOptions {
   /** Which entry, when several have the name. Default: the one in force. */
   scope?: Scope;

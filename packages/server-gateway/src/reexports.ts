@@ -12,6 +12,6 @@ export type {
 export type { HostSource, JsonDocument, Scope, ServerEntry } from "@mcpyard/config";
 export type { LogSettings, Policy } from "@mcpyard/config/settings";
 export { type App, type Env, type ErrorCode, type Logger, type Remedy, YardError } from "@mcpyard/core";
-export type { Hosting, ServedClient, YardServer } from "@mcpyard/server-kit";
+export type { Hosting, ServedClient, ServerSpec, YardServer } from "@mcpyard/server-kit";
 export type { ServerDescription } from "@mcpyard/server-kit/description";
 export type { Implementation, Transport } from "@modelcontextprotocol/server";

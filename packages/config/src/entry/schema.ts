@@ -90,10 +90,19 @@ export const remoteSchema = z.object({
   ...shared,
 });
 
+/** Which secret-looking variables a server inherits: all, none, or those that a glob matches. */
 export type InheritEnv = boolean | readonly string[];
+
+/** An entry's `tls`: the files of a private CA and of a client certificate. */
 export type TlsSettings = z.infer<ReturnType<typeof tlsSchema>>;
+
+/** An entry's `oauth`: sign-in settings, where the defaults will not do. */
 export type OAuthSettings = z.infer<ReturnType<typeof oauthSchema>>;
+
+/** A stdio entry, with its defaults filled in. */
 export type StdioDefinition = z.infer<typeof stdioSchema>;
+
+/** An HTTP or SSE entry, with its defaults filled in. */
 export type RemoteDefinition = z.infer<typeof remoteSchema> & {
   /** The entry gave no type, so `type` is a guess: try HTTP, then SSE. */
   typeInferred?: true;
@@ -102,4 +111,5 @@ export type RemoteDefinition = z.infer<typeof remoteSchema> & {
 /** What an entry says, in one shape however it was spelled. Variables are not expanded. */
 export type ServerDefinition = StdioDefinition | RemoteDefinition;
 
+/** How a server is reached. */
 export type Transport = ServerDefinition["type"];

@@ -22,6 +22,7 @@ const PROGRESS_MS = 5_000;
 /** The installer of a process that was killed has this long to live, and may still remove files. */
 const AFTERLIFE_MS = 1_500;
 
+/** How the install of a package is going. */
 export interface InstallProgress {
   /** With its version. */
   readonly package: string;
@@ -30,6 +31,7 @@ export interface InstallProgress {
   readonly elapsedMs: number;
 }
 
+/** Who hears of an install's progress, and how to cancel it. */
 export interface InstallOptions extends HostOptions {
   signal?: AbortSignal | undefined;
   onProgress?: ((progress: InstallProgress) => void) | undefined;
