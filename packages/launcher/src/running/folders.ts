@@ -1,14 +1,14 @@
-import { mkdirSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
-import { readdir, rm } from "node:fs/promises";
+import { mkdirSync, readdirSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { ownerHasEnded } from "@mcpyard/core";
+import { ownerHasEnded, quietly } from "@mcpyard/core";
 import type { Invocation } from "../invocation.js";
 
 /** Removes the folders in `parent` that are named, by `ownerName`, for a process that has ended. */
 export async function clearLeftovers(parent: string): Promise<void> {
-  for (const name of await readdir(parent).catch(() => [])) {
+  for (const name of quietly(() => readdirSync(parent).filter(ownerHasEnded)) ?? []) {
+    const { rm } = await import("node:fs/promises");
     // What cannot be removed now is tried again at the next start.
-    if (ownerHasEnded(name)) await rm(join(parent, name), { recursive: true, force: true }).catch(() => {});
+    await rm(join(parent, name), { recursive: true, force: true }).catch(() => {});
   }
 }
 

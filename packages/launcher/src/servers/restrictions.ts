@@ -1,14 +1,7 @@
 // What a profile adds to the user's policy, and which servers any policy concerns.
 import type { Policy, Profile } from "@mcpyard/config/settings";
 import type { Host } from "@mcpyard/core";
-import {
-  inheritEnvOf,
-  isPattern,
-  listRules,
-  readPolicy,
-  readRestrictions,
-  ServerRules,
-} from "@mcpyard/policy";
+import { inheritEnvOf, isPattern, listRules, readPolicy, restrictionsOf, ServerRules } from "@mcpyard/policy";
 import { splitPattern } from "./allow.js";
 import type { Restrictions } from "./context.js";
 
@@ -31,9 +24,9 @@ export function profileLayers({ policy, mode = "", allowTools = [] }: Profile): 
 
 /** `host.env` holds the profile's layers. */
 export function readLaunchRestrictions(host: Host): Restrictions {
-  const restrictionsOf = readRestrictions(host);
-  const concerns: Restrictions["concerns"] = (server) => restrictionsOf(server).length > 0;
-  const { layers } = readPolicy(host);
+  const reading = readPolicy(host);
+  const concerns: Restrictions["concerns"] = (server) => restrictionsOf(reading, server).length > 0;
+  const { layers } = reading;
   return {
     concerns,
     inheritEnvOf: (server) => inheritEnvOf(layers, server),
