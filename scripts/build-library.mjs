@@ -3,11 +3,15 @@
 //
 // The package's devDependencies are joined too. They are CommonJS packages that require Node's own modules,
 // which fails once a host has bundled them as ESM.
+
 import { execSync } from "node:child_process";
 import { readFileSync, rmSync, writeFileSync } from "node:fs";
 import { isBuiltin } from "node:module";
+import { fileURLToPath } from "node:url";
 import { build } from "rolldown";
 import { licenceNotices } from "./bundle/licences.mjs";
+
+const CLIENT_SDK = "@modelcontextprotocol/client";
 
 const { exports, dependencies, optionalDependencies } = JSON.parse(readFileSync("package.json", "utf8"));
 const entries = Object.values(exports).map((paths) => [
@@ -28,14 +32,27 @@ const withoutRequire = {
   },
 };
 
+// We use a third of the client SDK, at one exact version, and none of its classes reaches a host. Loaded
+// whole, with its validator, it would take longer than all the rest of a first call.
+const partOfClientSdk = {
+  name: "part-of-client-sdk",
+  resolveId: (id) =>
+    id === `${CLIENT_SDK}/_shims`
+      ? fileURLToPath(new URL("bundle/without-validator.mjs", import.meta.url))
+      : null,
+};
+const isInstalled = (id) =>
+  id !== CLIENT_SDK &&
+  id !== `${CLIENT_SDK}/_shims` &&
+  installed.some((name) => `${id}/`.startsWith(`${name}/`));
+
 rmSync("dist", { recursive: true, force: true });
 execSync("tsc --emitDeclarationOnly", { stdio: "inherit" });
 const { output } = await build({
   input: Object.fromEntries(entries),
   platform: "neutral",
-  external: (id) =>
-    isBuiltin(id) || id.startsWith("#") || installed.some((name) => `${id}/`.startsWith(`${name}/`)),
-  plugins: [withoutRequire],
+  external: (id) => isBuiltin(id) || id.startsWith("#") || isInstalled(id),
+  plugins: [withoutRequire, partOfClientSdk],
   resolve: { mainFields: ["module", "main"] },
   preserveEntrySignatures: "strict",
   transform: { target: "node20.19" },
@@ -44,6 +61,8 @@ const { output } = await build({
     format: "esm",
     chunkFileNames: "chunks/[name]-[hash].js",
     minifyInternalExports: false,
+    // Editors read the declarations, and Node would only have to skip them.
+    comments: { legal: true, annotation: true, jsdoc: false },
   },
 });
 const notices = licenceNotices(output.flatMap((chunk) => chunk.moduleIds ?? []));

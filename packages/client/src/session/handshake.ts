@@ -2,6 +2,7 @@ import { type App, errorCode, YardError } from "@mcpyard/core";
 import {
   Client,
   type ClientCapabilities,
+  type jsonSchemaValidator,
   ProtocolError,
   SdkError,
   SdkErrorCode,
@@ -13,6 +14,11 @@ import type { Wire } from "./wire.js";
 
 /** How long a server may stay silent when asked for its revisions, before it is taken for an older one. */
 const PROBE_MS = { stdio: 3_000, http: 15_000, sse: 0 };
+
+/** A result passes as it came, so its output schema is for the last client to check. */
+const NO_VALIDATOR: jsonSchemaValidator = {
+  getValidator: () => (data) => ({ valid: true, data: data as never, errorMessage: undefined }),
+};
 
 type Opening = "probe" | "initialize" | "modern";
 
@@ -69,7 +75,12 @@ function createClient(
   } as const;
   return new Client(
     { name, version },
-    { capabilities, versionNegotiation: versionNegotiation[opening], logger: {} },
+    {
+      capabilities,
+      versionNegotiation: versionNegotiation[opening],
+      logger: {},
+      jsonSchemaValidator: NO_VALIDATOR,
+    },
   );
 }
 
