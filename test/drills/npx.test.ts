@@ -153,6 +153,10 @@ test("a damaged copy is repaired, and the data beside its code is kept", async (
   const box = userOf(await registryWith("one", undefined, { files: padding }));
   const { folder } = await box.call();
   const data = box.write(join(folder, "notes/data.jsonl"), "kept");
+  const answers = box.path("~/.cache/mcpyard/answers");
+  for (const name of readdirSync(answers)) box.write(join(answers, name), { view: {} });
+  box.write(join(folder, "../../../.receipt.json"), { files: [1] });
+  expect((await box.call()).isChild).toBe(true);
   rmSync(join(folder, "../../.bin"), { recursive: true });
   expect((await box.call()).isChild).toBe(true);
   // As a repair leaves it when it is killed at its very end.

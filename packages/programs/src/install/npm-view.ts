@@ -46,7 +46,7 @@ export async function npmView(
   const file = placeOn("answers", "npm", [cwd, programs, request.options, given.sort()], host);
   const stamp = (view: NpmView) => stampOf(view, command);
   const known = quietly(() => JSON.parse(readTextFile(file) ?? ""));
-  if (known?.view && known.stamp === stamp(known.view)) return known.view;
+  if (quietly(() => known.stamp === stamp(known.view))) return known.view;
   const view = await askNpm(join(dirname(npx), "npm-cli.js"), command, request, signal);
   await replaceFile(file, JSON.stringify({ view, stamp: stamp(view) }), { mode: 0o600 });
   return view;

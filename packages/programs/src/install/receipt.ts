@@ -20,7 +20,7 @@ export interface Receipt {
 
 export function readReceipt(folder: string): Receipt | undefined {
   const receipt = quietly(() => JSON.parse(readTextFile(join(folder, RECEIPT)) ?? ""));
-  return Array.isArray(receipt?.files) ? receipt : undefined;
+  return Array.isArray(receipt?.files) && receipt.files.every(Array.isArray) ? receipt : undefined;
 }
 
 /** `main` is the folder, within `folder`, of the package that was asked for. */
