@@ -2,6 +2,7 @@
 import { once } from "node:events";
 import { createServer } from "node:http";
 import { addToken } from "@mcpyard/http/tokens";
+import { rpc } from "@mcpyard/testing/mcp-requests";
 import { createSandbox } from "@mcpyard/testing/sandbox";
 import { startOnHttp } from "@mcpyard/testing/serving";
 import { startIssuer } from "@mcpyard/testing/team-issuer";
@@ -10,7 +11,7 @@ import { load } from "../lib/http-load.mjs";
 import { median, report } from "../lib/measure.mjs";
 
 const PUBLIC_URL = "http://127.0.0.1/mcp";
-const ROUNDS = 9;
+const WARM_UP = 4;
 const box = createSandbox();
 const issuer = await startIssuer();
 const collector = createServer((request, response) => request.resume().on("end", () => response.end()));
@@ -19,57 +20,50 @@ await once(collector.listen(0, "127.0.0.1"), "listening");
 const bearing = (token) => ({ authorization: `Bearer ${token}` });
 const calls = [{ params: { name: "s__echo", arguments: { text: "marker" } } }];
 
-/** Each round gives a share of the first contender's rate in that same round, so that a noisy moment counts once. */
-async function compare(title, contenders, rounds) {
-  const rates = Object.keys(contenders).map(() => []);
-  for (let round = 0; round <= rounds; round++) {
-    for (const [at, [{ url }, headers]] of Object.values(contenders).entries()) {
-      const { perSecond } = await load(url, { era: "modern", calls, expect: "marker", headers, seconds: 1 });
-      if (round > 0) rates[at].push(perSecond);
-    }
-  }
-  const rows = Object.keys(contenders).map((name, at) => ({
-    "": name,
-    "calls a second": median(rates[at]),
-    "% of the first": 100 * median(rates[at].map((rate, round) => rate / rates[0][round])),
-  }));
-  report(title, rows);
+/** A contender and the open gateway are loaded at the same time, so that a noisy moment slows both alike. */
+async function shareOf(open, { url }, headers, rounds) {
+  const rate = async (target, given) =>
+    (await load(target, { era: "modern", calls, expect: "marker", headers: given, seconds: 1 })).perSecond;
+  await Promise.all(
+    [open.url, url].map((target) => rpc(target, "modern", "tools/call", calls[0].params, { headers })),
+  );
+  const pairs = [];
+  for (let round = 0; round < WARM_UP + rounds; round++)
+    pairs.push(await Promise.all([rate(open.url), rate(url, headers)]));
+  const kept = pairs.slice(WARM_UP);
+  return {
+    "calls a second": median(kept.map(([, own]) => own)),
+    "% of an open gateway beside it": 100 * median(kept.map(([theirs, own]) => own / theirs)),
+  };
 }
 
 try {
   const callers = { "intern-*": { policy: { s: { tools: { "crash*": "deny" } } } } };
   box.write(box.userConfig, { mcpServers: { s: stub() }, callers });
   const [named, intern] = [await addToken("ann", box.host), await addToken("intern-1", box.host)];
-  const start = (flags, env) => startOnHttp(box, ["gateway", ...flags], { env });
-  const open = await start(["--no-auth"]);
-  const guarded = await start([
-    "--named-tokens",
-    "--oauth-issuer",
-    issuer.issuer,
-    "--public-url",
-    PUBLIC_URL,
-  ]);
-  const scraped = await start(["--no-auth"], {
-    OTEL_METRICS_EXPORTER: "prometheus",
-    OTEL_EXPORTER_PROMETHEUS_PORT: "0",
-  });
-  const traced = await start(["--no-auth"], {
+  const signed = await issuer.tokenOf("robot", PUBLIC_URL);
+  const oauth = ["--oauth-issuer", issuer.issuer, "--public-url", PUBLIC_URL];
+  const metrics = { OTEL_METRICS_EXPORTER: "prometheus", OTEL_EXPORTER_PROMETHEUS_PORT: "0" };
+  const traces = {
     OTEL_EXPORTER_OTLP_TRACES_ENDPOINT: `http://127.0.0.1:${collector.address().port}/v1/traces`,
-  });
-  // The guarded one gets three times the calls below, and must not be the only one that is warm.
-  for (const server of [open, scraped, traced])
-    await load(server.url, { era: "modern", calls, expect: "marker", seconds: 3 });
-  await compare(
-    "Tokens: a gateway on HTTP to a stdio server, 32 connections",
-    {
-      "no token": [open],
-      "a named token": [guarded, bearing(named)],
-      "an access token (RS256)": [guarded, bearing(await issuer.tokenOf("robot", PUBLIC_URL))],
-      "a named token with rules": [guarded, bearing(intern)],
-    },
-    ROUNDS,
-  );
-  await compare("Telemetry", { none: [open], metrics: [scraped], "every call traced": [traced] }, 3);
+  };
+  const rows = [];
+  for (const [name, rounds, flags, headers, env] of [
+    ["no token, as a control", 5, ["--no-auth"]],
+    ["a named token", 9, ["--named-tokens"], bearing(named)],
+    ["an access token (RS256)", 9, oauth, bearing(signed)],
+    ["a named token with rules", 5, ["--named-tokens"], bearing(intern)],
+    ["metrics", 5, ["--no-auth"], undefined, metrics],
+    ["every call traced", 3, ["--no-auth"], undefined, traces],
+  ]) {
+    const pair = await Promise.all([
+      startOnHttp(box, ["gateway", "--no-auth"]),
+      startOnHttp(box, ["gateway", ...flags], { env }),
+    ]);
+    rows.push({ with: name, ...(await shareOf(...pair, headers, rounds)) });
+    await Promise.all(pair.map(({ child, done }) => child.kill() && done));
+  }
+  report("A gateway on HTTP to a stdio server, 32 connections", rows);
 } finally {
   await Promise.all([box.dispose(), issuer.close()]);
   collector.close().closeAllConnections();

@@ -31,14 +31,17 @@ export interface Admitted extends Identity {
 }
 
 const byIdentity = new WeakMap<Identity, Admitted>();
-const byRequest = new WeakMap<Request, Admitted>();
+/** Kept on the request, since a weak map that gains a key for every call makes each collection slower. */
+const SENDER = Symbol("sender");
+
+type Marked = Request & { [SENDER]?: Admitted };
 
 /** Notes who has sent the request. False for anything that names nobody, which a slip in a host must not let in. */
-export function admit(request: Request, given: Identity | string | undefined): boolean {
+export function admit(request: Marked, given: Identity | string | undefined): boolean {
   const identity = typeof given === "string" ? { name: given } : given;
   if (typeof identity?.name !== "string" || identity.name === "" || identity.revoked?.aborted) return false;
   if (identity.expiresAt !== undefined && !(identity.expiresAt > Date.now())) return false;
-  byRequest.set(request, byIdentity.get(identity) ?? describe(identity));
+  request[SENDER] = byIdentity.get(identity) ?? describe(identity);
   return true;
 }
 
@@ -58,8 +61,8 @@ function describe(identity: Identity): Admitted {
   return admitted;
 }
 
-export function senderOf(request: Request): Admitted | undefined {
-  return byRequest.get(request);
+export function senderOf(request: Marked): Admitted | undefined {
+  return request[SENDER];
 }
 
 const MAX_TIMER_MS = 2 ** 31 - 1;

@@ -1,10 +1,9 @@
 // MCP Apps: a tool names a `ui://` page, and that page, shown by the client, calls its server's tools.
-import type { Caller, Connection } from "@mcpyard/client";
+import { type Caller, type Connection, isVisibleTo } from "@mcpyard/client";
 import { isRecord, printable, YardError } from "@mcpyard/core";
 import type { ClientCapabilities, Tool } from "@modelcontextprotocol/server";
 
 export const APPS = "io.modelcontextprotocol/ui";
-export const APPS_OFFER = { [APPS]: { mimeTypes: ["text/html;profile=mcp-app"] } };
 
 /** Where the page's address stood before the extension was finished. Servers still give both. */
 const OLDER_KEY = "ui/resourceUri";
@@ -12,11 +11,6 @@ const OLDER_KEY = "ui/resourceUri";
 export const showsApps = ({ extensions }: ClientCapabilities) => extensions?.[APPS] !== undefined;
 
 const uiOf = ({ _meta }: Tool) => (isRecord(_meta?.ui) ? _meta.ui : undefined);
-
-export function isVisibleTo(user: "model" | "app", tool: Tool): boolean {
-  const visibility = uiOf(tool)?.visibility;
-  return !Array.isArray(visibility) || visibility.includes(user);
-}
 
 export function pageOfTool(tool: Tool): string | undefined {
   const uri = uiOf(tool)?.resourceUri ?? tool._meta?.[OLDER_KEY];

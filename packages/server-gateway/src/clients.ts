@@ -1,7 +1,12 @@
-import { type Caller, type CallOptions, OWN_CAPABILITIES, type RelayedClient } from "@mcpyard/client";
+import {
+  type Caller,
+  type CallOptions,
+  EVERY_CAPABILITY,
+  OWN_CAPABILITIES,
+  type RelayedClient,
+} from "@mcpyard/client";
 import { ANY_FIELDS, type Call, canElicit, type InputRequest } from "@mcpyard/server-kit";
 import type { ClientCapabilities, Notification, Server } from "@modelcontextprotocol/server";
-import { APPS_OFFER } from "./apps.js";
 import { askerOf, callerOf, lineTo } from "./caller.js";
 import { noticesFor } from "./notices.js";
 
@@ -10,7 +15,7 @@ const NO_TIMEOUT_MS = 2 ** 31 - 1;
 
 /** An older server is offered one set of capabilities for life, so with many clients it is all that any may have. */
 const EVERYONE: RelayedClient = {
-  capabilities: { ...OWN_CAPABILITIES, sampling: {}, extensions: APPS_OFFER },
+  capabilities: EVERY_CAPABILITY,
   isShared: true,
   canAnswer: () => false,
   answer: async () => ({}),

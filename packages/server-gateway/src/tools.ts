@@ -1,10 +1,10 @@
 import { type AgentTool, createAgentTools } from "@mcpyard/agent-tools";
-import type { Caller, CallOptions, Yard, YardTool } from "@mcpyard/client";
+import { type Caller, type CallOptions, isVisibleTo, type Yard, type YardTool } from "@mcpyard/client";
 import { errorCode, errorMessage, explainError, printable, YardError } from "@mcpyard/core";
 import { legalName } from "@mcpyard/core/names";
 import { type Call, errorResult, type ToolSource } from "@mcpyard/server-kit";
 import type { CallToolRequest, CallToolResult, Tool } from "@modelcontextprotocol/server";
-import { isVisibleTo, pageOfTool, showsApps, type Views, withPage } from "./apps.js";
+import { pageOfTool, showsApps, type Views, withPage } from "./apps.js";
 import type { GatewayOptions } from "./options.js";
 import { pageOf } from "./page.js";
 import { asProtocolError, refusalOf, relayed } from "./relay.js";

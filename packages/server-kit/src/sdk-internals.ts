@@ -37,7 +37,13 @@ export function directDispatch(server: Server): Dispatch | undefined {
   // The SDK adds these keys to a copy, which makes Node 20 build new hidden classes for every request.
   internals.buildContext = ({ sessionId, http, mcpReq }, extra) => {
     const withKeys = { log: undefined, elicitInput: undefined, requestSampling: undefined, ...mcpReq };
-    return buildContext({ sessionId, http, mcpReq: withKeys }, extra);
+    const httpWithKeys = http && {
+      req: undefined,
+      closeSSE: undefined,
+      closeStandaloneSSE: undefined,
+      authInfo: http.authInfo,
+    };
+    return buildContext({ sessionId, http: httpWithKeys, mcpReq: withKeys }, extra);
   };
   return internals._onrequest.bind(server);
 }

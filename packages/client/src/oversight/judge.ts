@@ -47,7 +47,7 @@ export class Judge {
   readonly #showsNothing: boolean;
   readonly #callerLayers: readonly PolicyLayer[];
   readonly #withLayers: (layers: readonly PolicyLayer[]) => Judge;
-  readonly #byCaller = new Map<string, Judge>();
+  readonly #byCaller = new Map<string, { kind: Caller["kind"]; judge: Judge }>();
   /** Callers with the same layers share a judge, and so its memory of the tools. */
   readonly #byLayers = new Map<string, Judge>();
   readonly #byName = new Map<string, Ruling | undefined>();
@@ -79,16 +79,16 @@ export class Judge {
   /** With that caller's own rules on top. The owner, who has no name and is no guest, has none. */
   forCaller(caller: Caller): Judge {
     if (this.#callerLayers.length === 0 || (caller.name === undefined && !caller.isGuest)) return this;
-    const key = `${caller.kind}:${caller.name ?? ""}`;
-    const known = this.#byCaller.get(key);
-    if (known) return known;
+    const { name = "", kind } = caller;
+    const known = this.#byCaller.get(name);
+    if (known && known.kind === kind) return known.judge;
     if (this.#byCaller.size >= MAX_REMEMBERED)
       for (const map of [this.#byCaller, this.#byLayers]) map.clear();
     const layers = layersOfCaller(this.#callerLayers, caller);
     const group = layers.map((layer) => this.#callerLayers.indexOf(layer)).join();
     const judge = layers.length === 0 ? this : (this.#byLayers.get(group) ?? this.#withLayers(layers));
     this.#byLayers.set(group, judge);
-    this.#byCaller.set(key, judge);
+    this.#byCaller.set(name, { kind, judge });
     return judge;
   }
 

@@ -33,7 +33,8 @@ export function tokenGuard(token: string): Guard {
 
 /** The bearer token that a request presents. */
 export function bearerOf(request: Request): string | undefined {
-  return /^bearer +(.+)$/i.exec(request.headers.get("authorization") ?? "")?.[1];
+  const header = request.headers.get("authorization");
+  return header && /^bearer /i.test(header) ? header.slice(7).trimStart() || undefined : undefined;
 }
 
 /** A header of the request, unless it holds the token that let it in. */

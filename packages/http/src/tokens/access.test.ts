@@ -68,6 +68,20 @@ test.each([
   expect(response.headers.get("www-authenticate")).toMatch(new RegExp(`"invalid_token".*${reason}`));
 });
 
+test("a signature that was accepted is no use under other claims", async () => {
+  const { status } = endpointOf();
+  const token = await ours.sign(claims);
+  expect(await status(token)).toBe(200);
+  expect(
+    await status(
+      token
+        .split(".")
+        .with(1, encoded({ ...claims, sub: "bob" }))
+        .join("."),
+    ),
+  ).toBe(401);
+});
+
 test("a token that was accepted is refused once it has expired", async () => {
   const { status } = endpointOf();
   await status(await ours.sign(claims));

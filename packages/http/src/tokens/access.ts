@@ -2,7 +2,6 @@ import { type App, errorMessage, type Logger, spellOption, YardError } from "@mc
 import type { Identity } from "../identity.js";
 import { JSON_HEADERS, type Reply, refusal, toResponse, withHeaders } from "../reply.js";
 import type { Fetch, Issuer } from "./issuer.js";
-import { digestOf } from "./store.js";
 import { isSecure, withoutEndSlash } from "./urls.js";
 
 /** Whose access tokens a server accepts. They must be signed JWTs with a subject and an expiry. */
@@ -21,6 +20,7 @@ export interface OAuthOptions {
 
 const WELL_KNOWN = "/.well-known/oauth-protected-resource";
 const MAX_REMEMBERED = 10_000;
+const KEY_LENGTH = 32;
 /** A token is checked again after this, in case the issuer has withdrawn its key. */
 const REMEMBER_MS = 600_000;
 const REDISCOVER_MS = 1_000;
@@ -33,8 +33,8 @@ export class AccessTokens {
   readonly #resource: string;
   readonly #audience: string[];
   readonly #metadataUrl: URL;
-  /** Checking a signature costs more than a whole call. */
-  readonly #remembered = new Map<string, { identity: Identity; until: number }>();
+  /** Checking a signature costs more than a whole call. They go by its end, which nobody can guess. */
+  readonly #remembered = new Map<string, { token: string; identity: Identity; until: number }>();
   #issuer: Promise<Issuer> | undefined;
   #issuerId: string;
   #lastFault: string | undefined;
@@ -59,9 +59,8 @@ export class AccessTokens {
   }
 
   check(token: string): Identity | Promise<Identity | Response> {
-    const digest = digestOf(token);
-    const known = this.#remembered.get(digest);
-    return known && known.until > Date.now() ? known.identity : this.#verify(token, digest);
+    const known = this.#remembered.get(token.slice(-KEY_LENGTH));
+    return known?.token === token && known.until > Date.now() ? known.identity : this.#verify(token);
   }
 
   /** The refusal that starts a client's sign-in. */
@@ -94,8 +93,7 @@ export class AccessTokens {
     return { status: 200, headers: { ...JSON_HEADERS, ...cors }, body };
   }
 
-  async #verify(token: string, digest: string): Promise<Identity | Response> {
-    this.#remembered.delete(digest);
+  async #verify(token: string): Promise<Identity | Response> {
     const invalid = (reason: string) => this.challenge("invalid_token", reason);
     if (token.split(".", 4).length !== 3) return invalid("The token is not a signed JWT");
     let claims: Awaited<ReturnType<Issuer["verify"]>>;
@@ -122,7 +120,8 @@ export class AccessTokens {
     const identity: Identity = Object.freeze({ name, kind: "oauth", expiresAt, scopes });
     const [oldest] = this.#remembered.keys();
     if (oldest && this.#remembered.size >= MAX_REMEMBERED) this.#remembered.delete(oldest);
-    this.#remembered.set(digest, { identity, until: Math.min(expiresAt, Date.now() + REMEMBER_MS) });
+    const until = Math.min(expiresAt, Date.now() + REMEMBER_MS);
+    this.#remembered.set(token.slice(-KEY_LENGTH), { token, identity, until });
     return identity;
   }
 
