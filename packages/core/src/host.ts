@@ -1,11 +1,9 @@
 import { homedir } from "node:os";
 import { isAbsolute, join, resolve } from "node:path";
 import { type App, MCPYARD } from "./app.js";
+import { type Env, mergeEnv } from "./env.js";
 import { YardError } from "./errors.js";
 import { type Logger, silentLogger } from "./logger.js";
-
-/** Environment variables, as in `process.env`. */
-export type Env = Readonly<Record<string, string | undefined>>;
 
 /** The surroundings that a library works in. */
 export interface Host {
@@ -21,7 +19,8 @@ export type HostOptions = Partial<Host>;
 
 /** Fills in the defaults. Throws `OPTION_INVALID` if the app's name cannot name a folder. */
 export function resolveHost(options: HostOptions = {}): Host {
-  const { env = process.env, app = MCPYARD } = options;
+  const { env: given = process.env, app = MCPYARD } = options;
+  const env = process.platform === "win32" && given !== process.env ? mergeEnv(given) : given;
   if (!/^[A-Za-z\d][\w.-]{0,63}$/.test(app.name ?? "")) {
     throw new YardError(
       "OPTION_INVALID",
@@ -91,9 +90,5 @@ const OWN_SECRETS = /^MCPYARD_(TOKEN|CLIENT_SECRET)$/i;
 
 /** What a child process inherits: everything but mcpyard's own secrets. */
 export function inheritedEnv(env: Env): Record<string, string> {
-  return Object.fromEntries(
-    Object.entries(env).filter(
-      (pair): pair is [string, string] => pair[1] !== undefined && !OWN_SECRETS.test(pair[0]),
-    ),
-  );
+  return mergeEnv(Object.fromEntries(Object.entries(env).filter(([name]) => !OWN_SECRETS.test(name))));
 }

@@ -1,5 +1,6 @@
 export { untilAborted } from "./abort.js";
 export { type App, MCPYARD, spellOption } from "./app.js";
+export { type Env, mergeEnv } from "./env.js";
 export { ERROR_CODES, type ErrorCode } from "./error-codes.js";
 export {
   errorCode,
@@ -13,7 +14,6 @@ export { ExactNumber, parseExact, stringifyExact, withPlainNumbers, withSpelling
 export { FileStamps, statOf } from "./file-stamps.js";
 export { sha256 } from "./hash.js";
 export {
-  type Env,
   type Host,
   type HostOptions,
   inheritedEnv,

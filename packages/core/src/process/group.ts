@@ -1,11 +1,12 @@
-import { type ChildProcess, type SpawnOptions, spawnSync } from "node:child_process";
-import { join } from "node:path";
+import type { ChildProcess, SpawnOptions } from "node:child_process";
 import { setTimeout as sleep } from "node:timers/promises";
 import spawn from "cross-spawn";
+import { mergeEnv } from "../env.js";
 import { descendantsOf } from "./descendants.js";
 import { markedWith, newMark } from "./marks.js";
-import { installedFirst } from "./programs.js";
+import { installedFirst, installedFirstInShell } from "./programs.js";
 import { endWithThisProcess } from "./watchdog.js";
+import { killWindowsTree } from "./windows-watchdog.js";
 
 /** How a child process ended. */
 export interface Exit {
@@ -35,7 +36,7 @@ export interface StopOptions {
 /** A child and all that it starts. They end together: on `stop()`, with the child, or with this process. */
 export interface ProcessGroup {
   readonly child: ChildProcess;
-  /** Settles when the child itself has ended or failed to start. Never rejects. */
+  /** Settles when the child itself has ended, failed to start, or outlasted `stop()`. Never rejects. */
   readonly exited: Promise<Exit>;
   /** Closes stdin, then sends SIGTERM, then SIGKILL. Safe to call again. */
   stop(options?: StopOptions): Promise<void>;
@@ -43,6 +44,8 @@ export interface ProcessGroup {
 
 const WINDOWS = process.platform === "win32";
 const SEARCH_AFTER_MS = 10;
+/** A process of another user, or one that is stuck in the kernel, outlasts any kill. */
+const GIVE_UP_MS = 5_000;
 
 /** Starts a program in its own process group. On Windows, shims such as `npx.cmd` are found and quoted. */
 export function spawnGroup(
@@ -51,18 +54,21 @@ export function spawnGroup(
   { endDaemons, ...options }: GroupOptions = {},
 ): ProcessGroup {
   const { mark, env: marking } = endDaemons && !WINDOWS ? newMark() : {};
-  const env = marking ? { ...(options.env ?? process.env), ...marking } : options.env;
-  const child = spawn(installedFirst(command, env), args, {
+  const env = marking || WINDOWS ? mergeEnv(options.env ?? process.env, marking) : options.env;
+  const startedAt = Date.now();
+  const child = spawn((options.shell ? installedFirstInShell : installedFirst)(command, env), args, {
     windowsHide: true,
     ...options,
     env,
     detached: !WINDOWS,
   });
   const { pid } = child;
-  const release = pid && !WINDOWS ? endWithThisProcess(pid, mark) : undefined;
+  const release = pid ? endWithThisProcess(pid, WINDOWS ? startedAt : mark) : undefined;
   // A child that exits early breaks the pipe; `exited` tells that story.
   child.stdin?.on("error", () => {});
+  let settle!: (exit: Exit) => void;
   const exited = new Promise<Exit>((resolve) => {
+    settle = resolve;
     child.on("error", (error) => resolve({ code: null, signal: null, error }));
     child.once("exit", (code, signal) => resolve({ code, signal }));
   });
@@ -75,9 +81,14 @@ export function spawnGroup(
     child.stdin?.end();
     await Promise.race([exited, sleep(graceMs, undefined, { ref: false })]);
     if (!WINDOWS) await terminate([-pid, ...withGroups(strays)], killAfterMs);
-    else if (running()) killWindowsTree(pid);
+    else if (running()) await killWindowsTree(child, startedAt);
     if (mark) await endMarked(mark, killAfterMs);
+    const giveUp = setTimeout(() => {
+      child.unref();
+      settle({ code: null, signal: "SIGKILL" });
+    }, GIVE_UP_MS);
     await exited;
+    clearTimeout(giveUp);
     release?.();
   }
 
@@ -97,11 +108,6 @@ async function endMarked(mark: string, killAfterMs: number): Promise<void> {
   await terminate(withGroups(daemons.flatMap((pid) => [pid, ...descendantsOf(pid)])), killAfterMs);
   // They may have started others meanwhile.
   await terminate(withGroups(await markedWith(mark)), 0);
-}
-
-function killWindowsTree(pid: number): void {
-  const taskkill = join(process.env.SystemRoot ?? "C:\\Windows", "System32", "taskkill.exe");
-  spawnSync(taskkill, ["/pid", `${pid}`, "/T", "/F"], { windowsHide: true });
 }
 
 async function terminate(targets: number[], killAfterMs: number): Promise<void> {

@@ -1,6 +1,7 @@
-import { spawn } from "node:child_process";
+import { type ChildProcess, spawn } from "node:child_process";
 import type { Socket } from "node:net";
 import { MARKED, shellOptions } from "./marks.js";
+import { spawnWindowsWatchdog } from "./windows-watchdog.js";
 
 // No handler runs in a process that gets SIGKILL, so a small shell outlives us. Each line that it
 // reads lists the running groups, as ID or ID:MARK; when the pipe closes, it ends them and their descendants.
@@ -18,9 +19,12 @@ for pid in $doomed $(strays); do kill -s KILL -- "-$pid" "$pid"; done
 const groups = new Set<string>();
 let pipe: Socket | undefined;
 
-/** Ends a process group when this process ends, however that happens. Returns how to cancel that. */
-export function endWithThisProcess(pid: number, mark?: string): () => void {
-  const group = mark ? `${pid}:${mark}` : `${pid}`;
+/**
+ * Ends a process group when this process ends, however that happens. Returns how to cancel that.
+ * `tag` is its mark, or on Windows the time of its start.
+ */
+export function endWithThisProcess(pid: number, tag?: string | number): () => void {
+  const group = tag ? `${pid}:${tag}` : `${pid}`;
   groups.add(group);
   report();
   return () => {
@@ -36,15 +40,19 @@ function report(): void {
   pipe = undefined;
 }
 
-function startWatchdog(): Socket | undefined {
-  const watchdog = spawn("/bin/sh", ["-c", SCRIPT, "mcpyard-watchdog"], {
+function spawnShellWatchdog(): ChildProcess {
+  return spawn("/bin/sh", ["-c", SCRIPT, "mcpyard-watchdog"], {
     ...shellOptions(),
     detached: true,
     stdio: ["pipe", "ignore", "ignore"],
   });
+}
+
+function startWatchdog(): Socket | undefined {
+  const watchdog = process.platform === "win32" ? spawnWindowsWatchdog() : spawnShellWatchdog();
   // Without a watchdog, `stop()` still ends every group.
-  watchdog.on("error", () => {}).unref();
-  const stdin = (watchdog.stdin as Socket | undefined)?.on("error", () => {});
+  watchdog?.on("error", () => {}).unref();
+  const stdin = (watchdog?.stdin as Socket | undefined)?.on("error", () => {});
   // Bun's pipes have no `unref`, and keep no process alive.
   stdin?.unref?.();
   return stdin;

@@ -1,4 +1,4 @@
-import type { Env } from "../host.js";
+import type { Env } from "../env.js";
 import { MASK, maskText } from "./mask.js";
 import { isSecretName } from "./names.js";
 import { replaceSecrets, type SecretHandler } from "./patterns.js";
