@@ -134,7 +134,7 @@ test("--mcp-config goes before or after the command", async () => {
 
 test.each([
   [["lsit"], 2, "Did you mean list?"],
-  [["add", "a", "npx", "-y"], 2, "go after --"],
+  [["add", "a", "-y", "npx"], 2, "go after --"],
   [["add", "a", "-e", "NOPE", "--", "x"], 2, "KEY=VALUE"],
   [["get", "gihtub"], 1, 'Did you mean "github"?'],
   [["list", "--mcp-config", "missing.json"], 1, "no such file"],

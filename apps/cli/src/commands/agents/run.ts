@@ -10,6 +10,7 @@ import {
 import type { Command } from "commander";
 import type { Cli } from "../../cli.js";
 import { addExamples, usageError } from "../../command.js";
+import { restoreDashes } from "../../lost-dashes.js";
 import { print, printJson } from "../../terminal/output.js";
 import { hostServers, launchOptions } from "./launch-options.js";
 
@@ -44,6 +45,10 @@ export function define(command: Command, cli: Cli): void {
       for (const warning of description.warnings) cli.logger.warn(warning);
       (json ? printJson : printPlan)(description);
     });
+  restoreDashes(command, (_, roles) => {
+    const unknown = roles.indexOf("unknown");
+    return unknown !== -1 && roles.slice(0, unknown).includes("operand") ? unknown : undefined;
+  });
   addExamples(command, "run claude", "run codex -- exec 'Summarise this repository'", "run review --dry-run");
 }
 

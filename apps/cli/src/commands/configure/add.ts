@@ -1,6 +1,7 @@
 import { type Command, Option } from "commander";
 import type { Cli } from "../../cli.js";
 import { addExamples, collect, usageError, wholeNumber } from "../../command.js";
+import { type Role, restoreDashes } from "../../lost-dashes.js";
 import { type AddFlags, addAddingOptions, saveEntry } from "./adding.js";
 
 interface Flags extends AddFlags {
@@ -79,12 +80,34 @@ export function define(command: Command, cli: Cli): void {
       );
     });
   addAddingOptions(command);
+  restoreDashes(command, (words, roles) => commandStart(words, roles, cli));
   addExamples(
     command,
     "add fs -- npx -y @modelcontextprotocol/server-filesystem /tmp",
     "add notion https://mcp.notion.com/mcp",
     "add -s project github https://api.githubcopilot.com/mcp/ -H 'Authorization: Bearer ${GITHUB_TOKEN}'",
     "add -s user db -e LOG_LEVEL=debug -- ./db-server --read-only",
+  );
+}
+
+/** Where the server's command begins in a line without `--`, if the options after it are its own. */
+function commandStart(words: string[], roles: Role[], { logger }: Cli): number | undefined {
+  const [, start] = words.flatMap((word, at) =>
+    roles[at] === "operand" && !ASSIGNMENT.test(word) ? at : [],
+  );
+  if (start === undefined || URL_START.test(words[start] as string)) return undefined;
+  const ours = words.find((_, at) => at > start && roles[at] === "option")?.match(/^--[\w-]+|^-./)?.[0];
+  if (roles.includes("unknown", start)) {
+    if (ours === "-s" || ours === "--scope")
+      logger.warn(
+        `${ours} stands after the command, so it is passed to the server. Ours goes before the name.`,
+      );
+    return start;
+  }
+  if (!ours || ours === "-h" || ours === "--help" || process.platform !== "win32") return undefined;
+  throw usageError(
+    `${ours} could be for mcpyard or for the server`,
+    "Put mcpyard's options before the name, and write '--' in quotes before the command: PowerShell removes a bare one.",
   );
 }
 
