@@ -7,6 +7,8 @@ import type { Backend } from "./backend.js";
 
 const POLL_MS = 10;
 const MAX_NOTICE_MS = 5_000;
+/** Connections may never stop coming, and the calls that run need the rest of the time. */
+const MAX_ACCEPTING_MS = 500;
 /** Closing an idle connection just as a balancer writes to it fails that call. After this long, it has none to send. */
 const QUIET_MS = 250;
 
@@ -39,7 +41,8 @@ export class Traffic {
         // also accepts only one connection in each turn, and closing the port resets any that still wait.
         await turn();
         const mayBeMore = accepted !== before;
-        if (since(began) >= (mayBeMore ? timeoutMs : untilMs) || !(mayBeMore || holds())) return;
+        const limitMs = mayBeMore ? Math.min(untilMs + MAX_ACCEPTING_MS, timeoutMs) : untilMs;
+        if (since(began) >= limitMs || !(mayBeMore || holds())) return;
         if (!mayBeMore) await sleep(POLL_MS);
       }
     }
