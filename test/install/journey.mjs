@@ -3,6 +3,7 @@
 import { openYard } from "@mcpyard/client";
 import { signIn } from "@mcpyard/client/auth";
 import { modelTools, toModelResult } from "@mcpyard/client/models";
+import { listShared } from "@mcpyard/client/sharing";
 import { serveHttp } from "@mcpyard/http";
 import { saveServer } from "@mcpyard/manage";
 import { planBundle } from "@mcpyard/mcpb";
@@ -27,7 +28,8 @@ async function main(corpUrl, endpointUrl) {
   await saveServer("corp", { url: corpUrl }, { app, scope: "user" });
   await (await planBundle("demo.mcpb", { app, scope: "user" })).install();
 
-  const yard = await openYard({ app });
+  const installs = [];
+  const yard = await openYard({ app, onInstall: ({ phase }) => installs.push(phase) });
   const onPrompt = async ({ url }) => void (await (await fetch(url)).text());
   await signIn(yard.connection("corp").server, { app, openBrowser: false, onPrompt });
   const listed = await modelTools(yard, { onError: (error) => console.error(error) });
@@ -41,6 +43,10 @@ async function main(corpUrl, endpointUrl) {
     passthrough: await call("passthrough__ask", { q: 1 }),
     refused: await call("passthrough__ask", {}),
     signedIn: await call("corp__hello", {}),
+    shared: await call("shared__pid", {}),
+    sharedBy: (await listShared({ app })).map(({ pid }) => `${pid}`),
+    npx: await call("tiny__built", {}),
+    install: installs.at(-1),
     pid: await call("stub__pid", {}),
   };
   console.log(JSON.stringify(answers));

@@ -2,12 +2,14 @@
 import { mkdirSync, readFileSync, realpathSync, writeFileSync } from "node:fs";
 import { createServer } from "node:http";
 import { join } from "node:path";
+import { stopShared } from "@mcpyard/client/sharing";
 import { installTools, isRunning, repoRoot, sandbox, startProcess } from "@mcpyard/testing";
 import { manifestOf as bundleManifest, bundleOf } from "@mcpyard/testing/bundles";
 import { oauthMock } from "@mcpyard/testing/oauth-setup";
 import { skillText } from "@mcpyard/testing/serving";
 import { listenForTest } from "@mcpyard/testing/yards";
 import { beforeAll, expect, onTestFinished, test } from "vitest";
+import { mockRegistry } from "../drills/fixtures/registry.mjs";
 import { scratchFolder, tool } from "./checkout.mjs";
 import { closureOf, entryPoints, manifestOf, names } from "./packages.mjs";
 
@@ -152,7 +154,13 @@ const RUNTIMES = {
 async function runJourney(runtime, env = {}) {
   const box = sandbox();
   const stub = join(repoRoot, "test/support/stub-server.mjs");
+  const registry = await mockRegistry(box);
+  registry.publish("1.0.0", "Says how it was built", undefined, { files: { built: "installed" } });
+  box.write("~/.npmrc", `registry=${registry.url}\nupdate-notifier=false\n`);
+  onTestFinished(() => stopShared({}, { ...box.host, app: { name: "acme", version: "1.0.0" } }));
   const mcpServers = {
+    tiny: { command: "npx", args: ["-y", `${registry.name}@1.0.0`] },
+    shared: { command: "node", args: [stub] },
     everything: { command: join(repoRoot, "node_modules/.bin/mcp-server-everything") },
     stub: {
       command: "node",
@@ -160,7 +168,10 @@ async function runJourney(runtime, env = {}) {
       envFile: box.write(".env", "FROM_FILE=read"),
     },
   };
-  box.write("~/.config/acme/config.json", `// A comment\n${JSON.stringify({ mcpServers })}`);
+  box.write(
+    "~/.config/acme/config.json",
+    `// A comment\n${JSON.stringify({ mcpServers, policy: { shared: { share: true } } })}`,
+  );
   box.write("skills/review/SKILL.md", skillText("review"));
   const manifest = bundleManifest({ launch: { args: ["${__dirname}/stub.mjs"] } });
   box.write("demo.mcpb", await bundleOf(manifest, [["stub.mjs", readFileSync(stub)]]));
@@ -190,6 +201,10 @@ test.each(Object.keys(RUNTIMES))(
       passthrough: "decided",
       refused: expect.stringMatching(/^Error: .*\bq\b/s),
       signedIn: expect.stringContaining("hello"),
+      shared: expect.stringMatching(/^\d+$/),
+      sharedBy: [answers.shared],
+      npx: "installed",
+      install: "finished",
       pid: expect.stringMatching(/^\d+$/),
     });
     expect([code, isRunning(answers.pid)]).toEqual([0, false]);
