@@ -9,6 +9,7 @@ import { readFileSync, rmSync, writeFileSync } from "node:fs";
 import { isBuiltin } from "node:module";
 import { fileURLToPath } from "node:url";
 import { build } from "rolldown";
+import { esmExternalRequirePlugin } from "rolldown/plugins";
 import { licenceNotices } from "./bundle/licences.mjs";
 
 const CLIENT_SDK = "@modelcontextprotocol/client";
@@ -41,18 +42,18 @@ const partOfClientSdk = {
       ? fileURLToPath(new URL("bundle/without-validator.mjs", import.meta.url))
       : null,
 };
-const isInstalled = (id) =>
-  id !== CLIENT_SDK &&
-  id !== `${CLIENT_SDK}/_shims` &&
-  installed.some((name) => `${id}/`.startsWith(`${name}/`));
+// These stay outside, and a joined package's `require` of one becomes an import.
+const leaveInstalled = esmExternalRequirePlugin({
+  external: installed.map((name) => new RegExp(`^${name}${name === CLIENT_SDK ? "/(?!_shims)" : "(/|$)"}`)),
+});
 
 rmSync("dist", { recursive: true, force: true });
 execSync("tsc --emitDeclarationOnly", { stdio: "inherit" });
 const { output } = await build({
   input: Object.fromEntries(entries),
   platform: "neutral",
-  external: (id) => isBuiltin(id) || id.startsWith("#") || isInstalled(id),
-  plugins: [withoutRequire, partOfClientSdk],
+  external: (id) => isBuiltin(id) || id.startsWith("#"),
+  plugins: [withoutRequire, partOfClientSdk, leaveInstalled],
   resolve: { mainFields: ["module", "main"] },
   preserveEntrySignatures: "strict",
   transform: { target: "node20.19" },
@@ -65,5 +66,7 @@ const { output } = await build({
     comments: { legal: true, annotation: true, jsdoc: false },
   },
 });
+const needsRequire = output.find((chunk) => /\b__require\(/.test(chunk.code ?? ""));
+if (needsRequire) throw new Error(`${needsRequire.fileName} calls require(), which ESM does not have`);
 const notices = licenceNotices(output.flatMap((chunk) => chunk.moduleIds ?? []));
 if (notices) writeFileSync("dist/THIRD-PARTY-LICENCES.txt", notices);

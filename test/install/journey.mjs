@@ -9,6 +9,7 @@ import { saveServer } from "@mcpyard/manage";
 import { planBundle } from "@mcpyard/mcpb";
 import { createPassthroughServer } from "@mcpyard/server-passthrough";
 import { createSkillsServer } from "@mcpyard/server-skills";
+import { startTelemetry } from "@mcpyard/telemetry/sdk";
 
 const app = { name: "acme", version: "1.0.0" };
 
@@ -30,6 +31,8 @@ async function main(corpUrl, endpointUrl) {
 
   const installs = [];
   const yard = await openYard({ app, onInstall: ({ phase }) => installs.push(phase) });
+  const telemetry = await startTelemetry();
+  telemetry.observeYard(yard);
   const onPrompt = async ({ url }) => void (await (await fetch(url)).text());
   await signIn(yard.connection("corp").server, { app, openBrowser: false, onPrompt });
   const listed = await modelTools(yard, { onError: (error) => console.error(error) });
@@ -52,7 +55,7 @@ async function main(corpUrl, endpointUrl) {
   console.log(JSON.stringify(answers));
   if (process.env.DIE) process.kill(process.pid, "SIGKILL");
   await yard.close();
-  for (const open of [...listeners, ...Object.values(servers)]) await open.close();
+  for (const open of [...listeners, ...Object.values(servers), telemetry]) await open.close();
 }
 
 main(...process.argv.slice(2));

@@ -175,24 +175,36 @@ async function runJourney(runtime, env = {}) {
   box.write("skills/review/SKILL.md", skillText("review"));
   const manifest = bundleManifest({ launch: { args: ["${__dirname}/stub.mjs"] } });
   box.write("demo.mcpb", await bundleOf(manifest, [["stub.mjs", readFileSync(stub)]]));
-  const endpoint = await listenForTest(createServer((_, response) => response.end("decided")));
+  const paths = [];
+  const endpoint = await listenForTest(
+    createServer(({ url }, response) => {
+      paths.push(url);
+      response.end(url === "/" ? "decided" : "");
+    }),
+  );
 
   const [command, ...args] = await RUNTIMES[runtime](box);
   const { child, done } = startProcess(command, [...args, (await oauthMock()).url, endpoint], {
     cwd: box.cwd,
-    env: { ...box.env, DENO_NO_UPDATE_CHECK: "1", DO_NOT_TRACK: "1", ...env },
+    env: {
+      ...box.env,
+      DENO_NO_UPDATE_CHECK: "1",
+      DO_NOT_TRACK: "1",
+      OTEL_EXPORTER_OTLP_ENDPOINT: endpoint,
+      ...env,
+    },
     timeout: 60_000,
   });
   onTestFinished(() => void child.kill());
   const { stdout, ...ending } = await done;
   expect(ending.stderr).toBe("");
-  return { ...ending, answers: JSON.parse(stdout) };
+  return { ...ending, paths, answers: JSON.parse(stdout) };
 }
 
 test.each(Object.keys(RUNTIMES))(
   "a host serves, signs in, installs and calls on %s, and then ends",
   async (runtime) => {
-    const { code, answers } = await runJourney(runtime);
+    const { code, paths, answers } = await runJourney(runtime);
     expect(answers).toEqual({
       stdio: "The sum of 2 and 3 is 5.",
       envFile: "read",
@@ -207,6 +219,7 @@ test.each(Object.keys(RUNTIMES))(
       install: "finished",
       pid: expect.stringMatching(/^\d+$/),
     });
+    expect(paths).toContain("/v1/traces");
     expect([code, isRunning(answers.pid)]).toEqual([0, false]);
   },
 );

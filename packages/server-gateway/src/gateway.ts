@@ -11,6 +11,7 @@ import type { GatewayOptions } from "./options.js";
 
 const LISTING_WAIT_MS = 10_000;
 
+/** One server for all of a yard's servers. */
 export interface Gateway extends YardServer {
   /** The connections behind it. Closing the gateway closes them. */
   readonly yard: Yard;

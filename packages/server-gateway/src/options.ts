@@ -7,6 +7,7 @@ type Inherited = Omit<
   "only" | "namePrefix" | "maxNameLength" | "checkServer" | "onElicit" | "watch" | "ask" | "clientOf"
 >;
 
+/** Which servers a gateway serves, and how. */
 export interface GatewayOptions extends Inherited, Omit<AgentToolOptions, "ask" | "isSearched"> {
   /** Serves only these servers. Default: every approved one. */
   only?: readonly string[];

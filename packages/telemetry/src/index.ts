@@ -7,4 +7,6 @@
  *
  * @module
  */
+
+export * from "./reexports.js";
 export { createTelemetry, type Telemetry, type TelemetryOptions } from "./telemetry.js";
