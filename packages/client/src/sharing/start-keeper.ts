@@ -8,10 +8,13 @@ import { filesIn, keeperPrefix, sharingFolder } from "./place.js";
 
 const START_MS = 30_000;
 
+/** As `node -` does. Deno would take that for a module, which has no `require`. */
+const RUN_STDIN = 'require("node:stream/consumers").text(process.stdin).then((source) => eval(source))';
+
 /** Starts the keeper and exits, so that it descends from no caller: an agent ends all below its servers. */
 const GO_BETWEEN = `
 const options = { detached: true, windowsHide: true, stdio: ["pipe", "inherit", "ignore"] };
-const keeper = require("node:child_process").spawn(process.execPath, ["-", ...process.argv.slice(1)], options);
+const keeper = require("node:child_process").spawn(process.execPath, ["-e", ${JSON.stringify(RUN_STDIN)}, ...process.argv.slice(-3)], options);
 keeper.unref();
 process.stdin.pipe(keeper.stdin);`;
 

@@ -53,6 +53,6 @@ async function main([prefix = "", version = "", app = ""]: string[]): Promise<vo
   }
 }
 
-main(process.argv.slice(2))
+main(process.argv.slice(-3))
   .then(() => "", errorMessage)
   .then((complaint) => quietly(() => writeSync(1, `${complaint}\n`)));
