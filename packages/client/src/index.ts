@@ -1,9 +1,8 @@
 export { type Ask, type AskOptions, askPerson, type Consent, type PermissionRequest } from "./calls/ask.js";
 export type { Caller, Step, ToolCall } from "./calls/call.js";
 export type { Catalogue, ListKind, Lists, ToolChanges, ToolNote } from "./catalogue/catalogue.js";
-export { timeLeft } from "./catalogue/catalogue.js";
+export { isVisibleTo, timeLeft } from "./catalogue/catalogue.js";
 export type { YardPrompt, YardResource, YardResourceTemplate, YardTool } from "./catalogue/directory.js";
-export { isVisibleTo } from "./catalogue/visibility.js";
 export type { Connection, ConnectionEvents } from "./connection.js";
 export type { ListOptions } from "./discovery.js";
 export { ServerError } from "./errors.js";

@@ -1,3 +1,4 @@
+import { isRecord } from "@mcpyard/core";
 import type {
   Prompt,
   Resource,
@@ -68,4 +69,10 @@ export function diffTools(before: readonly Tool[] = [], after: readonly Tool[] =
     changed: [...current.keys()].filter((name) => old.has(name) && old.get(name) !== current.get(name)),
     removed: [...old.keys()].filter((name) => !current.has(name)),
   };
+}
+
+/** An MCP App may keep a tool for its own view, or for the model. */
+export function isVisibleTo(user: "model" | "app", { _meta }: Tool): boolean {
+  const visibility = isRecord(_meta?.ui) ? _meta.ui.visibility : undefined;
+  return !Array.isArray(visibility) || visibility.includes(user);
 }

@@ -1,6 +1,6 @@
 import { explainError, isRecord } from "@mcpyard/core";
 import type { CallToolResult, Tool } from "@modelcontextprotocol/client";
-import { isVisibleTo } from "../catalogue/visibility.js";
+import { isVisibleTo } from "../catalogue/catalogue.js";
 import type { ListOptions } from "../discovery.js";
 import type { CallOptions } from "../options.js";
 import type { Yard } from "../yard.js";
