@@ -1,6 +1,6 @@
 import { readFileSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
-import { cliPath, isRunning, repoRoot, sandbox } from "@mcpyard/testing";
+import { cliPath, isRunning, repoRoot, sandbox, startProcess } from "@mcpyard/testing";
 import { connectClient } from "@mcpyard/testing/mcp-clients";
 import { oauthMock } from "@mcpyard/testing/oauth-setup";
 import { startsOf, tinyServer } from "@mcpyard/testing/tiny-server";
@@ -26,7 +26,7 @@ async function expectRestored(terminal) {
 const recordingModes = (command) =>
   `(stty -g > modes-before; ${command}; code=$?; stty -g > modes-after; exit $code)`;
 
-test("bare mcpyard opens the panel, which looks as the docs show it", async () => {
+test("bare mcpyard opens the panel, with its review, tools and stderr", async () => {
   const box = sandbox();
   for (const name of ["everything", "filesystem"])
     box.write(`~/bin/mcp-server-${name}`, `#!/bin/sh\nexec node '${published(name)}' "$@"\n`, {
@@ -45,18 +45,26 @@ test("bare mcpyard opens the panel, which looks as the docs show it", async () =
     mcpServers: { corp: { type: "sse", url: "https://mcp.corp.example/sse", headers } },
   });
 
-  const page = readFileSync(join(repoRoot, "docs/panel.md"), "utf8");
-  const captures = Array.from(page.matchAll(/^```text\n(.*?)^```$/gms), ([, capture]) => capture);
   const terminal = await openTerminal(box, { rows: 18 });
-  const screen = async () => (await terminal.screen()).replaceAll(box.cwd, "/src/app");
-  await terminal.run("mcpyard");
-  await expect.poll(screen).toBe(captures[0]);
-  await terminal.press("a");
-  await expect.poll(screen).toBe(captures[1]);
-  await terminal.press("n Down Down Enter Down");
-  await expect.poll(screen).toBe(captures[2]);
+  await terminal.run(
+    "mcpyard",
+    /1 to sign in · 1 failed.*❯ corp.*16 tools.*14 tools.*State +It comes from this project/s,
+  );
+  await terminal.press(
+    "a",
+    /^Review {2}corp\n.*Sends +CORP_TOKEN to https:\/\/mcp\.corp\.example\n.*y Approve/s,
+  );
+  await terminal.press(
+    "n Down Down Enter Down",
+    /❯ read_text_file +allow.*read_text_file\(path, tail\?, head\?\)/s,
+  );
   await terminal.press("Enter", /fs › read_text_file.*path {2}string · required/s);
   await terminal.press("q q Down i", /Stderr\n(.*\n)*.*None of the specified directories/);
+});
+
+test("the manual's picture is what `npm run picture` makes", async () => {
+  const made = await startProcess(process.execPath, ["scripts/panel-picture.mjs"], { cwd: repoRoot }).done;
+  expect(made.stdout, made.stderr).toBe(readFileSync(join(repoRoot, "docs/panel.svg"), "utf8"));
 });
 
 test("it follows the size of the window", async () => {
