@@ -89,15 +89,7 @@ const IN_TREE: Record<Exclude<InTreeKind, "gateway">, Describe> = {
       ...started(passthroughDescription, { toolsFile: file("passthrough-tools.json", json) }),
       tools: { readOnly: [], other: tools.map(({ name }) => name) },
       variables: [...json.matchAll(/\$\{(?:env:)?(\w+)/g)].map(([, name]) => name as string),
-      async create(options) {
-        const { createPassthroughServer, parseTools } = await import("@mcpyard/server-passthrough");
-        const fetch = (await import("@mcpyard/client")).proxyAwareFetch(options);
-        return createPassthroughServer({
-          ...options,
-          fetch,
-          tools: parseTools(json, "mcp.passthrough.tools"),
-        });
-      },
+      create: async (options) => (await import("./passthrough.js")).createPassthrough(json, options),
     };
   },
 

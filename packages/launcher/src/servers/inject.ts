@@ -3,7 +3,7 @@ import type { InjectedServer } from "../adapters/adapter.js";
 import { type KnownTools, type NamedServer, servedNames, toolsOf, wishesOf } from "./allow.js";
 import type { Hosted, OwnServer, Planning } from "./context.js";
 import type { DirectServer } from "./direct.js";
-import { knownTools } from "./known-tools.js";
+
 import { agentEntry, entrySettings, forwardedVariables, ownDefinition } from "./own-entry.js";
 
 /** A server in a plan. The `entry` of one of ours starts it as a process of its own, which `hosted` can spare. */
@@ -32,7 +32,8 @@ export async function injectServers(
     if (!servers.some((server) => wishesOf(pattern, server).length > 0))
       planning.warn(`allowTools: "${pattern}" names no server. It takes MCP tools, as <server>__<tool>`);
   }
-  const known: KnownTools = allowTools.length > 0 ? await knownTools(planning) : new Map();
+  const known: KnownTools =
+    allowTools.length > 0 ? await (await import("./known-tools.js")).knownTools(planning) : new Map();
   const usual = forwardedVariables(planning);
   return servers.map((server) => {
     const tools = {
