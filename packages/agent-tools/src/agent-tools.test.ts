@@ -341,3 +341,26 @@ test("a search and a refresh name no tool that is denied to their caller", async
     expect([added.length, matches]).toEqual([count, count]);
   }
 });
+
+test("a slip in a tool's name suggests none that is denied to its caller", async () => {
+  const { box, yard, use } = await setUp({ db: (await mockHttp([toolNamed("drop_table")])).entry });
+  const slip = async () =>
+    textOf(await use("CallMcpTool", { name: "mcp__db__drop_tabl" }, { caller: "ann" }));
+  expect(await slip()).toContain("drop_table");
+  const callers = { ann: { policy: { db: { tools: { "drop*": "deny" } } } } };
+  box.write(box.userConfig, { ...JSON.parse(box.read(box.userConfig)), callers });
+  await yard.reload();
+  expect(await slip()).toBe('No tool is named "mcp__db__drop_tabl"');
+});
+
+test.each([
+  ["McpConfig", { action: "list" }],
+  ["RefreshMcpTools", {}],
+  ["ListMcpResources", {}],
+  ["ReadMcpResource", { server: "s", uri: "a://b" }],
+])("%s says why a server failed, without the values of its arguments", async (tool, args) => {
+  const script = "console.error('cannot open', process.argv[1]); process.exit(1)";
+  const { yard, use } = await setUp({ s: { command: process.execPath, args: ["-e", script, "tulip"] } });
+  await yard.listTools();
+  expect(textOf(await use(tool, args))).toContain("cannot open ***");
+});

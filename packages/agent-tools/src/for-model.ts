@@ -1,6 +1,7 @@
 // What a model reads may leave the machine, and no test of secrets is perfect. So it sees an entry's shape only.
+import type { Yard } from "@mcpyard/client";
 import type { ServerEntry } from "@mcpyard/config";
-import { isRecord, mapValues, parseTemplate } from "@mcpyard/core";
+import { errorMessage, explainError, isRecord, mapValues, parseTemplate } from "@mcpyard/core";
 import { MASK } from "@mcpyard/core/secrets";
 import { detailServer, type ServerStatus } from "@mcpyard/trust";
 
@@ -53,8 +54,15 @@ export function detailForModel(status: ServerStatus): Record<string, unknown> {
   return { ...details, target: config.url ?? [config.command, config.args].flat().join(" "), config };
 }
 
+/** An error for a model to read. A server's failure may quote its arguments or its URL, and those are hidden. */
+export function explainToModel(error: unknown, yard: Yard): string {
+  const text = explainError(yard.oversight.withoutSuggestion(error), yard.options.app);
+  const failed = yard.connections().find(({ lastError }) => lastError?.message === errorMessage(error));
+  return failed ? withoutValues(text, failed.server) : text;
+}
+
 /** A message about a server, without the argument values and URL paths that it may quote. */
-export function withoutValues(text: string, { definition }: ServerEntry): string {
+export function withoutValues(text: string, { definition }: Pick<ServerEntry, "definition">): string {
   if (!definition) return text;
   const values =
     definition.type === "stdio"

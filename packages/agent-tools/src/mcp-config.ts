@@ -5,7 +5,7 @@ import { defineTool } from "@mcpyard/server-kit/tool";
 import { findServer, type ServerStatus, summarizeServer, unavailableError } from "@mcpyard/trust";
 import * as z from "zod/mini";
 import { type ChangeHooks, PLANNERS, type Wish } from "./changes.js";
-import { detailForModel, withoutValues } from "./for-model.js";
+import { detailForModel, explainToModel } from "./for-model.js";
 import { authorize, type PermissionOptions } from "./permission.js";
 import { type Definition, isOffered, LISTING_WAIT_MS, report } from "./tool.js";
 
@@ -132,6 +132,6 @@ function liveState(yard: Yard, status: ServerStatus) {
   return {
     connection: state,
     toolCount: catalogue?.tools?.length,
-    error: error && withoutValues(explainError(error, yard.options.app), status.entry),
+    error: error && explainToModel(error, yard),
   };
 }

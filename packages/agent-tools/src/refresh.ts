@@ -1,7 +1,8 @@
 import type { CallOptions, Connection, Yard } from "@mcpyard/client";
-import { explainError, mapValues } from "@mcpyard/core";
+import { mapValues } from "@mcpyard/core";
 import { defineTool } from "@mcpyard/server-kit/tool";
 import * as z from "zod/mini";
+import { explainToModel } from "./for-model.js";
 import { type Definition, isOffered, LISTING_WAIT_MS, report, serverArgument } from "./tool.js";
 
 export function refreshTool(yard: Yard): Definition {
@@ -23,7 +24,6 @@ export function refreshTool(yard: Yard): Definition {
 }
 
 async function refresh(yard: Yard, connection: Connection, call: CallOptions) {
-  const { app } = yard.options;
   const { name: server, state } = connection;
   if (state !== "connected") {
     const next =
@@ -35,7 +35,7 @@ async function refresh(yard: Yard, connection: Connection, call: CallOptions) {
       status: "not-connected",
       state,
       note: next,
-      error: connection.error && explainError(connection.error, app),
+      error: connection.error && explainToModel(connection.error, yard),
     };
   }
   let timer: NodeJS.Timeout | undefined;
@@ -57,7 +57,7 @@ async function refresh(yard: Yard, connection: Connection, call: CallOptions) {
     return {
       server,
       status: "failed",
-      error: explainError(error, app),
+      error: explainToModel(error, yard),
       note: "It keeps the tools that it had.",
     };
   } finally {

@@ -1,7 +1,7 @@
 import type { Yard } from "@mcpyard/client";
-import { explainError } from "@mcpyard/core";
 import { defineTool } from "@mcpyard/server-kit/tool";
 import * as z from "zod/mini";
+import { explainToModel } from "./for-model.js";
 import { type Definition, LISTING_WAIT_MS, report, serverArgument, type ToolResult } from "./tool.js";
 
 /** Enough to choose from, and few enough for a model's context. */
@@ -29,7 +29,7 @@ export function listResourcesTool(yard: Yard): Definition {
       const options = {
         server,
         waitMs: LISTING_WAIT_MS,
-        onError: (error: Error) => void problems.add(explainError(error, yard.options.app)),
+        onError: (error: Error) => void problems.add(explainToModel(error, yard)),
       };
       const all = (
         await Promise.all([yard.listResourceTemplates(options), yard.listResources(options)])

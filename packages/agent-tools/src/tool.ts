@@ -1,7 +1,8 @@
 import type { CallOptions, Yard, YardTool } from "@mcpyard/client";
-import { explainError, parseExact, stringifyExact } from "@mcpyard/core";
+import { parseExact, stringifyExact } from "@mcpyard/core";
 import { errorResult, structuredResult, type ToolDefinition } from "@mcpyard/server-kit/tool";
 import * as z from "zod/mini";
+import { explainToModel } from "./for-model.js";
 
 /** An MCP tool result: `content`, and maybe `structuredContent` and `isError`. */
 export type ToolResult = Awaited<ReturnType<Yard["callTool"]>>;
@@ -46,7 +47,7 @@ export function asAgentTool(yard: Yard, { listing, run }: Definition, defaults: 
           ask: options?.ask ?? defaults.ask,
         });
       } catch (error) {
-        return errorResult(explainError(error, yard.options.app));
+        return errorResult(explainToModel(error, yard));
       }
     },
   };

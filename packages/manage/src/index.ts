@@ -20,3 +20,5 @@ export {
   storeSecret,
 } from "./secrets.js";
 export { findSwitchable, type SwitchOptions, setServerEnabled } from "./switch.js";
+
+export { rejectEntry, resetChoices } from "./withdraw.js";

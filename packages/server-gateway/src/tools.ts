@@ -1,6 +1,6 @@
 import { type AgentTool, createAgentTools } from "@mcpyard/agent-tools";
-import { type Caller, type CallOptions, isVisibleTo, type Yard, type YardTool } from "@mcpyard/client";
-import { errorCode, errorMessage, explainError, printable, YardError } from "@mcpyard/core";
+import { type Caller, type CallOptions, isVisibleTo, type YardTool } from "@mcpyard/client";
+import { explainError, printable, YardError } from "@mcpyard/core";
 import { legalName } from "@mcpyard/core/names";
 import { type Call, errorResult, type ToolSource } from "@mcpyard/server-kit";
 import type { CallToolRequest, CallToolResult, Tool } from "@modelcontextprotocol/server";
@@ -92,7 +92,7 @@ export function gatewayTools(
         const result = tasks.run(call, clients.optionsFor(call, params), (all) => relay(params, call, all));
         return (await result) as CallToolResult;
       } catch (error) {
-        const refusal = asProtocolError(withoutSuggestion(error, yard), app);
+        const refusal = asProtocolError(yard.oversight.withoutSuggestion(error), app);
         if (refusal) throw refusal;
         // An older client that has asked for a task can take nothing else as a result.
         if (params.task) throw refusalOf(error, app);
@@ -100,12 +100,6 @@ export function gatewayTools(
       }
     },
   };
-}
-
-/** What is suggested for an unknown name may be a tool that this caller is not to know of. */
-function withoutSuggestion(error: unknown, { oversight }: Yard): unknown {
-  const isRisky = errorCode(error) === "TOOL_UNKNOWN" && oversight.policy.callerLayers.length > 0;
-  return isRisky ? new YardError("TOOL_UNKNOWN", errorMessage(error)) : error;
 }
 
 function describe({ handler: _, ...tool }: AgentTool): Tool {

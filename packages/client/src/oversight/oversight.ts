@@ -1,4 +1,4 @@
-import { type Host, resolveHost, type YardError } from "@mcpyard/core";
+import { errorCode, errorMessage, type Host, resolveHost, YardError } from "@mcpyard/core";
 import { type PolicyReading, policyError, type RuledTool } from "@mcpyard/policy";
 import type { Tool } from "@modelcontextprotocol/client";
 import type { Caller } from "../calls/call.js";
@@ -74,6 +74,12 @@ export class Oversight {
     if (caller === undefined || this.policy.callerLayers.length === 0) return true;
     const who: Caller = typeof caller === "string" ? { via: "host", name: caller } : caller;
     return this.#byServer.get(server)?.offers(who, tool) ?? false;
+  }
+
+  /** An error as any caller may see it. What is suggested for an unknown name may be a tool that is denied to some. */
+  withoutSuggestion(error: unknown): unknown {
+    const isRisky = errorCode(error) === "TOOL_UNKNOWN" && this.policy.callerLayers.length > 0;
+    return isRisky ? new YardError("TOOL_UNKNOWN", errorMessage(error)) : error;
   }
 
   /** The overseer of an open connection. */

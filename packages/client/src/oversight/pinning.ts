@@ -18,7 +18,7 @@ import {
 } from "@mcpyard/programs";
 import { approveServer, findServer } from "@mcpyard/trust";
 import { quoted } from "../errors.js";
-import { OWN_CAPABILITIES, type RelayedClient } from "../relayed-client.js";
+import { EVERY_CAPABILITY, type RelayedClient } from "../relayed-client.js";
 import { openYard } from "../yard.js";
 import type { YardOptions } from "../yard-options.js";
 import type { Overseer } from "./overseer.js";
@@ -26,14 +26,13 @@ import type { Overseer } from "./overseer.js";
 /** Servers offer some tools only to a client that can do more, and a pin must know those too. */
 const ABLE_CLIENT: RelayedClient = {
   capabilities: {
-    ...OWN_CAPABILITIES,
+    ...EVERY_CAPABILITY,
     sampling: { tools: {} },
     tasks: {
       list: {},
       cancel: {},
       requests: { sampling: { createMessage: {} }, elicitation: { create: {} } },
     },
-    extensions: { "io.modelcontextprotocol/ui": { mimeTypes: ["text/html;profile=mcp-app"] } },
   },
   canAnswer: () => false,
   answer: async () => ({}),

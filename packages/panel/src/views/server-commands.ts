@@ -1,7 +1,7 @@
 import type { Connection } from "@mcpyard/client";
 import { errorCode } from "@mcpyard/core";
-import { setServerEnabled } from "@mcpyard/manage";
-import { rejectServer, type ServerStatus } from "@mcpyard/trust";
+import { rejectEntry, setServerEnabled } from "@mcpyard/manage";
+import type { ServerStatus } from "@mcpyard/trust";
 import type { Command, PanelControl } from "../view.js";
 import { ReviewView } from "./review.js";
 import { connectionOf, currentStatus, start } from "./server.js";
@@ -32,7 +32,7 @@ export function changeCommands(panel: PanelControl, status: ServerStatus): Comma
   }
 
   async function reject(): Promise<void> {
-    await rejectServer(name, yard.options);
+    await rejectEntry(name, yard.options);
     await settle(`Rejected "${name}" for this project`);
   }
 

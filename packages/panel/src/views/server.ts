@@ -15,7 +15,7 @@ export function currentStatus(yard: Yard, earlier: ServerStatus): ServerStatus |
 
 /** Only the entry in force has a connection. A pending entry must not get that of its namesake. */
 export function connectionOf(yard: Yard, { state, entry }: ServerStatus): Connection | undefined {
-  return state === "enabled" ? yard.connections().find(({ name }) => name === entry.name) : undefined;
+  return state === "enabled" ? yard.findConnection(entry.name) : undefined;
 }
 
 /** Starts a server that is not running. A failure shows in its state. */
