@@ -34,7 +34,7 @@ export type {
 export { describeTarget } from "./entry/target.js";
 export type { RemoteConfig, ServerConfig, StdioConfig } from "./entry/written.js";
 export { type JsonDocument, type JsonPath, type ParseOptions, parseDocument } from "./jsonc/document.js";
-export { removeKey, setKeys } from "./jsonc/edit.js";
+export { appendItems, type EditPath, removeKey, setKeys } from "./jsonc/edit.js";
 export { isInlineJson, loadConfig } from "./load.js";
 export type { Config, ConfigFile, ConfigOptions, Gap, HostSource } from "./options.js";
 export { formatProblem, type Problem, problemFrom } from "./problem.js";

@@ -14,6 +14,7 @@ export const ERROR_CODES = {
   },
   Configuration: {
     CONFIG_INVALID: "A config that was named for this run cannot be read, or a setting or profile is wrong",
+    CONFIG_KEY_UNKNOWN: "The user config has no setting of that name",
     CONFIG_SHAPE: "A file's structure leaves no safe place for the change",
     CONFIG_STRICT: "Only the configs named for this run are in use, so an added server would not run",
     CONFIG_SYNTAX: "A file is not valid JSON or TOML",
@@ -23,7 +24,8 @@ export const ERROR_CODES = {
     NAME_INVALID: "A server's name is missing or not allowed",
     SCOPE_INVALID: "That scope cannot hold it",
     SECRET_COMMAND_FAILED: "The command of a stored secret gave no value",
-    SECRET_IN_PROJECT: "An entry that is bound for `.mcp.json` holds a literal secret",
+    SECRET_IN_PROJECT:
+      "A literal secret is bound for `.mcp.json`, or for a user config that git could commit",
     SECRET_UNKNOWN: "No stored secret has that name",
     SERVER_AMBIGUOUS: "Several scopes have an entry of that name",
     SERVER_EXISTS: "The scope already has an entry of that name",

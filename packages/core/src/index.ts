@@ -36,7 +36,7 @@ export { quietly } from "./quietly.js";
 export { readTextFile } from "./read-file.js";
 export { type CommandRemedy, describeRemedy, type Remedy, remedyCommand } from "./remedy.js";
 export { type StateFile, type StateFormat, stateFile } from "./state-file.js";
-export { didYouMean, editDistance } from "./suggest.js";
+export { closestName, didYouMean, editDistance } from "./suggest.js";
 export {
   BUILTINS,
   escapeTemplate,

@@ -1,8 +1,9 @@
 export { matchesPattern } from "@mcpyard/core/names";
-export { layersOfCaller, type RuledCaller } from "./callers.js";
+export { layersOfCaller, type RuledCaller, readCallers } from "./callers.js";
+export { policyFaults } from "./check.js";
 export { type Drift, departure, driftFrom, type Offer, type Pin, pinOf } from "./drift.js";
 export { type PolicyEditOptions, setRules, setSandbox, setShare } from "./edit.js";
-export { RECHECK_MS } from "./in-force.js";
+export { RECHECK_MS, untilInForce } from "./in-force.js";
 export {
   inheritEnvOf,
   isShared,

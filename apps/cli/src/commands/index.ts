@@ -57,6 +57,11 @@ export const commandGroups: Record<string, CommandEntry[]> = {
       load: () => import("./configure/reset-project-choices.js"),
     },
     {
+      name: "config",
+      summary: "Show or change a setting, such as a skills folder",
+      load: () => import("./configure/config.js"),
+    },
+    {
       name: "secret",
       summary: "Store a secret, so that no config file holds it",
       load: () => import("./configure/secret.js"),

@@ -1,13 +1,35 @@
 import { canonicalJson, isRecord, YardError } from "@mcpyard/core";
 import { createScanner, getNodeValue, type Node } from "jsonc-parser";
-import type { JsonPath } from "./document.js";
 import { membersOf, parseJsonc } from "./parse.js";
 
 // jsonc-parser's own `modify` reformats an edit's neighbours and drops their comments.
 
+/** The keys that lead to a value. A number is the index of an item that a list already has. */
+export type EditPath = readonly (string | number)[];
+
 interface Layout {
   newline: string;
   indent: string;
+}
+
+function layoutOf(text: string): Layout {
+  return {
+    newline: /\r\n?|\n/.exec(text)?.[0] ?? "\n",
+    indent: /^[ \t]+(?=")/m.exec(text)?.[0] ?? "  ",
+  };
+}
+
+/** What stands at one step below a node. An item is its own property. */
+function childrenAt(node: Node | undefined, step: string | number): { property: Node; value: Node }[] {
+  if (typeof step === "string") return membersOf(node).filter(({ key }) => key === step);
+  const item = node?.type === "array" ? node.children?.[step] : undefined;
+  return item ? [{ property: item, value: item }] : [];
+}
+
+function shapeError(source: string, expected: string): YardError {
+  return new YardError("CONFIG_SHAPE", `${source}: ${expected} is expected where the change belongs`, {
+    hint: "Fix the file; it was left as it is.",
+  });
 }
 
 /**
@@ -17,27 +39,33 @@ interface Layout {
 export function setKeys(
   text: string,
   source: string,
-  path: JsonPath,
+  path: EditPath,
   values: Record<string, unknown>,
 ): string {
-  const layout = {
-    newline: /\r\n?|\n/.exec(text)?.[0] ?? "\n",
-    indent: /^[ \t]+(?=")/m.exec(text)?.[0] ?? "  ",
-  };
+  const layout = layoutOf(text);
   let object = parseJsonc(text, source);
   if (!object) {
     const gap = /^\ufeff?$|[\r\n]$/.test(text) ? "" : layout.newline;
     return setKeys(`${text}${gap}{}${layout.newline}`, source, path, values);
   }
-  const wrap = (keys: JsonPath) => keys.reduceRight((inner, key) => ({ [key]: inner }), values);
+  const wrap = (keys: EditPath) =>
+    keys.reduceRight<Record<string, unknown>>((inner, key) => ({ [key]: inner }), values);
   for (const [depth, key] of path.entries()) {
-    const child: Node | undefined = membersOf(object).findLast((member) => member.key === key)?.value;
+    const child: Node | undefined = childrenAt(object, key).at(-1)?.value;
     if (!child || child.type === "null" || (child.type === "array" && child.children?.length === 0)) {
       return setMembers(text, source, object, wrap(path.slice(depth)), layout);
     }
     object = child;
   }
   return setMembers(text, source, object, values, layout);
+}
+
+/** Adds items to the end of the list at `path`. Every other byte stays as it is. */
+export function appendItems(text: string, source: string, path: EditPath, items: readonly unknown[]): string {
+  const list = path.reduce((node, step) => childrenAt(node, step).at(-1)?.value, parseJsonc(text, source));
+  if (list?.type !== "array") throw shapeError(source, "a list");
+  const added = items.map((item): Addition => [undefined, item]);
+  return added.length > 0 ? append(text, list, added, layoutOf(text)) : text;
 }
 
 function setMembers(
@@ -47,11 +75,7 @@ function setMembers(
   values: Record<string, unknown>,
   layout: Layout,
 ) {
-  if (object.type !== "object") {
-    throw new YardError("CONFIG_SHAPE", `${source}: an object is expected where the change belongs`, {
-      hint: "Fix the file; it was left as it is.",
-    });
-  }
+  if (object.type !== "object") throw shapeError(source, "an object");
   const members = membersOf(object);
   const present = new Set(members.map(({ key }) => key));
   const added = Object.entries(values).filter(([key]) => !present.has(key));
@@ -107,7 +131,10 @@ function commentsIn(text: string): string[] {
   return comments;
 }
 
-function append(text: string, object: Node, added: [string, unknown][], layout: Layout): string {
+/** An object's new member, or with no key a list's new item. */
+type Addition = [key: string | undefined, value: unknown];
+
+function append(text: string, object: Node, added: Addition[], layout: Layout): string {
   const last = object.children?.at(-1);
   const close = end(object) - 1;
   const contentEnd = text.slice(0, close).trimEnd().length;
@@ -115,9 +142,10 @@ function append(text: string, object: Node, added: [string, unknown][], layout: 
   const ownLine = last && /[\r\n]/.test(text.slice(object.offset, last.offset));
   const inner = ownLine ? indentAt(text, last.offset) : outer + layout.indent;
   const trailingComma = last && commaAfter(text, last) !== undefined;
-  const lines = added.map(
-    ([key, value]) => `${layout.newline}${inner}${JSON.stringify(key)}: ${format(value, inner, layout)}`,
-  );
+  const lines = added.map(([key, value]) => {
+    const label = key === undefined ? "" : `${JSON.stringify(key)}: `;
+    return `${layout.newline}${inner}${label}${format(value, inner, layout)}`;
+  });
   const beforeClose = /[\r\n]/.test(text.slice(contentEnd, close)) ? "" : layout.newline + outer;
   const result = splice(
     text,
@@ -128,13 +156,15 @@ function append(text: string, object: Node, added: [string, unknown][], layout: 
   return last && !trailingComma ? splice(result, end(last), end(last), ",") : result;
 }
 
-/** Removes the key at `path`, each time it occurs. Comments around it stay. */
-export function removeKey(text: string, source: string, path: JsonPath): string {
+/** Removes the item at `path`, or the key each time that it occurs. Comments around it stay. */
+export function removeKey(text: string, source: string, path: EditPath): string {
   let parents = [parseJsonc(text, source)];
-  for (const key of path.slice(0, -1)) {
-    parents = parents.flatMap(membersOf).flatMap((member) => (member.key === key ? member.value : []));
+  let found: ReturnType<typeof childrenAt> = [];
+  for (const step of path) {
+    found = parents.flatMap((parent) => childrenAt(parent, step));
+    parents = found.map(({ value }) => value);
   }
-  const [first, repeat] = parents.flatMap(membersOf).filter(({ key }) => key === path.at(-1));
+  const [first, repeat] = found;
   const property = first?.property;
   if (!property) return text;
 
@@ -149,7 +179,7 @@ export function removeKey(text: string, source: string, path: JsonPath): string 
     ? splice(result, lineStart, end(property) + restOfLine.length, "")
     : splice(result, property.offset, end(property), "");
   if (previousComma !== undefined) result = splice(result, previousComma, previousComma + 1, "");
-  return repeat ? removeKey(result, source, path) : result;
+  return repeat && typeof path.at(-1) === "string" ? removeKey(result, source, path) : result;
 }
 
 function commaAfter(text: string, node: Node): number | undefined {

@@ -2,6 +2,8 @@ import { didYouMean } from "@mcpyard/core";
 import * as z from "zod/mini";
 import type { JsonDocument, JsonPath } from "../jsonc/document.js";
 import type { Problem } from "../problem.js";
+import { valueAt } from "../sources/server-map.js";
+import { logSettingsSchema } from "./policy.js";
 
 /** A problem with the setting at `path`, which `says` goes on to describe. */
 export function problemAt(
@@ -58,6 +60,12 @@ export function checkSetting(
         : problemAt(document, at, "is not a setting, and is ignored", "warning");
     });
   });
+}
+
+/** What is wrong with the user config's `log`. Its reader does not ask, and takes the defaults. */
+export function logProblems(document: JsonDocument): Problem[] {
+  const log = withPlainTypes(logSettingsSchema, valueAt(document.value, ["log"]));
+  return checkSetting(document, ["log"], logSettingsSchema, log);
 }
 
 type Shaped = (z.ZodMiniType & { shape?: Record<string, z.ZodMiniType> }) | undefined;

@@ -1,4 +1,5 @@
 export { type Callers, callersSchema } from "./callers.js";
+export { logProblems } from "./check.js";
 export { readLogSettings } from "./log.js";
 export {
   type LogSettings,
@@ -17,6 +18,7 @@ export {
 } from "./read.js";
 export {
   choiceSchema,
+  DEFAULT_SKILLS_FOLDER,
   type HarnessSettings,
   type McpSettings,
   mcpSettingsSchema,

@@ -17,6 +17,9 @@ export const choiceSchema = matching(
   "a plain name, such as opus or openai/gpt-5",
 );
 
+/** Where skills are looked for, beside the user config, unless `mcp.skills.dirs` is set. */
+export const DEFAULT_SKILLS_FOLDER = "skills";
+
 const inTree = {
   enabled: key(flag, "Whether the launcher injects this server."),
   name: key(
