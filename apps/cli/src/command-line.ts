@@ -9,6 +9,6 @@ function commandIndex(args: readonly string[]): number {
 export function skimCommandLine(typed: readonly string[]): { args: string[]; command: string | undefined } {
   // Optional, so that `claude mcp add …` from a server's README works with one word changed.
   const args = typed[commandIndex(typed)] === "mcp" ? typed.toSpliced(commandIndex(typed), 1) : [...typed];
-  const [first, second] = args.slice(commandIndex(args));
+  const [first, second] = args.slice(commandIndex(args)).filter((arg) => !arg.startsWith("-"));
   return { args, command: first === "help" ? second : first };
 }

@@ -1,8 +1,9 @@
 import { printableLines, VERSION } from "@mcpyard/core";
 import { Command } from "commander";
 import type { Cli } from "./cli.js";
-import { addExamples, collect } from "./command.js";
+import { collect } from "./command.js";
 import { commandGroups } from "./commands/index.js";
+import { addHelp } from "./help.js";
 
 function addSourceOptions(command: Command): void {
   command
@@ -28,13 +29,6 @@ export async function createProgram(
         write(printableLines(text.replace(/(unknown option '[^=]*=).*'/s, "$1…'"))),
     });
   addSourceOptions(program);
-  addExamples(
-    program,
-    "add fs -- npx -y @modelcontextprotocol/server-filesystem /tmp",
-    "tools fs",
-    "call fs list_directory path=/tmp",
-    "help add",
-  );
   program.hook("preAction", (_, command) => {
     const [before, after] = [program.opts(), command.opts()];
     cli.mcpConfig = [...(before.mcpConfig ?? []), ...(after.mcpConfig ?? [])];
@@ -55,5 +49,6 @@ export async function createProgram(
       if (entry.readsServers) addSourceOptions(command);
     }
   }
+  if (!alone) addHelp(program);
   return program;
 }

@@ -2,6 +2,7 @@ import { cliPath, hasPrograms, sandbox, startProcess } from "@mcpyard/testing";
 import { expect, test } from "vitest";
 import { createCli } from "../src/cli.js";
 import { suggest } from "../src/commands/completion/suggest.js";
+import { sourceOf } from "../src/commands/completion/values.js";
 import { createProgram } from "../src/program.js";
 
 const HOSTILE = "evil $(touch pwned) `touch pwned`; 'a' \"b\" \\c !! *:x=y";
@@ -22,6 +23,9 @@ const CASES = [
   ["mcp get my\\ f\t", ["mcp", "get", "my files"]],
   ["get corp:a\t", ["get", "corp:api"]],
   ["export wind\t--wr\t--scope=us\t", ["export", "windsurf", "--write", "--scope=user"]],
+  ["config se\tmcp.gateway.de\ttr\t", ["config", "set", "mcp.gateway.defer", "true"]],
+  ["token rem\tbui\t", ["token", "remove", "build-bot"]],
+  ["deny my\\ f\t@wr\t", ["deny", "my files", "@writes"]],
   ["add-mcpb some\t", ["add-mcpb", "something.mcpb"]],
 ];
 
@@ -33,6 +37,7 @@ test.each(Object.keys(SHELLS).filter((name) => hasPrograms("script", name)))(
     box.write(".mcp.json", { mcpServers: { [HOSTILE]: entry, "my files": entry, "corp:api": entry } });
     box.write("something.mcpb", "");
     box.write("~/log", "");
+    await box.run(["token", "add", "build-bot"]);
     // Without it, fish starts a long job that makes completions from man pages.
     box.write("~/.local/share/fish/generated_completions/none", "");
     const real = `exec '${process.execPath}' '${cliPath}' "$@"`;
@@ -66,15 +71,60 @@ const valuesAfter = async (words, current, box) =>
     )
   ).map(({ value }) => value);
 
+/** Every command at any depth, with the words that lead to it. */
+const commandsBelow = (parent, path = []) =>
+  parent.commands.flatMap((command) => {
+    const words = [...path, command.name()];
+    return [{ command, words }, ...commandsBelow(command, words)];
+  });
+
 test("every command and option of the parser is offered", async () => {
-  const { commands } = await createProgram(createCli(), () => true);
-  expect(await valuesAfter([], "")).toEqual(
-    expect.arrayContaining(commands.map((command) => command.name())),
-  );
-  for (const command of commands) {
+  const program = await createProgram(createCli(), () => true);
+  const valuesAfter = async (words, current) =>
+    (await suggest(words, current, createCli(), async () => program)).map(({ value }) => value);
+  const commands = commandsBelow(program);
+  expect(commands.map(({ words }) => words.join(" "))).toContain("secret set");
+  for (const { command, words } of commands) {
+    expect(await valuesAfter(words.slice(0, -1), "")).toContain(command.name());
     const flags = command.options.flatMap(({ long, hidden }) => (hidden ? [] : long));
-    expect(await valuesAfter([command.name()], "-")).toEqual([...flags, "--help"]);
+    expect(await valuesAfter(words, "-")).toEqual([...flags, "--help"]);
   }
+});
+
+const FREE_TEXT = [
+  /<(n|count|seconds|when|port|host|host:port|origin|url|id|digest|json|key=\w+|'Name: value')>$/i,
+  // A new name, or one from outside.
+  /^(add|add-json|token add|import) <names?>$|--(name|allowed-host|command|oauth-\w+) /,
+  // Only a running server knows these.
+  /^(tools|call|read|prompts) <(tool|arguments|uri|prompt)>$/,
+];
+
+test("every value has a source of suggestions, or is known to be free text", async () => {
+  const commands = commandsBelow(await createProgram(createCli(), () => true));
+  const without = commands.flatMap(({ command, words }) =>
+    [...command.registeredArguments, ...command.options.filter(({ required }) => required)]
+      .filter((wanted) => !sourceOf(wanted, command))
+      .map((wanted) => `${words.join(" ")} ${wanted.flags?.replace(/^-\w, /, "") ?? `<${wanted.name()}>`}`),
+  );
+  expect(without.filter((value) => !FREE_TEXT.some((pattern) => pattern.test(value)))).toEqual([]);
+});
+
+test("secrets, settings and the commands that help explains are offered by name", async () => {
+  const box = sandbox();
+  box.write(box.userConfig, {
+    mcpServers: { db: { command: "x" } },
+    profiles: [{ id: "review", provider: "codex" }],
+  });
+  await box.run(["secret", "set", "GH", "--command", "touch pwned"]);
+  expect(await valuesAfter(["secret", "remove"], "", box)).toEqual(["GH"]);
+  expect(await valuesAfter(["config", "get"], "profiles.review.mod", box)).toEqual([
+    "profiles.review.model",
+    "profiles.review.mode",
+  ]);
+  expect(await valuesAfter(["config", "add", "profiles.review.servers"], "", box)).toEqual(["db"]);
+  expect(await valuesAfter(["share"], "", box)).toEqual(["db"]);
+  expect(await valuesAfter(["help", "token"], "")).toEqual(["add", "list", "remove"]);
+  expect(box.exists("pwned")).toBe(false);
 });
 
 test("names come from every source, but none that would act as an option or a control code", async () => {

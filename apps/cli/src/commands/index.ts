@@ -2,12 +2,17 @@ import type { CommandEntry } from "../command.js";
 
 /** Every command, under its heading in the help. */
 export const commandGroups: Record<string, CommandEntry[]> = {
-  "Configure servers:": [
+  "Servers:": [
     { name: "add", summary: "Add a server by its command or URL", load: () => import("./configure/add.js") },
     {
       name: "add-json",
       summary: "Add a server from a JSON entry",
       load: () => import("./configure/add-json.js"),
+    },
+    {
+      name: "add-mcpb",
+      summary: "Install a server from a .mcpb bundle",
+      load: () => import("./exchange/add-mcpb.js"),
     },
     {
       name: "list",
@@ -28,18 +33,6 @@ export const commandGroups: Record<string, CommandEntry[]> = {
       load: () => import("./configure/remove.js"),
     },
     {
-      name: "approve",
-      summary: "Review a project server and let it run",
-      readsServers: true,
-      load: () => import("./configure/approve.js"),
-    },
-    {
-      name: "reject",
-      summary: "Refuse a project server",
-      readsServers: true,
-      load: () => import("./configure/reject.js"),
-    },
-    {
       name: "enable",
       summary: "Turn a server on",
       readsServers: true,
@@ -52,27 +45,24 @@ export const commandGroups: Record<string, CommandEntry[]> = {
       load: () => import("./configure/disable.js"),
     },
     {
+      name: "approve",
+      summary: "Review a project server and let it run",
+      readsServers: true,
+      load: () => import("./configure/approve.js"),
+    },
+    {
+      name: "reject",
+      summary: "Refuse a project server",
+      readsServers: true,
+      load: () => import("./configure/reject.js"),
+    },
+    {
       name: "reset-project-choices",
       summary: "Forget approvals and rejections",
       load: () => import("./configure/reset-project-choices.js"),
     },
-    {
-      name: "config",
-      summary: "Show or change a setting, such as a skills folder",
-      load: () => import("./configure/config.js"),
-    },
-    {
-      name: "secret",
-      summary: "Store a secret, so that no config file holds it",
-      load: () => import("./configure/secret.js"),
-    },
-    {
-      name: "sync",
-      summary: "Copy Claude's servers, or turn live sync on or off",
-      load: () => import("./configure/sync.js"),
-    },
   ],
-  "Use servers:": [
+  "Use:": [
     {
       name: "tools",
       summary: "List the servers' tools",
@@ -94,12 +84,6 @@ export const commandGroups: Record<string, CommandEntry[]> = {
       load: () => import("./use/prompts.js"),
     },
     {
-      name: "reconnect",
-      summary: "Restart a server in the running gateways, or in the background",
-      readsServers: true,
-      load: () => import("./use/reconnect.js"),
-    },
-    {
       name: "login",
       summary: "Sign in to a remote server",
       readsServers: true,
@@ -112,6 +96,14 @@ export const commandGroups: Record<string, CommandEntry[]> = {
       load: () => import("./sign-in/logout.js"),
     },
     {
+      name: "reconnect",
+      summary: "Restart a server in the running gateways, or in the background",
+      readsServers: true,
+      load: () => import("./use/reconnect.js"),
+    },
+  ],
+  "Inspect:": [
+    {
       name: "panel",
       summary: "See and manage servers interactively",
       readsServers: true,
@@ -123,8 +115,13 @@ export const commandGroups: Record<string, CommandEntry[]> = {
       readsServers: true,
       load: () => import("./inspect/doctor.js"),
     },
+    {
+      name: "logs",
+      summary: "Show the calls that were made, and why servers failed",
+      load: () => import("./oversee/logs.js"),
+    },
   ],
-  "Oversee calls:": [
+  "Restrict:": [
     {
       name: "deny",
       summary: "Hide tools, and refuse their calls",
@@ -145,11 +142,6 @@ export const commandGroups: Record<string, CommandEntry[]> = {
     },
     { name: "rules", summary: "List the rules in force", load: () => import("./oversee/rules.js") },
     {
-      name: "logs",
-      summary: "Show the calls that were made, and why servers failed",
-      load: () => import("./oversee/logs.js"),
-    },
-    {
       name: "pin",
       summary: "Fix a server's version and tools, and hold what changes",
       readsServers: true,
@@ -168,7 +160,7 @@ export const commandGroups: Record<string, CommandEntry[]> = {
       load: () => import("./oversee/sandbox.js"),
     },
   ],
-  "Share servers:": [
+  "Share:": [
     {
       name: "share",
       summary: "Keep one process of a server for all commands and agents",
@@ -191,6 +183,40 @@ export const commandGroups: Record<string, CommandEntry[]> = {
       summary: "Stop servers that run in the background",
       readsServers: true,
       load: () => import("./share/stop.js"),
+    },
+  ],
+  "Agents:": [
+    {
+      name: "migrate",
+      summary: "Move your agents' servers here, under the same names",
+      load: () => import("./exchange/migrate.js"),
+    },
+    {
+      name: "run",
+      summary: "Start Claude Code, Codex or opencode with your servers",
+      readsServers: true,
+      load: () => import("./agents/run.js"),
+    },
+    {
+      name: "profiles",
+      summary: "List the profiles that run can start",
+      load: () => import("./agents/profiles.js"),
+    },
+    {
+      name: "import",
+      summary: "Copy servers from another client's config",
+      load: () => import("./exchange/import.js"),
+    },
+    {
+      name: "export",
+      summary: "Give the approved servers to another client",
+      readsServers: true,
+      load: () => import("./exchange/export.js"),
+    },
+    {
+      name: "sync",
+      summary: "Copy Claude's servers, or turn live sync on or off",
+      load: () => import("./configure/sync.js"),
     },
   ],
   "Serve:": [
@@ -216,51 +242,27 @@ export const commandGroups: Record<string, CommandEntry[]> = {
       load: () => import("./serve/passthrough.js"),
     },
     {
-      name: "token",
-      summary: "Make a named token for a caller of the HTTP servers",
-      load: () => import("./serve/token.js"),
-    },
-  ],
-  "Agents:": [
-    {
-      name: "run",
-      summary: "Start Claude Code, Codex or opencode with your servers wired in",
-      readsServers: true,
-      load: () => import("./agents/run.js"),
-    },
-    {
-      name: "profiles",
-      summary: "List the profiles that run can start",
-      load: () => import("./agents/profiles.js"),
-    },
-    {
       name: "harness",
       summary: "Serve tools that run and steer other agents",
       readsServers: true,
       load: () => import("./agents/harness.js"),
     },
+    {
+      name: "token",
+      summary: "Make a named token for a caller of the HTTP servers",
+      load: () => import("./serve/token.js"),
+    },
   ],
-  "Other tools:": [
+  "Set up:": [
     {
-      name: "add-mcpb",
-      summary: "Install a server from a .mcpb bundle",
-      load: () => import("./exchange/add-mcpb.js"),
+      name: "config",
+      summary: "Show or change a setting, such as a skills folder",
+      load: () => import("./configure/config.js"),
     },
     {
-      name: "migrate",
-      summary: "Move other clients' servers here, under the same names",
-      load: () => import("./exchange/migrate.js"),
-    },
-    {
-      name: "import",
-      summary: "Copy servers from another client's config",
-      load: () => import("./exchange/import.js"),
-    },
-    {
-      name: "export",
-      summary: "Give the approved servers to another client",
-      readsServers: true,
-      load: () => import("./exchange/export.js"),
+      name: "secret",
+      summary: "Store a secret, so that no config file holds it",
+      load: () => import("./configure/secret.js"),
     },
     {
       name: "schema",

@@ -19,13 +19,13 @@ export function userConfigJsonSchema(): Record<string, unknown> {
   const entry = z.union([z.partial(stdioSchema, { type: true }), z.partial(remoteSchema, { type: true })]);
   const servers = z.record(z.string(), entry);
   const config = z.object({
-    $schema: z.optional(z.string()),
+    $schema: described(z.string(), "Where editors find this schema."),
     mcpServers: described(servers, "User scope: servers for every project, by name."),
     projects: described(
       z.record(
         z.string(),
         z.object({
-          mcpServers: z.optional(servers),
+          mcpServers: described(servers, "Servers for this project, by name."),
           policy: z.optional(policySchema),
           callers: z.optional(callersSchema),
         }),
@@ -39,8 +39,8 @@ export function userConfigJsonSchema(): Record<string, unknown> {
     policy: z.optional(policySchema),
     callers: z.optional(callersSchema),
     log: described(logSettingsSchema, "What the log of calls holds."),
-    mcp: z.optional(mcpSettingsSchema),
-    profiles: z.optional(profilesSchema),
+    mcp: described(mcpSettingsSchema, "The built-in servers that a launched agent gets."),
+    profiles: described(profilesSchema, "Named ways to launch an agent."),
   });
   const schema = z.toJSONSchema(config, {
     target: "draft-7",

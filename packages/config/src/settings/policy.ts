@@ -23,9 +23,18 @@ export const serverPolicySchema = z.strictObject(
       "A verdict for each tool name, pattern, @writes or @destructive.",
     ),
     except: described(
-      z.array(z.strictObject({ server: z.string(), tool: z.string() }, { error: PAIR }), {
-        error: `a list of ${PAIR}`,
-      }),
+      z.array(
+        z.strictObject(
+          {
+            server: z.string().check(z.describe("A server's name or pattern.")),
+            tool: z.string().check(z.describe("A tool's name or pattern.")),
+          },
+          { error: PAIR },
+        ),
+        {
+          error: `a list of ${PAIR}`,
+        },
+      ),
       "Servers and tools, by name or pattern, that the rules beside it do not cover.",
     ),
     sandbox: described(

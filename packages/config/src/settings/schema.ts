@@ -33,10 +33,10 @@ const folders = listOf(
     [
       text,
       block({
-        dir: text,
-        include: z.optional(listOf(text)),
-        ignore: z.optional(listOf(text)),
-        watch: z.optional(flag),
+        dir: text.check(z.describe("The folder.")),
+        include: key(listOf(text), "Globs of the only slugs to serve."),
+        ignore: key(listOf(text), "Globs of files to leave out."),
+        watch: key(flag, "Whether to follow changes. Default: true."),
       }),
     ],
     { error: 'a path, or an object with "dir" and optionally "include", "ignore" and "watch"' },
@@ -70,7 +70,15 @@ export const mcpSettingsSchema = block({
     block({
       ...inTree,
       tools: key(
-        listOf(z.looseObject({ name: text, url: text }, { error: "an object" })),
+        listOf(
+          z.looseObject(
+            {
+              name: text.check(z.describe("The tool's name.")),
+              url: text.check(z.describe("Where its request goes.")),
+            },
+            { error: "an object" },
+          ),
+        ),
         "Tools, as the passthrough server takes them.",
       ),
     }),
@@ -92,10 +100,13 @@ export const mcpSettingsSchema = block({
 
 /** One item of the user config's `profiles`. */
 export const profileSchema = block({
-  id: matching(/^\w[\w./-]*$/, "a name of letters, digits, _, -, . and /"),
-  provider: z
-    .string({ error: "claude-code, codex or opencode" })
-    .register(z.globalRegistry, { examples: ["claude-code", "codex", "opencode"] }),
+  id: matching(/^\w[\w./-]*$/, "a name of letters, digits, _, -, . and /").check(
+    z.describe("The profile's name."),
+  ),
+  provider: z.string({ error: "claude-code, codex or opencode" }).register(z.globalRegistry, {
+    description: "The agent that it starts.",
+    examples: ["claude-code", "codex", "opencode"],
+  }),
   description: key(text, "What it is for. The harness shows this to its callers."),
   command: key(matching(/\S/, "a program"), "The program. Default: the provider's own."),
   args: key(listOf(text), "Arguments that come before the launcher's own."),

@@ -13,6 +13,9 @@ export interface Suggestion {
   readonly about?: string | undefined;
 }
 
+/** The words that could, or `files` for the shell to find. */
+export type Suggestions = readonly Suggestion[] | "files";
+
 const PIECE = /(\s+)|\\(.?)|'([^']*)('?)|"((?:[^"\\]|\\.?)*)("?)|[^\s\\'"]+/gs;
 
 export function splitLine(text: string): Line {
