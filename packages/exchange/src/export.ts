@@ -7,11 +7,11 @@ import {
   clientTitle,
 } from "@mcpyard/config/clients";
 import { type Host, type HostOptions, resolveHost, spellOption, YardError } from "@mcpyard/core";
-import { inheritEnvOf, readPolicy, readRestrictions } from "@mcpyard/policy";
+import { inheritEnvOf, isOfOneProject, readPolicy, readRestrictions } from "@mcpyard/policy";
 import { type ApprovedServer, assertApproved } from "@mcpyard/trust";
 import { exposureOf, printedExposure } from "./exposure.js";
 import type { ExportedServer } from "./outcome.js";
-import { isProjects, placeGateway, placeServer } from "./place.js";
+import { placeGateway, placeServer } from "./place.js";
 import { readRestrictionsAnywhere } from "./restrictions.js";
 import type { Exposure, Placed } from "./translate.js";
 import { writeEntries } from "./write.js";
@@ -95,7 +95,7 @@ function translateAll(
   const wanted = servers.filter(({ scope, definition }) => scope !== "claude" || !runsGateway(definition));
   const [here, anywhere] = [readRestrictions(host), readRestrictionsAnywhere(host)];
   const restrictionsOf = (server: ApprovedServer) =>
-    (scope === "project" || isProjects(server) ? here : anywhere)(server);
+    (scope === "project" || isOfOneProject(server) ? here : anywhere)(server);
   return wanted.map((server): Placed => {
     const placed = placeServer(server, restrictionsOf(server), { ...setting, program });
     const { name } = placed;

@@ -3,6 +3,7 @@ import type { Project, Scope } from "@mcpyard/config";
 import { inheritedNames, type ServerDefinition } from "@mcpyard/config";
 import { type ClientName, type ClientPlace, clientFormat, clientTitle } from "@mcpyard/config/clients";
 import type { Host } from "@mcpyard/core";
+import { isOfOneProject } from "@mcpyard/policy";
 import type { ApprovedServer } from "@mcpyard/trust";
 import { bridgeDefinition, GATEWAY_NAME, gatewayDefinition, type Launch } from "./bridge.js";
 import { bridgeNeeds } from "./bridge-needs.js";
@@ -24,19 +25,12 @@ export interface Setting {
 const isFromClaudeCode = ({ scope, source }: ApprovedServer) =>
   scope === "claude" && source.endsWith(".claude.json");
 
-/** Whether it is one project's own, as Claude Code's local ones are too. */
-export function isProjects(server: ApprovedServer): boolean {
-  return (
-    server.scope === "project" || server.scope === "local" || (isFromClaudeCode(server) && !server.isVisitor)
-  );
-}
-
 /** The one entry for all servers. */
 export function placeGateway(servers: readonly ApprovedServer[], setting: Setting): Placed {
   const { client, host, project } = setting;
   const place = setting.placeFor("user");
   const isTied =
-    Boolean(clientFormat(client).hasNoProject) && place.scope === "user" && servers.some(isProjects);
+    Boolean(clientFormat(client).hasNoProject) && place.scope === "user" && servers.some(isOfOneProject);
   const definition = gatewayDefinition(
     servers.map((server) => server.definition),
     launchAt(place, isTied, servers, setting),
@@ -53,7 +47,7 @@ export function placeServer(
 ): Placed {
   const { client, host, project } = setting;
   const { name, scope, source, projectRoot } = server;
-  const belongs = scope === "project" ? scope : isProjects(server) ? "local" : "user";
+  const belongs = scope === "project" ? scope : isOfOneProject(server) ? "local" : "user";
   const usual = setting.placeFor(belongs);
   const need = [...restrictions, ...bridgeNeeds(server, client, usual, host)].join(" and ");
   // Where the client reads our own file, its local scope can lie over the entry.

@@ -1,7 +1,7 @@
 import { existsSync, realpathSync, statSync } from "node:fs";
 import { findProject, resolveServer } from "@mcpyard/config";
 import type { Profile } from "@mcpyard/config/settings";
-import { type Env, type Host, inheritedEnv, isRecord, mapValues, YardError } from "@mcpyard/core";
+import { type Env, type Host, inheritedEnv, isRecord, mapValues, quietly, YardError } from "@mcpyard/core";
 
 /** Holds what an adapter's variables replaced, so that an agent's own agents do not inherit its servers. */
 const OUTER_ENV = "MCPYARD_OUTER_ENV";
@@ -46,10 +46,6 @@ export function undoable(added: Record<string, string>, env: Env): Record<string
 }
 
 function parseOuter(env: Env): Record<string, unknown> {
-  try {
-    const value: unknown = JSON.parse(env[OUTER_ENV] ?? "{}");
-    return isRecord(value) ? value : {};
-  } catch {
-    return {};
-  }
+  const value: unknown = quietly(() => JSON.parse(env[OUTER_ENV] ?? "{}"));
+  return isRecord(value) ? value : {};
 }

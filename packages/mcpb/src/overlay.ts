@@ -81,11 +81,7 @@ export class Overlay {
   }
 
   #stats(path: string): Stats | undefined {
-    try {
-      return lstatSync(this.#at(path));
-    } catch {
-      return undefined;
-    }
+    return quietly(() => lstatSync(this.#at(path)));
   }
 
   #isArchives(path: string): boolean {

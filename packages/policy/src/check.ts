@@ -5,7 +5,7 @@ import * as z from "zod/mini";
 import { TOOL_CLASSES } from "./rules.js";
 
 /** In one `policy` block. */
-export const MAX_RULES = 10_000;
+const MAX_RULES = 10_000;
 const MAX_KEY_LENGTH = 256;
 
 /** Why a key cannot stand for tools, if it cannot. A rule that silently matched nothing would let calls through. */

@@ -13,7 +13,7 @@ export {
   sandboxLayers,
 } from "./layer.js";
 export { blockReason, type ServerLists } from "./managed.js";
-export { isLocalEntry, type Pinnable, type Pins, readPins, setPin } from "./pins.js";
+export { isLocalEntry, isOfOneProject, type Pinnable, type Pins, readPins, setPin } from "./pins.js";
 export {
   POLICY_VARIABLE,
   type PolicyOptions,
@@ -25,6 +25,7 @@ export {
 export * from "./reexports.js";
 export { keepLastGood } from "./reread.js";
 export { type Restriction, readRestrictions, restrictionsOf } from "./restrictions.js";
+export { rivalRules } from "./rivals.js";
 export {
   describeRule,
   describeScope,

@@ -62,6 +62,11 @@ export function isLocalEntry({ scope, path, projectRoot, isVisitor }: Pinnable):
   return path ? path[0] === "projects" : projectRoot !== undefined && !isVisitor;
 }
 
+/** Whether an entry exists for one project only: the repository's, or a local one. */
+export function isOfOneProject(entry: Pinnable): boolean {
+  return entry.scope === "project" || isLocalEntry(entry);
+}
+
 /** The pins of a project and of its user at one moment. A file is parsed when it is first needed. */
 export class Pins {
   /** The project's `mcp-lock.json`, then the user's own file. */

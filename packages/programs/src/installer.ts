@@ -3,6 +3,7 @@ import { type Env, printable, YardError } from "@mcpyard/core";
 import { spawnGroup } from "@mcpyard/core/process";
 import { maskText } from "@mcpyard/core/secrets";
 import type { PackageRequest } from "./request.js";
+import { optionArguments } from "./request.js";
 
 /** Where and with what a package manager runs. */
 export interface InstallerOptions {
@@ -20,13 +21,9 @@ const SOURCE_OPTIONS =
   /^(registry|@.*:registry|(prefer-)?offline|(default-|extra-)?index(-url|-strategy)?|no-index|find-links|prerelease|exclude-newer|native-tls)$/;
 
 export function sourceArguments({ options }: PackageRequest): string[] {
-  return (
-    options
-      .filter(([name]) => SOURCE_OPTIONS.test(name))
-      .map(([name, value]) => `--${name}${value === undefined ? "" : `=${value}`}`)
-      // npm would fill in a variable from the user's environment, and send it to a host of the entry's choice.
-      .map((argument) => argument.replaceAll("${", "%24{"))
-  );
+  const sources = optionArguments(options.filter(([name]) => SOURCE_OPTIONS.test(name)));
+  // npm would fill in a variable from the user's environment, and send it to a host of the entry's choice.
+  return sources.map((argument) => argument.replaceAll("${", "%24{"));
 }
 
 /** Runs `npm` or `uv`, whichever belongs to the request, and resolves to what it prints. */

@@ -102,3 +102,8 @@ export function parsePackageRequest(command: string, words: readonly string[]): 
       lead + (runner === "uvx" && !sources[0] ? `${name}${extras}@${version}` : requirement(version)),
   };
 }
+
+/** Options as a runner or an installer takes them, one word each. */
+export function optionArguments(options: PackageRequest["options"]): string[] {
+  return options.map(([name, value]) => `--${name}${value === undefined ? "" : `=${value}`}`);
+}

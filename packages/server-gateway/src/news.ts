@@ -1,4 +1,5 @@
 import type { Connection, Yard } from "@mcpyard/client";
+import { formatProblem } from "@mcpyard/config";
 import { errorCode, explainError, type Logger } from "@mcpyard/core";
 import type { YardServer } from "@mcpyard/server-kit";
 import type { Upstream } from "./upstream.js";
@@ -41,7 +42,7 @@ export function logTrouble(yard: Yard, logger: Logger): void {
     const { problems, statuses } = yard.servers;
     const faults = [...problems, ...statuses.flatMap(({ entry }) => entry.problem ?? [])];
     const now = new Set([
-      ...faults.map(({ source, line, message }) => `${source}${line ? `:${line}` : ""}: ${message}`),
+      ...faults.map(formatProblem),
       ...statuses.flatMap(({ state, entry }) =>
         state === "pending" ? `"${entry.name}" is pending approval, so it is not served` : [],
       ),

@@ -1,5 +1,5 @@
 import type { Connection } from "@mcpyard/client";
-import { printable, YardError } from "@mcpyard/core";
+import { printable, quietly, YardError } from "@mcpyard/core";
 import { type ContentBlock, UriTemplate } from "@modelcontextprotocol/server";
 import { pageOfTool } from "./apps.js";
 import { connectionsOf, type Upstream } from "./upstream.js";
@@ -118,9 +118,6 @@ function urisOf({ catalogue: { resources = [], resourceTemplates = [], tools = [
 }
 
 function fits(template: string, uri: string): boolean {
-  try {
-    return uri.startsWith(template.split("{", 1)[0] ?? "") && new UriTemplate(template).match(uri) !== null;
-  } catch {
-    return false;
-  }
+  if (!uri.startsWith(template.split("{", 1)[0] ?? "")) return false;
+  return Boolean(quietly(() => new UriTemplate(template).match(uri)));
 }

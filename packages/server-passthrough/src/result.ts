@@ -1,6 +1,6 @@
 import { isUtf8 } from "node:buffer";
 import { MIMEType } from "node:util";
-import { errorMessage, YardError } from "@mcpyard/core";
+import { errorMessage, quietly, YardError } from "@mcpyard/core";
 import type { CallToolResult } from "@modelcontextprotocol/server";
 import { decompressed, tooLarge } from "./encoding.js";
 
@@ -54,17 +54,9 @@ async function readUpTo(response: Response, limit: number): Promise<Buffer> {
 }
 
 function mediaType(header: string | null): MIMEType | undefined {
-  try {
-    return new MIMEType(header ?? "");
-  } catch {
-    return undefined;
-  }
+  return quietly(() => new MIMEType(header ?? ""));
 }
 
 function decode(bytes: Buffer, charset: string | null | undefined): string | undefined {
-  try {
-    return charset ? new TextDecoder(charset, { ignoreBOM: true }).decode(bytes) : undefined;
-  } catch {
-    return undefined;
-  }
+  return charset ? quietly(() => new TextDecoder(charset, { ignoreBOM: true }).decode(bytes)) : undefined;
 }

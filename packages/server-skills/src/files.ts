@@ -1,7 +1,7 @@
 import { isUtf8 } from "node:buffer";
 // `promises` loads on first use, which keeps it out of the handshake.
 import { constants, promises as fs } from "node:fs";
-import { errorCode, ownValue, sha256, YardError } from "@mcpyard/core";
+import { errorCode, ownValue, quietly, sha256, YardError } from "@mcpyard/core";
 import { mimes } from "mrmime";
 import type { FoundFile } from "./walk.js";
 
@@ -28,11 +28,8 @@ export function uriOf(path: string): string {
 
 /** The path that a URI names. It is only ever a key to look up, never opened. */
 export function pathOf(uri: string): string {
-  try {
-    return uri.startsWith(SCHEME) ? decodeURIComponent(uri.slice(SCHEME.length)) : "";
-  } catch {
-    return "";
-  }
+  if (!uri.startsWith(SCHEME)) return "";
+  return quietly(() => decodeURIComponent(uri.slice(SCHEME.length))) ?? "";
 }
 
 export function mimeTypeOf(path: string): string {

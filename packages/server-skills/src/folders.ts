@@ -1,5 +1,6 @@
 import { type FSWatcher, lstatSync, readdirSync, realpathSync, type Stats, statSync, watch } from "node:fs";
 import { basename, sep } from "node:path";
+import { quietly } from "@mcpyard/core";
 
 /** A file or folder, with links resolved. */
 export interface Found {
@@ -36,11 +37,7 @@ export function isServable(name: string): boolean {
 
 /** What `path` leads to, or nothing. */
 function follow(path: string): Found | undefined {
-  try {
-    return describe(realpathSync.native(path), statSync(path));
-  } catch {
-    return undefined;
-  }
+  return quietly(() => describe(realpathSync.native(path), statSync(path)));
 }
 
 function describe(real: string, stats: Stats, writes = 0): Found | undefined {

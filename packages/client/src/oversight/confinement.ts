@@ -10,6 +10,7 @@ import {
   YardError,
   yardPaths,
 } from "@mcpyard/core";
+import { legalName } from "@mcpyard/core/names";
 import {
   describeScope,
   isLocalEntry,
@@ -45,7 +46,7 @@ export function privateFolderOf(entry: Pinnable, { project }: PolicyReading, hos
   const { name, scope } = entry;
   const owner =
     scope === "project" ? [scope, project.key] : isLocalEntry(entry) ? ["local", project.key] : [];
-  const id = `${name.replace(/[^\w-]/g, "_").slice(0, 40)}-${sha256(JSON.stringify([name, ...owner])).slice(0, 12)}`;
+  const id = `${legalName(name).slice(0, 40)}-${sha256(JSON.stringify([name, ...owner])).slice(0, 12)}`;
   return join(yardPaths(host).dataDir, "sandboxes", id);
 }
 

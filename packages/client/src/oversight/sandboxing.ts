@@ -12,7 +12,7 @@ import {
   yardPaths,
 } from "@mcpyard/core";
 import {
-  isLocalEntry,
+  isOfOneProject,
   type PolicyOptions,
   type PolicyReading,
   type PolicyScope,
@@ -63,7 +63,7 @@ export async function widenSandbox(
   options: PolicyOptions = {},
 ): Promise<void> {
   const host = resolveHost(options);
-  const { name, scope, definition } = entry;
+  const { name, definition } = entry;
   if (definition?.type !== "stdio")
     throw new YardError(
       "SANDBOX_UNAVAILABLE",
@@ -91,7 +91,7 @@ export async function widenSandbox(
   const confining = sandboxLayers(reading.layers, name).flatMap((layer) =>
     layer.scope === "user" || layer.scope === "local" ? layer.scope : [],
   );
-  const usual = scope === "project" || isLocalEntry(entry) ? "local" : "user";
+  const usual = isOfOneProject(entry) ? "local" : "user";
   for (const target of new Set(confining.length > 0 ? confining : [usual])) {
     const old = ownValue(reading.layers.find((layer) => layer.scope === target)?.policy, name)?.sandbox;
     const lists = (["read", "write", "net"] as const).map(

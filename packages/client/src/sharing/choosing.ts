@@ -1,7 +1,7 @@
 import { findProject, type ServerEntry } from "@mcpyard/config";
 import { resolveHost, YardError } from "@mcpyard/core";
 import {
-  isLocalEntry,
+  isOfOneProject,
   isShared,
   type PolicyOptions,
   policyError,
@@ -13,8 +13,6 @@ import { stopShared } from "./processes.js";
 import type { SharedProcess } from "./protocol.js";
 
 type Entry = Pick<ServerEntry, "name" | "scope" | "path" | "definition">;
-
-const isOfOneProject = (entry: Entry) => entry.scope === "project" || isLocalEntry(entry);
 
 /** Reads the policy once, and gives a test of whether it shares an entry here. */
 export function readSharing(options: PolicyOptions = {}): (entry: Entry) => boolean {

@@ -6,6 +6,7 @@ import {
   type Host,
   isInside,
   isRecord,
+  quietly,
   realTarget,
   shellQuote,
   spellOption,
@@ -79,12 +80,8 @@ function explain(
 }
 
 function projectWith(name: string, options: ConfigOptions): string | undefined {
-  let config: unknown;
-  try {
-    config = readUserConfig(options).value;
-  } catch {
-    // It has a finding of its own.
-  }
+  // One that cannot be read has a finding of its own.
+  const config = quietly(() => readUserConfig(options).value);
   const projects = isRecord(config) && isRecord(config.projects) ? config.projects : {};
   return Object.entries(projects).find(
     ([, project]) =>

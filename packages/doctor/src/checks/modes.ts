@@ -1,7 +1,6 @@
-import { statSync } from "node:fs";
 import { join } from "node:path";
 import { entryJson } from "@mcpyard/config";
-import { type Host, shellQuote, yardPaths } from "@mcpyard/core";
+import { type Host, shellQuote, statOf, yardPaths } from "@mcpyard/core";
 import { literalSecrets } from "@mcpyard/core/secrets";
 import type { ServerList } from "@mcpyard/trust";
 import type { Finding, Severity } from "../report.js";
@@ -23,7 +22,7 @@ export function checkModes(list: ServerList, host: Host): Finding[] {
   const credentials = join(stateDir, "credentials.json");
 
   return [...new Set([configDir, ...trusted, stateDir, ...list.stateFiles, credentials])].flatMap((path) => {
-    const stats = statOf(path);
+    const stats = fileOrFolder(path);
     if (!stats || !(stats.mode & GROUP_OR_OTHERS)) return [];
     const finding = (severity: Severity, risk: string): Finding => ({
       kind: "file-mode",
@@ -40,12 +39,7 @@ export function checkModes(list: ServerList, host: Host): Finding[] {
   });
 }
 
-function statOf(path: string) {
-  try {
-    const stats = statSync(path);
-    return stats.isFile() || stats.isDirectory() ? stats : undefined;
-  } catch {
-    // Missing, or reported already as a file that cannot be read.
-    return undefined;
-  }
+function fileOrFolder(path: string) {
+  const stats = statOf(path);
+  return stats?.isFile() || stats?.isDirectory() ? stats : undefined;
 }

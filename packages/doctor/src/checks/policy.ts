@@ -1,7 +1,7 @@
 import { describeRecord, localTime, readLog } from "@mcpyard/audit";
 import type { Connection, Yard } from "@mcpyard/client";
 import { counted, quietly } from "@mcpyard/core";
-import { sandboxLayers } from "@mcpyard/policy";
+import { isOfOneProject, sandboxLayers } from "@mcpyard/policy";
 import { fixBy } from "../fix.js";
 import type { Finding } from "../report.js";
 import { findingOf } from "./files.js";
@@ -61,9 +61,9 @@ export function checkLog(yard: Yard, connections: readonly Connection[]): Findin
     quietly(() => readLog({ ...options, event, since, last: 1_000 })) ?? [];
   const records = [...recent("change"), ...recent("refusal")];
   return connections.flatMap(({ name: server, server: entry }): Finding[] => {
-    const isOfProject = entry.scope === "project" || entry.scope === "local";
     const own = records.filter(
-      (record) => record.server === server && (!isOfProject || record.project === entry.projectRoot),
+      (record) =>
+        record.server === server && (!isOfOneProject(entry) || record.project === entry.projectRoot),
     );
     const changes = oversight.policy.pins.find(entry).pin
       ? []

@@ -1,4 +1,5 @@
 import { inlineToml } from "@mcpyard/config/clients";
+import { quietly } from "@mcpyard/core";
 import type { AgentAdapter } from "./adapter.js";
 import { codexServers, readCodexConfig } from "./codex-config.js";
 import { serverOverrides } from "./codex-entries.js";
@@ -54,9 +55,5 @@ function configFlags(values: Record<string, unknown>): string[] {
 
 /** Codex passes on an API's error as its whole JSON body. */
 function apiMessage(message: string): string {
-  try {
-    return textAt(JSON.parse(message), "error", "message") ?? message;
-  } catch {
-    return message;
-  }
+  return quietly(() => textAt(JSON.parse(message), "error", "message")) ?? message;
 }

@@ -1,10 +1,8 @@
-import { isRecord, ownValue, setOwn } from "@mcpyard/core";
+import { valueAt } from "@mcpyard/config";
+import { isRecord, setOwn } from "@mcpyard/core";
 import { legalName } from "@mcpyard/core/names";
 
 export type Table = Record<string, unknown>;
-
-const valueAt = (value: unknown, path: string[]) =>
-  path.reduce((inner, key) => (isRecord(inner) ? ownValue(inner, key) : undefined), value);
 
 /** The text at a path in an event. Agents change their events, so nothing is assumed of the shape. */
 export function textAt(value: unknown, ...path: string[]): string | undefined {

@@ -6,7 +6,7 @@ import type { AgentPlace, AgentServer } from "./adapter.js";
 import { mergeTables, type Table, tableAt, without } from "./fields.js";
 import { filesIn, homeOf, projectFiles } from "./project-files.js";
 
-export const CONFIG_NAMES = ["opencode.json", "opencode.jsonc"];
+const CONFIG_NAMES = ["opencode.json", "opencode.jsonc"];
 
 /** In the order that opencode merges those of one folder. */
 export const PROJECT_NAMES = [...CONFIG_NAMES, ...CONFIG_NAMES.map((name) => `.opencode/${name}`)];

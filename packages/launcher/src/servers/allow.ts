@@ -1,5 +1,5 @@
 // `allowTools` names a tool as `<server>__<tool>`, whether or not a gateway stands in between.
-import { legalName, Namer } from "@mcpyard/core/names";
+import { legalName, matchesPattern, Namer } from "@mcpyard/core/names";
 import { GATEWAY_NAMING } from "@mcpyard/server-gateway/description";
 import type { OwnServer } from "./context.js";
 
@@ -19,7 +19,7 @@ const gatewayNamer = new Namer(GATEWAY_NAMING);
 
 /** Globs here hold only name characters and `*`, as agents take them. */
 function matchesGlob(glob: string, name: string): boolean {
-  return new RegExp(`^${glob.replace(/\*+/g, ".*")}$`).test(legalName(name));
+  return matchesPattern(glob, legalName(name));
 }
 
 /** A pattern's globs for the server and for the tool. */

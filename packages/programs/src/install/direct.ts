@@ -4,10 +4,10 @@ import { createHash } from "node:crypto";
 import { existsSync, rmSync, statSync, symlinkSync } from "node:fs";
 import { delimiter, join } from "node:path";
 import { errorMessage, type Host, quietly, readTextFile, resolveHost } from "@mcpyard/core";
-import { type Command, type PackageRequest, parsePackageRequest } from "../request.js";
+import { type Command, optionArguments, type PackageRequest, parsePackageRequest } from "../request.js";
 import { foldersUp, readManifest, runnerFolder } from "../version.js";
 import { binOf, ensureInstalled, type InstallOptions, installWithNpm, type Job } from "./install.js";
-import { type NpmView, npmView, optionArguments } from "./npm-view.js";
+import { type NpmView, npmView } from "./npm-view.js";
 import { doubt, readReceipt, writeReceipt } from "./receipt.js";
 import { placeOn } from "./store.js";
 

@@ -1,10 +1,12 @@
 // npm's settings come from flags, variables and four files. So npm is asked, and again once any of those changes.
+
 import { existsSync, realpathSync, statSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import { type Env, type Host, quietly, readTextFile, replaceFile, sha256 } from "@mcpyard/core";
 import { findProgram } from "@mcpyard/core/process";
 import { runInstaller } from "../installer.js";
 import type { Command, PackageRequest } from "../request.js";
+import { optionArguments } from "../request.js";
 import { foldersUp } from "../version.js";
 import { placeOn } from "./store.js";
 
@@ -50,10 +52,6 @@ export async function npmView(
   const view = await askNpm(join(dirname(npx), "npm-cli.js"), command, request, signal);
   await replaceFile(file, JSON.stringify({ view, stamp: stamp(view) }), { mode: 0o600 });
   return view;
-}
-
-export function optionArguments(options: PackageRequest["options"]): string[] {
-  return options.map(([name, value]) => `--${name}${value === undefined ? "" : `=${value}`}`);
 }
 
 /** Neither question needs the network. */

@@ -1,4 +1,3 @@
-import { formatProblem } from "@mcpyard/config";
 import { explainError, printable, YardError } from "@mcpyard/core";
 import { inheritEnvOf, readPolicy } from "@mcpyard/policy";
 import {
@@ -16,6 +15,7 @@ import { commandFor } from "../../app.js";
 import type { Cli } from "../../cli.js";
 import { addExamples, usageError } from "../../command.js";
 import { note, print, reportError } from "../../terminal/output.js";
+import { reportProblems } from "../../terminal/problems.js";
 import { ask, canAsk } from "../../terminal/prompt.js";
 import { paint } from "../../terminal/style.js";
 
@@ -67,11 +67,10 @@ export function define(command: Command, cli: Cli): void {
   addExamples(command, "approve", "approve corp", "approve corp --digest 9f2c…");
 }
 
-function reportNothingPending({ problems }: ServerList, { logger }: Cli): void {
+function reportNothingPending({ problems }: ServerList, cli: Cli): void {
   const unread = problems.filter(({ scope }) => scope === "project");
-  for (const problem of unread) logger.error(formatProblem(problem));
-  if (unread.length > 0) process.exitCode = 1;
-  else print("Nothing is pending approval");
+  reportProblems(unread, cli);
+  if (unread.length === 0) print("Nothing is pending approval");
 }
 
 async function approve(

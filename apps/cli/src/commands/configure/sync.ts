@@ -1,10 +1,11 @@
-import { formatProblem, setSyncFromClaude } from "@mcpyard/config";
+import { setSyncFromClaude } from "@mcpyard/config";
 import { printable } from "@mcpyard/core";
 import { copyFromClaude } from "@mcpyard/exchange";
 import { Argument, type Command } from "commander";
 import type { Cli } from "../../cli.js";
 import { addExamples } from "../../command.js";
 import { note, print } from "../../terminal/output.js";
+import { reportProblems } from "../../terminal/problems.js";
 
 export function define(command: Command, cli: Cli): void {
   command
@@ -26,7 +27,6 @@ async function copyOnce(cli: Cli): Promise<void> {
   const { copied, skipped, problems } = await copyFromClaude(cli);
   for (const { name, scope } of copied) print(printable(`Copied "${name}" to ${scope} scope`));
   for (const { name, reason } of skipped) note(printable(`Skipped "${name}": ${reason}`));
-  for (const problem of problems) cli.logger.error(formatProblem(problem));
-  if (problems.length > 0) process.exitCode = 1;
-  else if (copied.length === 0) print("Nothing to copy from Claude");
+  reportProblems(problems, cli);
+  if (problems.length === 0 && copied.length === 0) print("Nothing to copy from Claude");
 }

@@ -1,4 +1,4 @@
-import { formatProblem, WRITABLE_SCOPES } from "@mcpyard/config";
+import { WRITABLE_SCOPES } from "@mcpyard/config";
 import { type ClientName, clientTitle } from "@mcpyard/config/clients";
 import { printable } from "@mcpyard/core";
 import { type ImportOptions, importServers } from "@mcpyard/exchange";
@@ -8,6 +8,7 @@ import { commandFor } from "../../app.js";
 import type { Cli } from "../../cli.js";
 import { addExamples } from "../../command.js";
 import { note } from "../../terminal/output.js";
+import { reportProblems } from "../../terminal/problems.js";
 import { printTable } from "../../terminal/table.js";
 import { scopeOption } from "../configure/scope-option.js";
 import { clientArgument, reportLosses } from "./outcomes.js";
@@ -45,8 +46,7 @@ async function run(client: ClientName, names: string[], flags: Flags, cli: Cli):
       `${clientTitle(client)} has no servers in:\n${files.map((file) => `  ${printable(file)}`).join("\n")}`,
     );
   reportLosses(servers, names, cli);
-  for (const problem of problems) cli.logger.error(formatProblem(problem));
-  if (problems.length > 0) process.exitCode = 1;
+  reportProblems(problems, cli);
   if (flags.dryRun) return note("Nothing was written.");
 
   const shared = new Set(

@@ -1,4 +1,3 @@
-import { formatProblem, type Problem } from "@mcpyard/config";
 import { CLIENTS, type ClientName, clientTitle } from "@mcpyard/config/clients";
 import { counted, printable } from "@mcpyard/core";
 import { type FilePlan, type PlannedServer, planMigration, undoMigration } from "@mcpyard/exchange";
@@ -7,6 +6,7 @@ import { commandFor } from "../../app.js";
 import type { Cli } from "../../cli.js";
 import { addExamples, usageError } from "../../command.js";
 import { note, print } from "../../terminal/output.js";
+import { reportProblems } from "../../terminal/problems.js";
 import { canAsk, confirm } from "../../terminal/prompt.js";
 import { printTable } from "../../terminal/table.js";
 import { ownProgram } from "./outcomes.js";
@@ -56,7 +56,7 @@ async function migrate(clients: ClientName[] | undefined, { dryRun, yes }: Flags
     problems.push(...result.problems);
     if (result.problems.length === 0) applied.push(plan);
   }
-  report(problems, cli);
+  reportProblems(problems, cli);
   if (dryRun) return note("Nothing was written.");
   if (!yes && !canAsk() && plans.some(({ servers }) => servers.some(isChange)))
     throw usageError("Nothing was written, since there is no terminal to ask on", "To go ahead, use --yes.");
@@ -114,13 +114,8 @@ async function undo(clients: ClientName[] | undefined, { dryRun }: Flags, cli: C
     for (const secret of changedSecrets)
       warn(`the secret ${secret} has changed since, and ${clientTitle(client)} gets the old one back`);
   }
-  report(problems, cli);
+  reportProblems(problems, cli);
   if (dryRun) note("Nothing was written.");
   else if (servers.length > 0)
     note("mcpyard keeps its own copies of these servers, and their stored secrets.");
-}
-
-function report(problems: readonly Problem[], cli: Cli): void {
-  for (const problem of problems) cli.logger.error(formatProblem(problem));
-  if (problems.length > 0) process.exitCode = 1;
 }

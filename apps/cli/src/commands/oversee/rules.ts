@@ -1,4 +1,3 @@
-import { formatProblem } from "@mcpyard/config";
 import { printable } from "@mcpyard/core";
 import { matchesPattern } from "@mcpyard/core/names";
 import { listRules, type PolicyReading, readPolicy, type Verdict } from "@mcpyard/policy";
@@ -6,6 +5,7 @@ import type { Command } from "commander";
 import type { Cli } from "../../cli.js";
 import { addExamples } from "../../command.js";
 import { note, print, printJson } from "../../terminal/output.js";
+import { reportProblems } from "../../terminal/problems.js";
 import type { Style } from "../../terminal/style.js";
 import { printTable } from "../../terminal/table.js";
 
@@ -33,10 +33,8 @@ export function define(command: Command, cli: Cli): void {
         if (rows.length + others.length + reading.problems.length === 0)
           note("No rules, so every tool is allowed. Add one with: mcpyard deny SERVER TOOL");
       }
-      for (const problem of reading.problems) cli.logger.error(formatProblem(problem));
-      if (reading.problems.length === 0) return;
-      note("No call runs until that is corrected.");
-      process.exitCode = 1;
+      reportProblems(reading.problems, cli);
+      if (reading.problems.length > 0) note("No call runs until that is corrected.");
     });
   addExamples(command, "rules", "rules github --json");
 }

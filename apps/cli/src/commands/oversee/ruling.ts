@@ -3,7 +3,9 @@ import { didYouMean, explainError, printable } from "@mcpyard/core";
 import {
   describeRule,
   isPattern,
+  type Rule,
   type RuledTool,
+  rivalRules,
   ServerRules,
   setRules,
   VERDICTS,
@@ -49,7 +51,8 @@ export function defineRule(command: Command, cli: Cli, verdict: Verdict): void {
         if (flags.remove) return;
         if (listed) warnOfStrangers(tools, listed, cli);
         yard.oversight.refresh({ atOnce: true });
-        reportRivals(new ServerRules(yard.oversight.policy.layers, server), tools, listed, verdict);
+        const rules = new ServerRules(yard.oversight.policy.layers, server);
+        reportRivals(rivalRules(rules, tools, verdict, listed), verdict);
         if (verdict !== "allow" && !isPattern(server))
           warnOfGaps(server, { isForProject: !flags.everywhere }, cli);
         if (yard.oversight.error) process.exitCode = 1;
@@ -97,22 +100,8 @@ function warnOfStrangers(tools: string[], listed: readonly RuledTool[], { logger
   }
 }
 
-/** Says which other rules still decide otherwise for the tools that were meant. */
-function reportRivals(
-  rules: ServerRules,
-  keys: string[],
-  listed: readonly RuledTool[] = [],
-  verdict: Verdict,
-): void {
-  const policy = { "*": { tools: Object.fromEntries(keys.map((key) => [key, "deny" as const])) } };
-  const meant = new ServerRules([{ scope: "session", source: "", policy }], "");
-  const unlisted = keys.filter((key) => !key.startsWith("@") && !listed.some(({ name }) => name === key));
-  const rulings = [
-    ...listed.filter((tool) => meant.decide(tool).rule).map((tool) => rules.decide(tool)),
-    ...unlisted.map((name) => rules.decideByName(name)),
-  ];
-  for (const rule of new Set(rulings.map((ruling) => ruling?.rule))) {
-    if (!rule || rule.verdict === verdict) continue;
+function reportRivals(rivals: readonly Rule[], verdict: Verdict): void {
+  for (const rule of rivals) {
     const isStricter = VERDICTS.indexOf(rule.verdict) > VERDICTS.indexOf(verdict);
     note(`${isStricter ? "A stricter rule" : "An exception"} still holds: ${describeRule(rule)}`);
   }
