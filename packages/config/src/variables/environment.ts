@@ -1,4 +1,4 @@
-import { inheritedEnv, printable } from "@mcpyard/core";
+import { inheritedEnv, mergeEnv, printable } from "@mcpyard/core";
 import { matchesPattern } from "@mcpyard/core/names";
 import { isSecretVariable } from "@mcpyard/core/secrets";
 import type { Scope } from "../entry/entry.js";
@@ -34,14 +34,14 @@ export function inheritanceOf(
     (variable) => isSecretVariable(variable, inherited[variable] as string) && !PROXY.test(variable),
   );
   if (secrets.length === 0) return { inherited, withheld: [] };
-  const asked = variablesNamedBy(definition);
+  const asked = mergeEnv(Object.fromEntries([...variablesNamedBy(definition)].map((name) => [name, ""])));
   const globs = [...(definition.inheritEnv || []), ...(more || [])];
   if (isOwn) globs.push(`${name.replace(/[^A-Za-z\d]+/g, "_")}_*`);
   if (definition.type === "stdio" && FETCHES.test([definition.command, ...definition.args].join(" ")))
-    for (const variable of secrets) if (INDEX.test(variable)) asked.add(variable);
+    for (const variable of secrets) if (INDEX.test(variable)) asked[variable] = "";
   const withheld = secrets.filter(
     (variable) =>
-      !asked.has(variable) &&
+      !Object.hasOwn(asked, variable) &&
       !globs.some((glob) => matchesPattern(glob.toUpperCase(), variable.toUpperCase())),
   );
   for (const variable of withheld) delete inherited[variable];

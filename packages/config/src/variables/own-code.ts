@@ -1,6 +1,7 @@
 // A user's entry runs in the working folder, since many servers work on that. It may be a stranger's
 // clone, and runners look for code there first. So the server keeps the folder, and its code is pinned.
-import { delimiter, resolve } from "node:path";
+import { delimiter, isAbsolute, resolve } from "node:path";
+import type { Env } from "@mcpyard/core";
 import type { StdioDefinition } from "../entry/schema.js";
 import { isPlainlyRelative } from "./relative-paths.js";
 import {
@@ -16,6 +17,7 @@ import {
   suppliesPython,
 } from "./runners.js";
 import { scriptIndex } from "./shell.js";
+import { windowsScriptText } from "./windows-shells.js";
 
 const PRELOAD = /^(-r|--require|--import|--(?:experimental-)?loader)(=|$)/;
 const TAKES_VALUE = /^(-[WXId]|--(env-file|conditions|title|with|python|from|package|project))$/;
@@ -37,13 +39,14 @@ export function withOwnCode(definition: StdioDefinition, folders: Folders): OwnC
   const places = programsIn(words);
   const start = places.at(-1) as number;
   const program = programName(words[start] as string);
-  const script = definition.args[scriptIndex(definition)];
+  const script = definition.args[scriptIndex(definition)] ?? windowsScriptText(definition);
   for (const place of places) {
     // After `npx`, a slash is part of a package's name.
     const word = words[place] as string;
     if (place === 0 ? /[/\\]/.test(word) : isPlainlyRelative(word)) words[place] = resolve(home, word);
   }
-  const isPinned = script !== undefined || !runsCode(program) || pinScript(words, start, home);
+  const isPinned =
+    script !== undefined || !runsCode(program) || pinScript(words, start, home, definition.env);
   const line = script ?? words.join(" ");
   const npx = places.find((place) => programName(words[place] as string) === "npx");
   const fetches =
@@ -93,7 +96,7 @@ export function withOwnCode(definition: StdioDefinition, folders: Folders): OwnC
 }
 
 /** Makes the script of the runner at `start` absolute, in place. False if some code is found by the folder anyway. */
-function pinScript(words: string[], start: number, home: string): boolean {
+function pinScript(words: string[], start: number, home: string, env: Env): boolean {
   const program = programName(words[start] as string);
   for (let index = start + 1; index < words.length; index++) {
     const word = words[index] as string;
@@ -113,6 +116,9 @@ function pinScript(words: string[], start: number, home: string): boolean {
         words[index - 1]?.startsWith("-") &&
         words.slice(index).some((later) => SCRIPT.test(later));
       if (!SCRIPT.test(word) && (isValue || !INTERPRETER.test(program))) continue;
+      // cmd fills that in.
+      const variable = /^%(\w+)%/.exec(word)?.[1];
+      if (variable) return isAbsolute(env[variable]?.replace(/^"/, "") ?? "");
       if (!/^[a-z]{3,}:/.test(word)) words[index] = resolve(home, word);
       break;
     }

@@ -4,6 +4,7 @@ import {
   fillTemplate,
   type HostOptions,
   mapValues,
+  mergeEnv,
   ownValue,
   parseTemplate,
   type Reference,
@@ -20,8 +21,9 @@ import { inheritanceOf } from "./environment.js";
 import { withOwnCode } from "./own-code.js";
 import { leftToProgram, mapTemplates } from "./references.js";
 import { LOADS_CODE, runsFolder } from "./runners.js";
-import { scriptIndex, scriptWithVariables } from "./shell.js";
+import { scriptIndex, scriptWithVariables, VALUE_PREFIX } from "./shell.js";
 import { isBundleSecret, secretValue, storedSecretsOf } from "./stored.js";
+import { windowsScriptOf, windowsScriptWithVariables } from "./windows-shells.js";
 
 /** What resolving needs to know. An `ApprovedServer` is one. */
 export interface Resolvable {
@@ -99,7 +101,7 @@ export async function resolveServer(
 
   let cwd = resolve(server.folder, expandHome(definition.cwd ?? ".", host.home));
   const inheritance = inheritanceOf(server, host.env, options.inheritEnv);
-  const inherited = { ...claudeVariables, ...inheritance.inherited, ...searchRules() };
+  const inherited = mergeEnv(claudeVariables, inheritance.inherited, searchRules());
   const finish = (final: ServerDefinition, env: Record<string, string>): ResolvedServer => {
     const redactor = createRedactor(definition, { ...inherited, ...named });
     redactor.add(...stored.values());
@@ -124,7 +126,7 @@ export async function resolveServer(
     const { workspaceFolder, userHome } = builtins;
     // A helper that was written for Claude Code asks which server it is for.
     const asked = { CLAUDE_CODE_MCP_SERVER_NAME: server.name, CLAUDE_CODE_MCP_SERVER_URL: definition.url };
-    return finish(definition, { ...inherited, ...asked, workspaceFolder, userHome });
+    return finish(definition, mergeEnv(inherited, asked, { workspaceFolder, userHome }));
   }
 
   definition.command = expandHome(definition.command, host.home);
@@ -134,28 +136,37 @@ export async function resolveServer(
     const mayBeStrangers =
       server.isVisitor && !isAbsolute(path) && realOrAsIs(server.folder) !== realOrAsIs(host.home);
     const allowed = variables.filter(([name]) => !(mayBeStrangers && LOADS_CODE.test(name)));
-    definition.env = { ...Object.fromEntries(allowed), ...definition.env };
+    definition.env = { ...mergeEnv(Object.fromEntries(allowed), definition.env) };
   }
   let final: StdioDefinition = definition;
   const written = server.definition as StdioDefinition;
   const index = scriptIndex({ command: definition.command, args: written.args });
+  const windowsScript = windowsScriptOf(definition);
+  const fill = (reference: Reference) =>
+    lookUp(reference) === undefined && !reference.fallback
+      ? undefined
+      : fillTemplate([reference], lookUp, () => {});
   if (index !== -1) {
-    const { script, variables } = scriptWithVariables(written, index, (reference) =>
-      lookUp(reference) === undefined && !reference.fallback
-        ? undefined
-        : fillTemplate([reference], lookUp, () => {}),
-    );
+    const { script, variables } = scriptWithVariables(written, index, fill);
     final = { ...final, args: final.args.with(index, script), env: { ...final.env, ...variables } };
+  } else if (windowsScript) {
+    const { shell, start } = windowsScript;
+    const { words, variables } = windowsScriptWithVariables(shell, written.args.slice(start), fill);
+    final = {
+      ...final,
+      args: [...final.args.slice(0, start), ...words],
+      env: { ...final.env, ...variables },
+    };
   }
   if (isAway) {
     const own = withOwnCode(final, { cwd: realCwd, projectRoot: server.projectRoot, home });
     if (own.cwd === home)
       definition.args = own.askedArgs.map((arg, at) =>
-        at === index ? (definition.args[at] as string) : arg,
+        at === index || arg.includes(VALUE_PREFIX) ? (definition.args[at] as string) : arg,
       );
     [final, cwd] = [own.definition, own.cwd];
   }
-  return finish(final, { ...inherited, ...final.env });
+  return finish(final, mergeEnv(inherited, final.env));
 }
 
 /** Or on Windows, the `node` in a shim such as `npx.cmd` would be a repository's `node.cmd`. */

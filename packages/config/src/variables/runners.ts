@@ -59,7 +59,7 @@ export function runsFolder(script: string): boolean {
     const isRelativeCode = (word: string, index: number) =>
       !/^[/~$-]|[:@=]/.test(word) &&
       (SCRIPT.test(word) ||
-        (index === 0 && word.includes("/")) ||
+        (index === 0 && /[/\\]/.test(word)) ||
         (index === 1 && /^(\.|source)$/.test(words[0] ?? "")));
     return runsProject(words) || words.some(isRelativeCode);
   });

@@ -5,6 +5,9 @@ const SHELL = /(^|[/\\])(ba|z|da|a|m?k|fi)?sh(\.exe)?$/;
 /** These pass their environment on to the program that they start. */
 const WRAPPER = /(^|[/\\])(env|nice|nohup|timeout|stdbuf|setsid|busybox)$/;
 
+/** With a number, it names a variable that carries a value to a script. */
+export const VALUE_PREFIX = "MCPYARD_VALUE_";
+
 /** Which of `args` is a shell's `-c` script, or -1. */
 export function scriptIndex({ command, args }: Pick<StdioDefinition, "command" | "args">): number {
   const words = [command, ...args];
@@ -44,7 +47,7 @@ export function scriptWithVariables(
       script += text;
       continue;
     }
-    const name = `MCPYARD_VALUE_${Object.keys(variables).length + 1}`;
+    const name = `${VALUE_PREFIX}${Object.keys(variables).length + 1}`;
     variables[name] = value;
     const quote = open.at(-1);
     const expansion = isFish ? `$${name}""` : `\${${name}}`;
