@@ -7,6 +7,7 @@ import {
   type Host,
   type HostOptions,
   isRecord,
+  mergeEnv,
   ownerName,
   resolveHost,
   silentLogger,
@@ -94,7 +95,7 @@ export async function planLaunch(
   // In the environment, the profile's policy also binds what the agent's shell and its own agents call.
   const policy = policyEnv(profileLayers(profile), host);
   // opencode believes PWD over its real folder.
-  const env = { ...agentEnv(host.env), ...resolved.env, ...policy, PWD: cwd };
+  const env = mergeEnv(agentEnv(host.env), resolved.env, policy, { PWD: cwd });
 
   const warnings = settings.problems.filter(({ severity }) => severity === "warning").map(formatProblem);
   if (!adapter.blocksProjectServers)

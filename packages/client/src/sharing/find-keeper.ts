@@ -21,22 +21,26 @@ const NOBODY_THERE = new Set<unknown>(["ENOENT", "ECONNREFUSED", "ECONNRESET", "
 export async function findKeeper(folder: string, version?: string): Promise<KeeperLink | undefined> {
   const prefix = keeperPrefix();
   for (const name of filesIn(folder, prefix)) {
+    const pid = Number(name.slice(prefix.length));
     const reached = await reach(join(folder, name)).catch((cause) => {
       if (NOBODY_THERE.has(errorCode(cause))) return undefined;
+      // Whoever has taken a dead keeper's pipe must not keep a new one from starting.
+      if (process.platform === "win32" && !quietly(() => process.kill(pid, 0))) return undefined;
       throw unavailable(`cannot be reached: ${errorMessage(cause)}`, cause);
     });
     if (!reached) continue;
     // The keeper bounds the lines of its servers.
     const link: KeeperLink = new Link(reached.socket, Number.POSITIVE_INFINITY);
     let answer: Report | undefined;
-    const answered = link.ask({ type: "hello", protocol: PROTOCOL, version }).then((report) => {
-      answer = report;
-    });
+    const answered = link
+      .ask({ type: "hello", protocol: PROTOCOL, version, pass: reached.pass })
+      .then((report) => {
+        answer = report;
+      });
     await atMost(PATIENCE_MS, answered);
     // It may be this process that was held up.
     if (!answer) await nextTurn();
     if (answer?.type === "welcome" && answer.proof === reached.proof) return link;
-    const pid = Number(name.slice(prefix.length));
     // Only a socket shows that the process of that id is still the one that made it.
     if (!answer && link.isOpen && process.platform !== "win32" && pid > 0)
       quietly(() => process.kill(pid, "SIGKILL"));
@@ -49,11 +53,11 @@ export function unavailable(what: string, cause?: unknown): YardError {
   return new YardError("SHARING_UNAVAILABLE", `The background process for shared servers ${what}`, { cause });
 }
 
-async function reach(file: string): Promise<{ socket: Socket; proof: string } | undefined> {
+async function reach(file: string): Promise<{ socket: Socket; pass?: string; proof: string } | undefined> {
   if (process.platform === "win32") {
     const record: Partial<PipeRecord> | undefined = quietly(() => JSON.parse(readFileSync(file, "utf8")));
     return record?.pipe && record.proof
-      ? { socket: await dial(record.pipe), proof: record.proof }
+      ? { socket: await dial(record.pipe), pass: record.pass, proof: record.proof }
       : undefined;
   }
   if (Buffer.byteLength(file) <= MAX_ADDRESS_BYTES) return { socket: await dial(file), proof: "" };

@@ -21,8 +21,12 @@ export function keeperPrefix(): string {
   return `keeper-${sha256(`${process.getuid?.()} ${space}`).slice(0, 8)}-`;
 }
 
-/** What that file holds. Any user can take a pipe's name once it is free, so the keeper must prove itself. */
+/**
+ * What that file holds. Any user can see a pipe's name, and take it once it is free, so each side shows that it
+ * knows the file: first the caller by `pass`, then the keeper by `proof`. Both end with that keeper.
+ */
 export interface PipeRecord {
   pipe: string;
+  pass: string;
   proof: string;
 }

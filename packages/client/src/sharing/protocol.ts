@@ -55,7 +55,7 @@ export type Selection = { readonly [Key in keyof Origin]?: Origin[Key] | undefin
 
 export type Order =
   /** With a `version`, an older keeper makes way. */
-  | { type: "hello"; protocol: number; version?: string | undefined }
+  | { type: "hello"; protocol: number; version?: string | undefined; pass?: string | undefined }
   | { type: "attach"; wanted: Wanted }
   /** The caller's handshake is done, so others may come. */
   | { type: "opened" }

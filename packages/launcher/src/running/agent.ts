@@ -1,6 +1,6 @@
 import type { ChildProcess, StdioOptions } from "node:child_process";
 import { isatty } from "node:tty";
-import type { HostOptions } from "@mcpyard/core";
+import { type HostOptions, mergeEnv } from "@mcpyard/core";
 import { type Exit, installedFirst, spawnGroup } from "@mcpyard/core/process";
 import spawn from "cross-spawn";
 import { invocationOf } from "../invocation.js";
@@ -29,7 +29,7 @@ export function startAgent(plan: LaunchPlan, { stdio = "inherit", logger }: Agen
   const { args, env, warnings } = invocation;
   for (const warning of warnings) logger?.warn(warning);
   const removeFiles = writeFiles(plan.folder, invocation);
-  const options = { cwd: plan.cwd, env: { ...plan.env, ...env }, stdio };
+  const options = { cwd: plan.cwd, env: mergeEnv(plan.env, env), stdio };
   // A group of its own would cost the agent the terminal.
   const sharesTerminal = stdio === "inherit" && [0, 1, 2].some((descriptor) => isatty(descriptor));
   const { child, exited } = sharesTerminal

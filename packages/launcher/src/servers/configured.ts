@@ -1,6 +1,6 @@
 import { formatProblem, runsGateway } from "@mcpyard/config";
 import { clientServerName } from "@mcpyard/config/clients";
-import { counted, describeRemedy, inheritedEnv } from "@mcpyard/core";
+import { counted, describeRemedy, inheritedEnv, mergeEnv } from "@mcpyard/core";
 import type { Planning } from "./context.js";
 import { variablesOf } from "./gateway.js";
 import type { InTreeKind } from "./in-tree.js";
@@ -38,7 +38,7 @@ function reportUnavailable({ list, host, env, warn }: Planning): void {
       `${count} approval and will not start: ${pending.join(", ")}. ${describeRemedy({ action: "approve", server: pending[0] }, host.app)}`,
     );
   }
-  const inherited = { ...inheritedEnv(host.env), ...env };
+  const inherited = mergeEnv(inheritedEnv(host.env), env);
   for (const withheld of Object.keys(host.env).filter((name) => host.env[name] && !(name in inherited))) {
     for (const { name } of list.approved.filter((server) => variablesOf(server).includes(withheld)))
       warn(`"${name}" refers to ${withheld}, which agents never inherit; use another variable`);

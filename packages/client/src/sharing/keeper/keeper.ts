@@ -10,6 +10,8 @@ const FIRST_CALLER_MS = 10_000;
 
 export interface KeeperOptions {
   version: string;
+  /** What a caller must know, where no file's mode keeps other users out. */
+  pass?: string | undefined;
   proof: string;
   idleMs: number;
   /** How long a first caller may leave the next step of its handshake undone, while others wait. */
@@ -64,7 +66,7 @@ export class Keeper {
   }
 
   #greet(link: CallerLink, hello: Order): void {
-    if (hello.type !== "hello") {
+    if (hello.type !== "hello" || hello.pass !== this.#options.pass) {
       link.close();
       return;
     }

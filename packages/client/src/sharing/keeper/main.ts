@@ -19,7 +19,7 @@ async function main([prefix = "", version = "", app = ""]: string[]): Promise<vo
   const file = resolve(name);
   const record: PipeRecord | undefined =
     process.platform === "win32"
-      ? { pipe: `\\\\.\\pipe\\${app}-${randomUUID()}`, proof: randomUUID() }
+      ? { pipe: `\\\\.\\pipe\\${app}-${randomUUID()}`, pass: randomUUID(), proof: randomUUID() }
       : undefined;
   const server = createServer((socket) => keeper.accept(socket));
   await once(server.listen(record?.pipe ?? name), "listening");
@@ -39,6 +39,7 @@ async function main([prefix = "", version = "", app = ""]: string[]): Promise<vo
   }
   const keeper = new Keeper({
     version,
+    pass: record?.pass,
     proof: record?.proof ?? "",
     idleMs: IDLE_MS,
     stalledMs: STALLED_MS,
