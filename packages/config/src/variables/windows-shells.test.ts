@@ -19,6 +19,7 @@ test.each([
   ['run "a ${VALUE}"', 'run "a $V"'],
   ["run 'it''s $5 \"${VALUE}\"'", 'run "it\'s `$5 `"$V`""'],
   ["${VALUE}\\server.exe -x", '& "$V\\server.exe" -x'],
+  ["run \"$(get '${VALUE}')\"", 'run "$(get "$V")"'],
   ["$env:KEY=${VALUE}; run", '$env:KEY="$V"; run'],
 ])("PowerShell gets the value in %s through the environment", async (script, expected) => {
   const { args, value } = await onWindows(["pwsh.exe", "-NoProfile", "-Command", script]);

@@ -109,7 +109,8 @@ const POWERSHELL_TOKEN = /'(?:[^']|'')*'|"(?:[^"`]|`.)*"|#.*|(?:\$\{[^}]*\}|`.|[
 /** PowerShell fills in a variable as text wherever it stands in double quotes, so each word with a slot gets those. */
 function inDoubleQuotes(script: string): string {
   return script.replace(POWERSHELL_TOKEN, (token, at: number) => {
-    if (!token.includes(SLOT) || /^["#]/.test(token)) return token;
+    if (!token.includes(SLOT) || token.startsWith("#")) return token;
+    if (token.startsWith('"')) return token.replace(/(?<=\$\()[^()]*(?=\))/g, inDoubleQuotes);
     if (token.startsWith("'"))
       return `"${token
         .slice(1, -1)
