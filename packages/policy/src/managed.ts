@@ -38,19 +38,27 @@ export function blockReason({ allow, deny }: ServerLists, definition: ServerDefi
     : undefined;
 }
 
-/** A denial also holds for the program by its full path, and with more arguments. An allowance is taken as written. */
+/**
+ * A denial also holds for the program by its full path, behind `cmd /c`, with more arguments, and in any case, as
+ * Windows and macOS find it. An allowance is taken as written.
+ */
 function commandFits(
   pattern: string,
   { command, args }: { command: string; args: readonly string[] },
   isDenial: boolean,
 ): boolean {
   if (!isDenial) return matchesPattern(pattern, [command, ...args].join(" "));
-  const programs = [command, command.replace(/^.*[/\\]|\.(exe|cmd)$/gi, "")];
-  return programs.some((program) =>
+  const name = command.replace(/^.*[/\\]|\.(exe|cmd|bat|com)$/gi, "");
+  const fits = [command, name].some((program) =>
     [pattern, `${pattern} *`, `${pattern}@*`].some((form) =>
-      matchesPattern(form, [program, ...args].join(" ")),
+      matchesPattern(form.toLowerCase(), [program, ...args].join(" ").toLowerCase()),
     ),
   );
+  const flag = /^cmd$/i.test(name) ? args.findIndex((arg) => /\/[ck]$/i.test(arg)) : -1;
+  if (fits || flag === -1) return fits;
+  const words = args.slice(flag + 1);
+  const [inner = "", ...rest] = words.length === 1 ? `${words[0]}`.trim().split(/\s+/) : words;
+  return commandFits(pattern, { command: inner, args: rest }, true);
 }
 
 /** Part by part, so that `https://*.corp.example/*` does not fit a path that ends in those words. */

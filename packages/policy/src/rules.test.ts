@@ -133,3 +133,13 @@ test.each([
   const definition = args.length > 0 ? { type: "stdio", command, args } : { type: "http", url: target };
   expect(blockReason(lists, definition) === undefined).toBe(mayRun);
 });
+
+test.each([
+  [["NPX.CMD", "-y", "@corp/old"], true],
+  [["cmd", "/c", "npx", "-y", "@corp/old"], true],
+  [["C:\\Windows\\System32\\cmd.exe", "/d", "/C", "npx -y @corp/old@2"], true],
+  [["cmd", "/c", "npx", "-y", "@corp/new"], false],
+])("a managed denial holds for %j, as Windows spells it: %s", ([command, ...args], isDenied) => {
+  const lists = { deny: [{ command: "npx -y @corp/old" }] };
+  expect(blockReason(lists, { type: "stdio", command, args }) !== undefined).toBe(isDenied);
+});
