@@ -91,7 +91,12 @@ function parseOverride(override: string): Table {
 /** The folders by which Codex looks up whether a project's file is trusted, in order. */
 export function trustKeys({ folder }: ProjectFile, place: AgentPlace): string[] {
   const { root, key } = findProject(folder, homeOf(place));
-  return [folder, root, key];
+  return [folder, root, key].map(asTrustKey);
+}
+
+/** On Windows, Codex looks for a folder in lower case first, and then in any. */
+function asTrustKey(path: string): string {
+  return process.platform === "win32" ? path.replace(/[A-Z]/g, (letter) => letter.toLowerCase()) : path;
 }
 
 function isTrusted(file: ProjectFile, config: Table, place: AgentPlace): boolean {
@@ -100,9 +105,10 @@ function isTrusted(file: ProjectFile, config: Table, place: AgentPlace): boolean
     optionUses([...place.leadingArgs, ...place.args], "-C", "--cd").at(-1)?.value ?? ".",
   );
   const isRead = isInside(findProject(cwd, homeOf(place)).root, file.folder) && isInside(file.folder, cwd);
-  const levels = trustKeys(file, place).flatMap(
-    (key) => textAt(config, "projects", key, "trust_level") ?? [],
-  );
+  const known = Object.keys(tableAt(config, "projects"));
+  const levels = trustKeys(file, place)
+    .flatMap((key) => [key, ...known.filter((other) => asTrustKey(other) === key)])
+    .flatMap((key) => textAt(config, "projects", key, "trust_level") ?? []);
   return isRead && levels[0] === "trusted";
 }
 
