@@ -2,7 +2,7 @@
 import { delimiter, dirname, isAbsolute } from "node:path";
 import type { ServerDefinition } from "@mcpyard/config";
 import { NETWORK_VARIABLES } from "@mcpyard/config/clients";
-import { escapeTemplate, expandHome, type Host, isInside } from "@mcpyard/core";
+import { escapeTemplate, expandHome, type Host, isInside, mergeEnv } from "@mcpyard/core";
 import { findProgram } from "@mcpyard/core/process";
 import { literalSecrets } from "@mcpyard/core/secrets";
 
@@ -10,11 +10,11 @@ const SYSTEM_FOLDERS = ["/usr/bin", "/bin", "/usr/sbin", "/sbin"];
 
 /** The values of those variables that are set, as templates. A proxy's address with a password is left out. */
 export function literalValues(names: readonly string[], { env }: Host): Record<string, string> {
-  return Object.fromEntries(
-    names.flatMap((name) => {
+  return mergeEnv(
+    ...names.map((name) => {
       const value = env[name];
       const isPlain = value && literalSecrets({ args: [value] }).length === 0;
-      return isPlain ? [[name, escapeTemplate(value)]] : [];
+      return isPlain ? { [name]: escapeTemplate(value) } : {};
     }),
   );
 }

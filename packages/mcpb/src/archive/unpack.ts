@@ -1,5 +1,5 @@
-import { createWriteStream, mkdirSync, symlinkSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
+import { createWriteStream, linkSync, mkdirSync, symlinkSync, writeFileSync } from "node:fs";
+import { join, posix } from "node:path";
 import { setImmediate as letOthersRun } from "node:timers/promises";
 import { type Contents, fileMark, linkMark, type Supplied, type UnpackOptions } from "./contents.js";
 import { placeOf } from "./survey.js";
@@ -50,8 +50,12 @@ export async function unpack(
   }
   // Last, so that nothing is ever written through one.
   for (const [path, target] of contents.links) {
-    symlinkSync(target, join(folder, path));
-    supplied.set(path, linkMark(target));
+    const file = posix.join(posix.dirname(path), target);
+    // Windows lets few users make a symbolic link, so a file gets a second name instead.
+    const isSecondName = process.platform === "win32" && contents.files.has(file);
+    if (isSecondName) linkSync(join(folder, file), join(folder, path));
+    else symlinkSync(target, join(folder, path));
+    supplied.set(path, isSecondName ? (supplied.get(file) as string) : linkMark(target));
   }
   return supplied;
 }
