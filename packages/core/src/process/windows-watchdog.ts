@@ -32,7 +32,7 @@ process.stdin.on("error", () => {}).on("data", (text) => { input += text; }).on(
         if ([each.id, each.parent].includes(root) && each.made >= started - CLOCK_MS && each.made <= closed) doomed.add(each);
     for (const { id, made } of doomed) for (const each of all) if (each.parent === id && each.made >= made) doomed.add(each);
     for (const { id } of doomed) try { process.kill(Number(id), "SIGKILL"); } catch {}
-    process.exit();
+    lister.stdout.destroy();
   }, 100));
 });`;
 
