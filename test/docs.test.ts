@@ -8,19 +8,50 @@ import { describe, expect, test } from "vitest";
 import { createCli } from "../apps/cli/src/cli.js";
 import { createProgram } from "../apps/cli/src/program.js";
 
-const list = (folder) => readdirSync(join(repoRoot, folder));
+const list = (folder, options) => readdirSync(join(repoRoot, folder), options);
 const pages = [
   "README.md",
+  "CONTRIBUTING.md",
   ...list("docs").flatMap((file) => (file.endsWith(".md") ? `docs/${file}` : [])),
   ...list("packages").map((name) => `packages/${name}/README.md`),
 ];
 
 /** The pages whose examples must leave the reader's own servers and config alone. */
-const FOR_HOSTS = /^packages\/|^docs\/(embedding|frameworks)/;
+const FOR_HOSTS = /^packages\/|^docs\/(embedding|frameworks|library)/;
 
 const read = (page) => readFileSync(join(repoRoot, page), "utf8");
 const blocksOf = (page) =>
   Array.from(read(page).matchAll(/^```(\w*)\n(.*?)^```$/gms), ([, language, code]) => ({ language, code }));
+
+/** The anchors that GitHub makes of a page's headings. */
+const anchorsOf = (page) =>
+  Array.from(
+    read(page)
+      .replace(/^```.*?^```$/gms, "")
+      .matchAll(/^#+ (.*)$/gm),
+    ([, heading]) =>
+      heading
+        .toLowerCase()
+        .replace(/[^\w -]/g, "")
+        .replaceAll(" ", "-"),
+  );
+
+function leadsSomewhere(link, page) {
+  const [path, anchor] = link.split("#");
+  const target = path ? join(dirname(page), path) : page;
+  return existsSync(join(repoRoot, target)) && (!anchor || anchorsOf(target).includes(anchor));
+}
+
+const WRITES = /(?:(?<![>=])>\|?|\b(?:tee|cp|mv|rm|writeFile(?:Sync)?)\b)(?!>)([^;&|#]*)/g;
+const READERS_FILE =
+  /~\/|\$\{?(?:HOME|XDG_)|homedir|config path|(?:config|mcp|settings|opencode)\.(?:json|toml)/;
+
+/** Lines that replace a file in the reader's home, or a project's config. After `set -C`, a shell refuses to. */
+const overwritesIn = (code) =>
+  code
+    .split("\n")
+    .filter((line) => !line.includes("set -C"))
+    .filter((line) => Array.from(line.matchAll(WRITES)).some(([, target]) => READERS_FILE.test(target)));
 
 /** The words that a shell would pass, up to a pipe, a redirection or a comment. */
 function wordsOf(line) {
@@ -33,19 +64,24 @@ function wordsOf(line) {
     .slice(0, -1);
 }
 
+const commandsBelow = ({ commands }) => commands.flatMap((command) => [command, ...commandsBelow(command)]);
+
 async function parse(words) {
   const args = words[0] === "mcp" ? words.slice(1) : words;
   const program = await createProgram(createCli(), () => true);
-  for (const command of program.commands) command.action(() => {});
+  for (const command of commandsBelow(program)) command.action(() => {});
   if (args.length > 0) await program.parseAsync(args, { from: "user" });
 }
 
 describe.each(pages)("%s", (page) => {
   test("its links and commands are right", async () => {
-    const links = Array.from(read(page).matchAll(/\]\((?!https?:|#)([^)#]+)/g), ([, target]) => target);
-    expect(links.filter((target) => !existsSync(join(repoRoot, dirname(page), target)))).toEqual([]);
+    const links = Array.from(read(page).matchAll(/\]\((?!https?:)([^)]+)/g), ([, link]) => link);
+    expect(links.filter((link) => !leadsSomewhere(link, page))).toEqual([]);
+    expect(blocksOf(page).flatMap(({ code }) => overwritesIn(code))).toEqual([]);
     for (const { code } of blocksOf(page).filter(({ language }) => language === "console")) {
-      for (const [, line] of code.replaceAll("\\\n", " ").matchAll(/^\$ (?:\w+=\S+ )*mcpyard (.*)$/gm)) {
+      for (const [, line] of code
+        .replaceAll("\\\n", " ")
+        .matchAll(/^\$ (?:\w+=\S+ )*mcpyard +([^# ].*)$/gm)) {
         await expect(parse(wordsOf(line)), line).resolves.toBeUndefined();
       }
     }
@@ -59,7 +95,10 @@ describe.each(pages)("%s", (page) => {
     symlinkSync(join(repoRoot, "node_modules"), box.path("node_modules"));
     box.write("package.json", { private: true });
     const theirs = { mcpServers: { theirs: { command: "touch", args: [box.path("started")] } } };
-    if (FOR_HOSTS.test(page)) for (const file of ["~/.claude.json", box.userConfig]) box.write(file, theirs);
+    const theirFiles = [box.userConfig, "~/.claude.json", "~/.cursor/mcp.json", ".mcp.json"];
+    // A command such as `mcpyard tools` rightly starts the reader's servers, so other pages get none.
+    for (const file of theirFiles)
+      box.write(file, FOR_HOSTS.test(page) ? theirs : { _theirs: true, mcpServers: {} });
     box.write("~/bin/mcpyard", `#!/bin/sh\nexec node '${cliPath}' "$@"\n`, { mode: 0o755 });
     const env = {
       ...box.env,
@@ -75,8 +114,38 @@ describe.each(pages)("%s", (page) => {
       expect(result.code, `${code}\n${result.stderr}`).toBe(0);
     }
     expect(box.exists("started"), "a server of the reader's was started").toBe(false);
+    for (const file of theirFiles) expect(box.read(file), `${file} was overwritten`).toContain("theirs");
     if (FOR_HOSTS.test(page)) expect(JSON.parse(box.read(box.userConfig))).toEqual(theirs);
   });
+});
+
+test.each([
+  ["cat > ~/.config/mcpyard/config.json <<'END'", true],
+  ['echo {} >"$XDG_CONFIG_HOME/mcpyard/config.json"', true],
+  ['echo {} > "$(mcpyard config path)"', true],
+  ["echo {} | tee .mcp.json", true],
+  ["cp example.toml ~/.codex/config.toml", true],
+  ['writeFileSync(".cursor/mcp.json", text);', true],
+  ["echo 'eval x' >> ~/.bashrc", false],
+  ["(set -C; openssl rand -hex 32 > ~/.mcpyard-token)", false],
+  ["mcpyard token add ci > /dev/null", false],
+])("an example that runs %s is refused: %s", (line, refused) => {
+  expect(overwritesIn(line)).toEqual(refused ? [line] : []);
+});
+
+test("the README lists every page", () => {
+  const readme = read("README.md");
+  expect(pages.filter((page) => page.startsWith("docs/") && !readme.includes(`(${page})`))).toEqual([]);
+});
+
+test("a page that the source or a changeset names is there", () => {
+  const folders = ["apps/cli/src", ".changeset", ...list("packages").map((name) => `packages/${name}/src`)];
+  const named = folders
+    .flatMap((folder) => list(folder, { recursive: true }).map((file) => join(folder, file)))
+    .filter((file) => /(?<!\.test)\.(ts|md)$/.test(file))
+    .flatMap((file) => read(file).match(/\bdocs\/[\w-]+\.md(#[\w-]+)?/g) ?? []);
+  expect(named).toContain("docs/errors.md");
+  expect(named.filter((link) => !leadsSomewhere(link, "README.md"))).toEqual([]);
 });
 
 test("the CLI reference names every command and option", async () => {
