@@ -70,3 +70,15 @@ test("a call passes the chain as its caller, can be cancelled, and never rejects
   mock.methods["tools/call"] = () => new Promise(() => stop.abort());
   expect(await invoke({}, "", { signal: stop.signal })).toBe("Error: The call was cancelled");
 });
+
+test("a caller's model learns nothing of a tool that is denied to that caller", async () => {
+  const box = sandbox();
+  const mock = await mockHttp();
+  const yard = await yardOf(box, { s: mock.entry });
+  const namesFor = async (caller) => (await modelTools(yard, { call: { caller } })).map(({ name }) => name);
+  const callers = { ann: { policy: { s: { tools: { echo: "deny" } } } } };
+  box.write(box.userConfig, { ...JSON.parse(box.read(box.userConfig)), callers });
+  await yard.reload();
+  expect(await namesFor("bob")).toContain("mcp__s__echo");
+  expect(await namesFor("ann")).not.toContain("mcp__s__echo");
+});

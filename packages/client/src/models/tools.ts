@@ -1,6 +1,7 @@
 import { explainError, isRecord } from "@mcpyard/core";
 import type { CallToolResult, Tool } from "@modelcontextprotocol/client";
 import { isVisibleTo } from "../catalogue/catalogue.js";
+import type { YardTool } from "../catalogue/directory.js";
 import type { ListOptions } from "../discovery.js";
 import type { CallOptions } from "../options.js";
 import type { Yard } from "../yard.js";
@@ -17,13 +18,18 @@ export interface CallableTool {
 
 /** Which tools to list, and how to call them. */
 export interface ModelToolOptions extends ListOptions {
-  /** For every call of these tools, such as the `caller` and the `ask` of one user. */
+  /** For every call of these tools, such as the `caller` and the `ask` of one user. Tools denied to that caller are left out. */
   call?: CallOptions;
 }
 
 /** The yard's tools that are meant for a model, each with its handler. List again to see changes. */
 export async function modelTools(yard: Yard, options: ModelToolOptions = {}): Promise<CallableTool[]> {
-  const tools = (await yard.listTools(options)).filter((tool) => isVisibleTo("model", tool));
+  const { oversight } = yard;
+  const isOffered = ({ server, tool, annotations }: YardTool) =>
+    oversight.offers(options.call?.caller, server, { name: tool, annotations });
+  const tools = (await yard.listTools(options)).filter(
+    (tool) => isVisibleTo("model", tool) && isOffered(tool),
+  );
   return tools.map(({ name, title, description, inputSchema }) => ({
     name,
     description: description || title || "",
@@ -36,7 +42,7 @@ export async function modelTools(yard: Yard, options: ModelToolOptions = {}): Pr
       const signal = AbortSignal.any(signals);
       return yard
         .callTool(name, given, { ...options.call, ...own, signal })
-        .catch((error) => failure(explainError(error, yard.options.app)));
+        .catch((error) => failure(explainError(oversight.withoutSuggestion(error), yard.options.app)));
     },
   }));
 }
