@@ -1,8 +1,7 @@
 import type { ConfigOptions } from "@mcpyard/config";
-import { errorMessage, type Host, YardError } from "@mcpyard/core";
+import { errorMessage, FileStamps, type Host, YardError } from "@mcpyard/core";
 import { type ApprovedServer, loadServers, requireApproved, type ServerList } from "@mcpyard/trust";
 import { quoted } from "./errors.js";
-import { FileStamps } from "./file-stamps.js";
 import { postRequest, type ReconnectRequest, reconnectStore } from "./reconnects.js";
 import { Backoff } from "./retry.js";
 import type { ServerConnection } from "./server-connection.js";

@@ -17,7 +17,6 @@ export {
   type Host,
   type HostOptions,
   inheritedEnv,
-  isOwnHome,
   resolveHost,
   signInsFile,
   xdgFolder,

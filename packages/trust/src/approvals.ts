@@ -1,4 +1,5 @@
 import { entryDigest, parseEntry, type ValidEntry } from "@mcpyard/config";
+import { quietly } from "@mcpyard/core";
 import type { Decision } from "./stores.js";
 
 /** How many earlier definitions of one entry stay approved. */
@@ -30,9 +31,5 @@ export function succeed(before: Decision | undefined, next: Decision): Decision 
 
 /** A digest is of the standard shape, so it moves when a release comes to understand another spelling. */
 function digestToday({ entry }: Decision): string | undefined {
-  try {
-    return entryDigest(parseEntry(entry));
-  } catch {
-    return undefined;
-  }
+  return quietly(() => entryDigest(parseEntry(entry)));
 }

@@ -9,8 +9,8 @@ import { atTheBrowser } from "@mcpyard/testing/oauth-mock";
 import { CREDENTIALS, failure, oauthMock, passTime } from "@mcpyard/testing/oauth-setup";
 import { approveServer, describeEntry, loadServers, requireApproved, reviewServer } from "@mcpyard/trust";
 import { describe, expect, onTestFinished, test } from "vitest";
-import { connectingAuth } from "./connecting.js";
-import { signedInIdentity, signIn, signInStatus, signOut } from "./index.js";
+import { connectingAuth, signedInIdentity } from "./connecting.js";
+import { signIn, signInStatus, signOut } from "./index.js";
 
 async function setUp(settings) {
   const [mock, box] = [await oauthMock(settings), sandbox()];

@@ -1,5 +1,5 @@
-import { type ConfigOptions, findProject, readUserConfig, type ServerEntry } from "@mcpyard/config";
-import { expandHome, type Host, isRecord, quietly, resolveHost } from "@mcpyard/core";
+import { type ConfigOptions, findProject, projectsWithEntry, type ServerEntry } from "@mcpyard/config";
+import { expandHome, type Host, quietly, resolveHost } from "@mcpyard/core";
 import { type Owner, reviewAccounts } from "@mcpyard/oauth";
 import { decisionStore } from "@mcpyard/trust/choices";
 import { accountOf, claimsIn, ownerOf } from "./claims.js";
@@ -56,18 +56,7 @@ export async function forgetSignIn(
 
 /** The projects that have a local or an approved entry of that name, which may not have connected yet. */
 function projectsWith(name: string, host: Host): string[] {
-  const found: string[] = [];
-  quietly(() => {
-    const { value } = readUserConfig(host);
-    for (const [key, project] of Object.entries(
-      isRecord(value) && isRecord(value.projects) ? value.projects : {},
-    ))
-      if (isRecord(project) && isRecord(project.mcpServers) && Object.hasOwn(project.mcpServers, name))
-        found.push(expandHome(key, host.home));
-  });
-  quietly(() => {
-    for (const decision of decisionStore(host).read().decisions)
-      if (decision.name === name) found.push(decision.project);
-  });
-  return found;
+  const local = projectsWithEntry(name, host).map((key) => expandHome(key, host.home));
+  const decisions = quietly(() => decisionStore(host).read().decisions) ?? [];
+  return [...local, ...decisions.flatMap((decision) => (decision.name === name ? decision.project : []))];
 }

@@ -2,5 +2,5 @@ export type { SignInPrompt, SignInResult, SignInStatus, SignOutResult } from "@m
 export { signedInAccounts } from "./accounts.js";
 export { type ServerSignInOptions, signIn, signInStatus, signOut } from "./actions.js";
 export { clientSecretKeeper } from "./client-secret.js";
-export { signedInIdentity } from "./connecting.js";
+
 export { forgetSignIn } from "./forget.js";

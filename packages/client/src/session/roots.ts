@@ -1,8 +1,7 @@
 import { basename, extname, resolve } from "node:path";
 import { fileURLToPath, pathToFileURL } from "node:url";
-import { expandHome, isInside, isRecord, quietly, realTarget } from "@mcpyard/core";
+import { expandHome, isInside, isRecord, quietly, realTarget, statOf } from "@mcpyard/core";
 import type { Root } from "@modelcontextprotocol/client";
-import { statOf } from "../file-stamps.js";
 import type { RelayedClient } from "../relayed-client.js";
 import type { Target } from "./target.js";
 

@@ -1,9 +1,8 @@
 import { pathToFileURL } from "node:url";
 import type { ResolvedServer, StdioDefinition } from "@mcpyard/config";
-import { canonicalJson, isInside, mapValues, sha256 } from "@mcpyard/core";
+import { canonicalJson, isInside, mapValues, sha256, statOf } from "@mcpyard/core";
 import { inheritEnvOf, type PolicyLayer, sandboxLayers } from "@mcpyard/policy";
 import type { ApprovedServer } from "@mcpyard/trust";
-import { statOf } from "../file-stamps.js";
 import type { Settings } from "../options.js";
 import type { Launch } from "../oversight/launch.js";
 import { EVERY_CAPABILITY } from "../relayed-client.js";

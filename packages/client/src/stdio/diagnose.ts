@@ -1,8 +1,7 @@
 import { basename, isAbsolute, resolve } from "node:path";
 import type { ResolvedServer, StdioDefinition } from "@mcpyard/config";
-import { type ErrorCode, errorCode, errorMessage, YardError } from "@mcpyard/core";
+import { type ErrorCode, errorCode, errorMessage, statOf, YardError } from "@mcpyard/core";
 import { quoted } from "../errors.js";
-import { statOf } from "../file-stamps.js";
 
 const PROVIDERS: Record<string, string> = {
   npx: "Node.js",

@@ -1,3 +1,4 @@
+import { matchesPattern } from "@mcpyard/core/names";
 import type { ServerDefinition } from "../entry/schema.js";
 
 /** A client's rules for one server's tools, as our filters. */
@@ -29,7 +30,7 @@ export function denialsOf(rules: readonly ToolRule[]): Denials {
     else {
       included?.push(tool);
       excluded = excluded.filter(
-        (denied) => denied !== tool && (isPattern(denied) || !matches(tool, denied)),
+        (denied) => denied !== tool && (isPattern(denied) || !matchesPattern(tool, denied)),
       );
       // No filter can make an exception to a pattern.
       areTooWide ||= excluded.some((denied) => isPattern(denied) && mayOverlap(denied, tool));
@@ -54,13 +55,10 @@ export function patternsAfter(prefix: string, pattern: string): string[] {
   return places.map((at) => pattern.slice(at));
 }
 
-const matches = (pattern: string, name: string) =>
-  patternsAfter(name, pattern).some((rest) => rest === "" || rest === "*");
-
 function mayOverlap(pattern: string, other: string): boolean {
   return isPattern(other)
     ? patternsAfter(other.split(/[*?]/)[0] ?? "", pattern).length > 0
-    : matches(pattern, other);
+    : matchesPattern(pattern, other);
 }
 
 /** A definition that also hides what the client denies. */
@@ -70,7 +68,7 @@ export function withDenials(definition: ServerDefinition, denials: Denials | und
   const allowed = denials.includeTools;
   const includeTools =
     own && allowed
-      ? own.filter((tool) => allowed.some((pattern) => matches(pattern, tool)))
+      ? own.filter((tool) => allowed.some((pattern) => matchesPattern(pattern, tool)))
       : (own ?? allowed);
   const excludeTools = [...new Set([...(definition.excludeTools ?? []), ...denials.excludeTools])];
   return {

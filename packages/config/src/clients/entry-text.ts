@@ -1,7 +1,9 @@
 // An entry as the very characters that stand in a client's file, so that it can be put back as it was.
+
 import { YardError } from "@mcpyard/core";
 import type { Node } from "jsonc-parser";
 import type { JsonPath } from "../jsonc/document.js";
+import { layoutOf } from "../jsonc/edit.js";
 import { membersOf, parseJsonc } from "../jsonc/parse.js";
 import type { Draft } from "./format.js";
 import { type ClientName, FORMATS } from "./formats/index.js";
@@ -19,7 +21,7 @@ export interface EntryTexts {
 
 /** `text` must parse. */
 export function entryTexts(client: ClientName, text: string, file: string): EntryTexts {
-  const newline = /\r\n?|\n/.exec(text)?.[0] ?? "\n";
+  const { newline } = layoutOf(text);
   const find =
     FORMATS[client].language === "toml" ? tomlSpans(text, newline) : jsonSpans(text, file, newline);
   function spansOf(path: JsonPath): EntrySpans {

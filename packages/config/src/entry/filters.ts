@@ -1,5 +1,6 @@
 // A restriction that is ignored fails open. So other clients' spellings are obeyed, and a near miss is a fault.
 import { editDistance, isRecord, setOwn } from "@mcpyard/core";
+import { isCommentKey } from "../comment-key.js";
 import { EntryFault } from "./fault.js";
 
 type Filter = "includeTools" | "excludeTools";
@@ -46,7 +47,7 @@ export function withStandardFilters(raw: Record<string, unknown>): Record<string
   for (const [key, value] of Object.entries(raw)) {
     if (value === null || value === undefined) continue;
     const word = key.toLowerCase().replace(/[-_\s]/g, "");
-    const filter = isComment(key) ? undefined : SPELLINGS.get(word);
+    const filter = isCommentKey(key) ? undefined : SPELLINGS.get(word);
     // GitHub Copilot's `tools` lists those to offer, and is mostly ["*"].
     const isToolList =
       key === "tools" && Array.isArray(value) && value.every((name) => typeof name === "string");
@@ -60,12 +61,8 @@ export function withStandardFilters(raw: Record<string, unknown>): Record<string
   return fields;
 }
 
-function isComment(key: string): boolean {
-  return /^(\/\/|[_$#])/.test(key);
-}
-
 function assertNoNearMiss(key: string, word: string, value: unknown, raw: Record<string, unknown>): void {
-  if (PLAIN_KEY.test(key) || isComment(key) || APPROVES.test(word) || key.length > 64) return;
+  if (PLAIN_KEY.test(key) || isCommentKey(key) || APPROVES.test(word) || key.length > 64) return;
   const isFilled = Array.isArray(value) ? value.length > 0 : isRecord(value) && Object.keys(value).length > 0;
   const inner = isRecord(value) ? Object.keys(value).join().toLowerCase() : "";
   const isFilter =

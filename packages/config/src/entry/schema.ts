@@ -53,7 +53,7 @@ const tlsSchema = () =>
     );
 
 /** Which secret-looking variables a server inherits: all, or those that a glob matches. */
-export const inheritEnvSchema = z.union([flag, texts], { error: 'true, or a list such as ["AWS_*"]' });
+const inheritEnvSchema = z.union([flag, texts], { error: 'true, or a list such as ["AWS_*"]' });
 
 const shared = {
   inheritEnv: z.optional(inheritEnvSchema),

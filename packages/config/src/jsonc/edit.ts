@@ -12,7 +12,8 @@ interface Layout {
   indent: string;
 }
 
-function layoutOf(text: string): Layout {
+/** The line ending and the indent that a text uses. */
+export function layoutOf(text: string): Layout {
   return {
     newline: /\r\n?|\n/.exec(text)?.[0] ?? "\n",
     indent: /^[ \t]+(?=")/m.exec(text)?.[0] ?? "  ",

@@ -1,4 +1,5 @@
 import { isRecord } from "@mcpyard/core";
+import { isCommentKey } from "../comment-key.js";
 import { createEntry, invalidate, type Scope, type ServerEntry } from "../entry/entry.js";
 import { looksLikeEntry } from "../entry/spellings.js";
 import type { JsonDocument, JsonPath } from "../jsonc/document.js";
@@ -43,9 +44,9 @@ export function unreadPart(problem: Problem): string | undefined {
 /** An edit looks at a few entries, and need not check the rest. */
 export type Names = ReadonlySet<string>;
 
-/** JSON has no comments, so people write them as keys. */
+/** A key that looks like a comment is one, unless it holds an object. */
 export function isServerKey(name: string, raw: unknown): boolean {
-  return isRecord(raw) || !/^(\/\/|[_$#])/.test(name);
+  return isRecord(raw) || !isCommentKey(name);
 }
 
 /** The entries of the name-to-entry map at `path`. */

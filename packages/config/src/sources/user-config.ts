@@ -1,4 +1,5 @@
-import { type Host, isRecord, readTextFile, resolveHost, yardPaths } from "@mcpyard/core";
+import { type Host, isRecord, quietly, readTextFile, resolveHost, yardPaths } from "@mcpyard/core";
+import { isCommentKey } from "../comment-key.js";
 import { looksLikeEntry } from "../entry/spellings.js";
 import { type JsonDocument, type JsonPath, type ParseOptions, parseDocument } from "../jsonc/document.js";
 import type { ReadOptions } from "../options.js";
@@ -19,6 +20,14 @@ export function projectKeys(document: JsonDocument, folders: string[], host: Hos
   const projects = valueAt(document.value, ["projects"]);
   return Object.keys(isRecord(projects) ? projects : {}).filter((key) =>
     folders.includes(folderOfKey(key, host.home) ?? ""),
+  );
+}
+
+/** The keys of the user config's `projects` that have a local entry of that name. None if the file is broken. */
+export function projectsWithEntry(name: string, options: ReadOptions = {}): string[] {
+  const projects = quietly(() => valueAt(readUserConfig(options).value, ["projects"]));
+  return Object.entries(isRecord(projects) ? projects : {}).flatMap(([key, project]) =>
+    valueAt(project, ["mcpServers", name]) === undefined ? [] : key,
   );
 }
 
@@ -50,7 +59,7 @@ function misplaced(document: JsonDocument, containers: JsonPath[]): Layer {
     return Object.entries(isRecord(settings) ? settings : {}).flatMap(([key, value]) => {
       const holdsServers =
         looksLikeEntry(value) || (isRecord(value) && Object.values(value).some(looksLikeEntry));
-      return key !== "mcpServers" && holdsServers && !/^(\/\/|[_$#])/.test(key)
+      return key !== "mcpServers" && holdsServers && !isCommentKey(key)
         ? problemAt(
             document,
             [...path, key],

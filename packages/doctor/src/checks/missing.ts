@@ -1,16 +1,7 @@
 import { existsSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { type ConfigOptions, readClaudeServers, readUserConfig } from "@mcpyard/config";
-import {
-  didYouMean,
-  type Host,
-  isInside,
-  isRecord,
-  quietly,
-  realTarget,
-  shellQuote,
-  spellOption,
-} from "@mcpyard/core";
+import { type ConfigOptions, projectsWithEntry, readClaudeServers } from "@mcpyard/config";
+import { didYouMean, type Host, isInside, realTarget, shellQuote, spellOption } from "@mcpyard/core";
 import type { ServerList } from "@mcpyard/trust";
 import type { Finding } from "../report.js";
 
@@ -60,7 +51,7 @@ function explain(
       `is in no file given to ${spellOption(app, "mcpConfig")}`,
       `Leave out ${spellOption(app, "strictMcpConfig")} to read the others.`,
     );
-  const folder = projectWith(name, options);
+  const [folder] = projectsWithEntry(name, options);
   if (folder) {
     return {
       kind: "other-project",
@@ -77,14 +68,4 @@ function explain(
     ? `Add it with ${app.command} add, or take it from another client with ${app.command} import.`
     : "Add it, or import it from another client.";
   return unknown("is in none of the files that were read", didYouMean(name, known) ?? fix);
-}
-
-function projectWith(name: string, options: ConfigOptions): string | undefined {
-  // One that cannot be read has a finding of its own.
-  const config = quietly(() => readUserConfig(options).value);
-  const projects = isRecord(config) && isRecord(config.projects) ? config.projects : {};
-  return Object.entries(projects).find(
-    ([, project]) =>
-      isRecord(project) && isRecord(project.mcpServers) && Object.hasOwn(project.mcpServers, name),
-  )?.[0];
 }

@@ -1,4 +1,4 @@
-import { isRecord, YardError } from "@mcpyard/core";
+import { isRecord, quietly, YardError } from "@mcpyard/core";
 import * as z from "zod/mini";
 
 const RECORD_VERSION = 1;
@@ -20,9 +20,5 @@ export function writeRecord(record: object): string {
 
 /** `undefined` for anything but JSON. The parser's own message would quote the secrets in it. */
 export function parseJson(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
-  }
+  return quietly(() => JSON.parse(text));
 }

@@ -1,6 +1,7 @@
 import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import { isRecord, quietly, readTextFile } from "@mcpyard/core";
+import { legalName } from "@mcpyard/core/names";
 import { valueAt } from "../../sources/server-map.js";
 import { type Denials, denialsOf, NO_DENIALS, patternsAfter, type ToolRule } from "../denials.js";
 
@@ -8,7 +9,7 @@ const pairsOf = (value: unknown) => Object.entries(isRecord(value) ? value : {})
 
 /** What opencode's configs, the winner last, deny of one server's tools. */
 export function opencodeDenials(server: string, layers: readonly unknown[], folder: string): Denials {
-  const name = server.replace(/[^\w-]/g, "_");
+  const name = legalName(server);
   const rulesOf = (configs: readonly unknown[]) =>
     allRules(configs).flatMap(({ tool, isDenied }) =>
       patternsAfter(`${name}_`, tool).flatMap((rest) => (rest === "" ? [] : { tool: rest, isDenied })),

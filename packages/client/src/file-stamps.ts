@@ -1,1 +1,0 @@
-export { FileStamps, statOf } from "@mcpyard/core";
