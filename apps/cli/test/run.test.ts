@@ -119,6 +119,8 @@ test("every injected server starts, and exactly its read-only tools are approved
     const { command, args } = entry;
     const { client } = await connectClient("SDK 1.x", { command, args, cwd: box.cwd, env: box.env });
     const readOnly = (await client.listTools()).tools.filter(({ annotations }) => annotations?.readOnlyHint);
-    expect(allow.toSorted()).toEqual(readOnly.map(({ name }) => name).sort());
+    // That one is read-only by other servers' own word, which is for the user to trust.
+    const names = readOnly.map(({ name }) => name).filter((name) => name !== "CallReadOnlyMcpTool");
+    expect(allow.toSorted()).toEqual(names.sort());
   }
 });

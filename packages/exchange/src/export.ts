@@ -10,6 +10,7 @@ import { type Host, type HostOptions, resolveHost, spellOption, YardError } from
 import { inheritEnvOf, isOfOneProject, readPolicy, readRestrictions } from "@mcpyard/policy";
 import { type ApprovedServer, assertApproved } from "@mcpyard/trust";
 import { exposureOf, printedExposure } from "./exposure.js";
+import { migratedFiles } from "./migrate/journal.js";
 import type { ExportedServer } from "./outcome.js";
 import { placeGateway, placeServer } from "./place.js";
 import { readRestrictionsAnywhere } from "./restrictions.js";
@@ -86,7 +87,8 @@ function translateAll(
   const { layers } = readPolicy(host);
   const inheritedBy = (server: ApprovedServer) =>
     inheritedNames(server, inheritEnvOf(layers, server.name), host.env);
-  const setting = { client, host, project, placeFor, exposure, inheritedBy };
+  const migrated = migratedFiles(client, host);
+  const setting = { client, host, project, migrated, placeFor, exposure, inheritedBy };
   if (gateway) return [placeGateway(servers, { ...setting, program: gateway })];
 
   // A server keeps its own name before another is renamed to it.

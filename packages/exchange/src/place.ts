@@ -17,6 +17,8 @@ export interface Setting {
   readonly host: Host;
   readonly project: Project;
   readonly program: readonly string[] | undefined;
+  /** The client's files whose servers have been migrated. */
+  readonly migrated: readonly string[];
   inheritedBy(server: ApprovedServer): string[];
   placeFor(scope: ClientPlace["scope"]): ClientPlace;
   exposure(place: ClientPlace): Exposure | undefined;
@@ -56,7 +58,10 @@ export function placeServer(
   const about = { ownName: name, source, place, project: isTied ? project.key : undefined };
   const destination = { client, host, projectRoot };
 
-  if (!need) {
+  const isConfigured = scope !== "cli" && scope !== "host";
+  // Otherwise a later rule would hold for all of the client's servers but this one.
+  const joinsBridges = isConfigured && place.file !== source && setting.migrated.includes(place.file);
+  if (!need && !joinsBridges) {
     const isDesktops = scope === "claude" && !isFromClaudeCode(server);
     const own = isDesktops ? keepFolder("claude-desktop", server.definition, host) : server.definition;
     const passing = withInherited(own, server, place, setting);
@@ -76,7 +81,7 @@ export function placeServer(
     name,
     losses: [{ path: "", reason: `${cannot}, and ${why}` }],
   });
-  if (scope === "cli" || scope === "host") return refuse("a bridge finds only the servers in your config");
+  if (!isConfigured) return refuse("a bridge finds only the servers in your config");
   if (place.file === source) return refuse("a bridge would replace the only entry that it has; migrate it");
   // A synced server may yet be migrated, to one of the other two.
   const scopes: Scope[] = scope === "claude" ? [belongs, scope] : [scope];
@@ -85,7 +90,8 @@ export function placeServer(
     launchAt(place, isTied, [server], setting),
   );
   const translated = translate(name, bridge, destination);
-  const losses = [...translated.losses, { path: "", reason: `${cannot}, so it gets a bridge` }];
+  const why = need ? cannot : `${clientTitle(client)} has been migrated`;
+  const losses = [...translated.losses, { path: "", reason: `${why}, so it gets a bridge` }];
   return { ...translated, ...about, losses };
 }
 

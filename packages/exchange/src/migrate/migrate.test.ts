@@ -1,7 +1,7 @@
 import { mkdirSync, readdirSync, readFileSync, rmdirSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { resolveServer } from "@mcpyard/config";
+import { addServer, resolveServer } from "@mcpyard/config";
 import { CLIENTS } from "@mcpyard/config/clients";
 import { listSecrets, setServerEnabled, storeSecret } from "@mcpyard/manage";
 import { listRules, readPolicy, setRules, setSandbox } from "@mcpyard/policy";
@@ -457,4 +457,18 @@ describe("with a policy", () => {
     await storeSecret("db.API_KEY", { value: "rotated" }, box.host);
     expect(await undone()).toMatchObject([{ loses: ["rules", "sandbox"], changedSecrets: ["db.API_KEY"] }]);
   });
+});
+
+test("a server that is exported to a migrated client gets a bridge, until the migration is undone", async () => {
+  const box = setUp({ cursor: { mcpServers: { db: { command: "db" } } } });
+  await box.migrate();
+  await addServer("later", { command: "later" }, { ...box.host, scope: "user" });
+  async function exported(client) {
+    const later = loadServers(box.host).approved.filter(({ name }) => name === "later");
+    await exportToFiles(client, later, { ...box.host, program });
+    return box.json(client).mcpServers.later.command;
+  }
+  expect([await exported("cursor"), await exported("gemini")]).toEqual(["mcpyard", "later"]);
+  await box.undo();
+  expect(await exported("cursor")).toBe("later");
 });
