@@ -11,6 +11,7 @@ import type { ListOptions } from "./discovery.js";
 import { Listings } from "./listings.js";
 import { type CallOptions, resolveSettings } from "./options.js";
 import type { Oversight } from "./oversight/oversight.js";
+import { AGENT_TOOLS } from "./oversight/oversight.js";
 import { Roster } from "./roster.js";
 import { ServerConnection } from "./server-connection.js";
 import type { YardEvents, YardOptions } from "./yard-options.js";
@@ -138,7 +139,7 @@ export class Yard extends EventEmitter<YardEvents> {
     send: (args: Record<string, unknown>) => Promise<CallToolResult>,
   ): Promise<CallToolResult> {
     const destination = {
-      server: "yard",
+      server: AGENT_TOOLS,
       tool: listing.name,
       isAgentTool: true,
       steps: this.oversight.agentToolSteps,

@@ -2,5 +2,4 @@ export type { SignInPrompt, SignInResult, SignInStatus, SignOutResult } from "@m
 export { signedInAccounts } from "./accounts.js";
 export { type ServerSignInOptions, signIn, signInStatus, signOut } from "./actions.js";
 export { clientSecretKeeper } from "./client-secret.js";
-
 export { forgetSignIn } from "./forget.js";

@@ -11,7 +11,7 @@ import { type Overseen, Overseer } from "./overseer.js";
 import { StandingPolicy } from "./standing.js";
 
 /** The server that rules and the log know the agent tools by. */
-const AGENT_TOOLS = "yard";
+export const AGENT_TOOLS = "yard";
 
 /** The rules, pins, sandboxes and log of one yard. */
 export class Oversight {
