@@ -53,6 +53,35 @@ test("over HTTP it needs its token, shares sessions among clients, and has no ch
   expect(JSON.stringify([one.notifications, two.notifications])).not.toContain("claude/channel");
 });
 
+test("a named caller's sessions are its own, outlast a busier caller's, and end with its token", async () => {
+  const box = withWorker();
+  const { url } = await startOnHttp(box, ["harness", "--named-tokens", "--max-sessions", "2"]);
+  async function caller(name, kind = "SDK 1.x") {
+    const authorization = `Bearer ${(await box.run(["token", "add", name])).stdout.trim()}`;
+    return withUse(await connectClient(kind, url, { headers: { authorization } }));
+  }
+  const [ann, bob] = [await caller("ann"), await caller("bob", "SDK 2.x, 2026")];
+  const { session } = await ann.spawn(script({ answer: "private" }), { wait: true });
+  for (let round = 0; round < 2; round++) await bob.spawn(script({ answer: "x" }), { wait: true });
+  for (const tool of ["session_status", "session_read", "session_kill", "session_send"]) {
+    const input = tool === "session_send" ? { session, prompt: "x" } : { session };
+    expect((await bob.use(tool, input)).refusal, tool).toContain("There is no session");
+  }
+  await expect(bob.client.readResource({ uri: `mcpyard://sessions/${session}/status` })).rejects.toThrow();
+  const seen = [await bob.use("session_list"), await bob.client.listResources()];
+  expect([seen[0].sessions.length, JSON.stringify(seen).includes(session)]).toEqual([1, false]);
+  const { answer, folder } = await ann.use("session_status", { session });
+  expect(answer).toBe("private");
+
+  await ann.spawn(script({ family: box.path("pids") }, "hang"));
+  await expect.poll(() => box.exists("pids")).toBe(true);
+  await box.run(["token", "remove", "ann"]);
+  await expect
+    .poll(() => [JSON.parse(box.read("pids")).filter(isRunning), box.exists(folder)])
+    .toEqual([[], false]);
+  expect(await (await caller("ann")).use("session_list")).toEqual({ sessions: [] });
+});
+
 test("on stdio it sends the channel notification, and ends its agents when stdin closes", async () => {
   const box = withWorker();
   const { client, spawn, notifications } = withUse(await connectClient("SDK 1.x", onStdio(box, ["harness"])));

@@ -53,7 +53,7 @@ function describe(identity: Identity): Admitted {
     clientId: key,
     scopes: [...scopes],
     expiresAt: expiresAt && Math.floor(expiresAt / 1_000),
-    extra: { caller: { name, kind } },
+    extra: { caller: { name, kind }, ...(revoked && { revoked }) },
   };
   const admitted = { name, kind, expiresAt, revoked, key, authInfo };
   // One that can change might be a host's single object, filled in anew for each request.

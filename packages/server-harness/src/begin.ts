@@ -4,6 +4,7 @@ import type { HarnessSettings } from "@mcpyard/config/settings";
 import { type Host, spellOption, YardError } from "@mcpyard/core";
 import { HARNESS_DEFAULTS, harnessDepth, type LaunchOptions, planLaunch } from "@mcpyard/launcher";
 import { allowedPath, assertAllowed, offeredProfile, readPrompt } from "./offered.js";
+import type { Owner } from "./owner.js";
 import type { SendInput, SpawnInput } from "./schemas.js";
 import type { Begun, Sessions } from "./sessions.js";
 
@@ -13,7 +14,11 @@ export interface Harness {
   readonly sessions: Sessions;
 }
 
-export async function beginSession({ options, sessions }: Harness, input: SpawnInput): Promise<Begun> {
+export async function beginSession(
+  { options, sessions }: Harness,
+  input: SpawnInput,
+  owner: Owner,
+): Promise<Begun> {
   const { maxDepth = HARNESS_DEFAULTS.maxDepth } = options;
   const depth = harnessDepth(options.env);
   if (depth >= maxDepth) {
@@ -43,14 +48,18 @@ export async function beginSession({ options, sessions }: Harness, input: SpawnI
       mcp: { harness: narrowed({ ...mcp.harness, ...profile.mcp?.harness }, options) },
     },
   );
-  return sessions.spawn(plan, prompt);
+  return sessions.spawn(plan, prompt, owner);
 }
 
-export async function continueSession({ options, sessions }: Harness, input: SendInput): Promise<Begun> {
-  const { profile, cwd } = sessions.get(input.session).plan;
+export async function continueSession(
+  { options, sessions }: Harness,
+  input: SendInput,
+  owner: Owner,
+): Promise<Begun> {
+  const { profile, cwd } = sessions.get(input.session, owner).plan;
   assertAllowed(profile, input);
   const prompt = await readPrompt(input, (file) => allowedPath(profile, cwd, file, options));
-  return sessions.send(input.session, { prompt, mode: input.mode, steer: input.steer });
+  return sessions.send(input.session, owner, { prompt, mode: input.mode, steer: input.steer });
 }
 
 /** A child's own harness must not be a way around this one's limits. */

@@ -1,6 +1,7 @@
 import { errorCode, errorMessage } from "@mcpyard/core";
 import type { ResourceSource } from "@mcpyard/server-kit";
 import { ProtocolError, ProtocolErrorCode, ResourceNotFoundError } from "@modelcontextprotocol/server";
+import { ownerOf } from "./owner.js";
 import { statusOf } from "./results.js";
 import type { Session } from "./session.js";
 import type { Sessions } from "./sessions.js";
@@ -14,8 +15,8 @@ export const statusUri = (id: string) => `mcpyard://sessions/${id}/status`;
 /** Each session's transcript, in pages, and its status. */
 export function sessionResources(sessions: Sessions): ResourceSource {
   return {
-    list: () => ({
-      resources: sessions.list().flatMap(({ id, plan }) => [
+    list: (_, call) => ({
+      resources: sessions.list(ownerOf(call)).flatMap(({ id, plan }) => [
         { uri: transcriptUri(id), name: `${plan.profile.id} ${id} transcript`, mimeType: JSON_LINES },
         { uri: statusUri(id), name: `${plan.profile.id} ${id} status`, mimeType: "application/json" },
       ]),
@@ -30,10 +31,10 @@ export function sessionResources(sessions: Sessions): ResourceSource {
         },
       ],
     }),
-    async read({ uri }) {
+    async read({ uri }, call) {
       const [, id = "", status, cursor = "0"] = URI.exec(uri) ?? [];
       try {
-        const content = await contentOf(sessions.get(id), status ? undefined : cursor);
+        const content = await contentOf(sessions.get(id, ownerOf(call)), status ? undefined : cursor);
         // Even a finished session changes with its next turn, long before that turn ends.
         return { contents: [{ uri, ...content }], ttlMs: 0 };
       } catch (error) {

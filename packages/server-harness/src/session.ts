@@ -3,6 +3,7 @@ import { mkdirSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { errorMessage, type Logger, YardError } from "@mcpyard/core";
 import { type LaunchPlan, startTurn, type Turn, type TurnOptions, type TurnOutcome } from "@mcpyard/launcher";
+import type { Owner } from "./owner.js";
 import { MAX_PAGE_BYTES, Transcript, wholeCharacters } from "./transcript.js";
 
 /** How a turn ended, as callers get it and `done.json` holds it. */
@@ -48,6 +49,7 @@ export class Session {
 
   constructor(
     readonly id: string,
+    readonly owner: Owner,
     readonly plan: LaunchPlan,
     readonly folder: string,
     readonly hooks: SessionHooks,

@@ -11,6 +11,7 @@ import {
   yardPaths,
 } from "@mcpyard/core";
 import { clearLeftovers, type LaunchPlan, type TurnOptions } from "@mcpyard/launcher";
+import type { Owner } from "./owner.js";
 import { type Message, Session, type SessionTurn, type TurnResult } from "./session.js";
 
 export interface SessionsOptions extends Pick<TurnOptions, "hostServers"> {
@@ -34,6 +35,7 @@ export class Sessions {
   /** In the order that their last turns ended, which is the order of eviction. */
   readonly #byId = new Map<string, Session>();
   readonly #clearing: Promise<void>;
+  readonly #watched = new WeakSet<AbortSignal>();
   #closed = false;
 
   constructor(options: SessionsOptions) {
@@ -44,24 +46,25 @@ export class Sessions {
   }
 
   /** Oldest first. */
-  list(): Session[] {
-    const started = [...this.#byId.values()].filter((session) => session.turn);
+  list(owner: Owner): Session[] {
+    const started = [...this.#byId.values()].filter((session) => session.turn && belongsTo(session, owner));
     return started.sort((a, b) => a.startedAt.localeCompare(b.startedAt));
   }
 
-  /** Throws `SESSION_UNKNOWN`. */
-  get(id: string): Session {
+  /** Throws `SESSION_UNKNOWN`, also for another owner's. */
+  get(id: string, owner: Owner): Session {
     const session = this.#byId.get(id);
-    if (session) return session;
+    if (session && belongsTo(session, owner)) return session;
     throw new YardError("SESSION_UNKNOWN", `There is no session "${id.slice(0, 100)}"`, {
       hint: `See session_list. Only the last ${counted(this.#options.maxSessions, "finished session")} can be kept.`,
     });
   }
 
-  async spawn(plan: LaunchPlan, prompt: string): Promise<Begun> {
+  async spawn(plan: LaunchPlan, prompt: string, owner: Owner): Promise<Begun> {
     this.#assertRoom();
+    this.#endOnRevoking(owner);
     const id = randomBytes(6).toString("hex");
-    const session: Session = new Session(id, plan, join(this.#folder, id), {
+    const session: Session = new Session(id, owner, plan, join(this.#folder, id), {
       logger: this.#options.host.logger,
       hostServers: this.#options.hostServers,
       onTurnEnded: (result) => this.#turnEnded(session, result),
@@ -77,8 +80,8 @@ export class Sessions {
     }
   }
 
-  async send(id: string, message: Message): Promise<Begun> {
-    const session = this.get(id);
+  async send(id: string, owner: Owner, message: Message): Promise<Begun> {
+    const session = this.get(id, owner);
     if (!session.isLive || this.#closed) this.#assertRoom();
     return { session, turn: await session.send(message) };
   }
@@ -111,12 +114,25 @@ export class Sessions {
     );
   }
 
+  /** No agent works on for a caller who has been shut out. */
+  #endOnRevoking({ revoked }: Owner): void {
+    revoked?.throwIfAborted();
+    if (!revoked || this.#watched.has(revoked)) return;
+    this.#watched.add(revoked);
+    revoked.addEventListener("abort", () => {
+      for (const session of this.#byId.values()) {
+        if (session.owner.revoked === revoked)
+          void session.stop("Its caller's access was withdrawn").then(() => this.remove(session));
+      }
+    });
+  }
+
   #turnEnded(session: Session, result: TurnResult): void {
     if (this.#closed) return;
     this.#byId.delete(session.id);
     this.#byId.set(session.id, session);
     const finished = [...this.#byId.values()].filter(({ isLive }) => !isLive);
-    for (const oldest of finished.slice(0, -this.#options.maxSessions)) void this.remove(oldest);
+    for (const spare of surplusOf(finished, this.#options.maxSessions)) void this.remove(spare);
     this.#options.onTurnEnded(result);
   }
 
@@ -125,4 +141,22 @@ export class Sessions {
       this.#options.host.logger.warn(`${folder} could not be removed: ${errorMessage(error)}`),
     );
   }
+}
+
+function belongsTo({ owner }: Session, { key }: Owner): boolean {
+  return owner.key === key && !owner.revoked?.aborted;
+}
+
+/** What must go for `kept` to remain. Every owner's newest comes before anyone's second, so a busy one crowds nobody out. */
+function surplusOf(oldestFirst: readonly Session[], kept: number): Session[] {
+  const counts = new Map<Owner["key"], number>();
+  const ranked = oldestFirst.toReversed().map((session) => {
+    const rank = counts.get(session.owner.key) ?? 0;
+    counts.set(session.owner.key, rank + 1);
+    return { session, rank };
+  });
+  return ranked
+    .sort((a, b) => a.rank - b.rank)
+    .slice(kept)
+    .map(({ session }) => session);
 }
