@@ -5,6 +5,9 @@ import type { Body, Incoming } from "./exchange.js";
 
 export const ACCEPTED_ENCODINGS = "gzip, br";
 
+/** Any other word is a server's slip, such as a charset, and `fetch` reads that body as it is. */
+const COMPRESSIONS = /\b(gzip|deflate|br|zstd|compress|lz4|xz|bzip2|snappy)\b/g;
+
 /** More than this is no compression, but a way to keep the client busy. */
 const MAX_ENCODINGS = 3;
 /** Of a body that comes faster than it is decoded. */
@@ -14,7 +17,7 @@ const MAX_UNDECODED_BYTES = 128 * 1024 * 1024;
 export function decoded(incoming: Incoming, server: string): Incoming {
   const encodings = incoming.headers.get("content-encoding");
   if (encodings === null) return incoming;
-  const names = encodings.toLowerCase().match(/(?!identity\b)\b[^\s,]+/g) ?? [];
+  const names = encodings.toLowerCase().match(COMPRESSIONS) ?? [];
   const unknown = () => {
     const message = `${quoted(server)} answered in the encoding ${quoted(encodings)}, which was not offered`;
     return new YardError("INVALID_ANSWER", message, {
@@ -30,7 +33,7 @@ function decoderFor(name: string): Transform | undefined {
   const zlib = process.getBuiltinModule("node:zlib");
   const { Z_SYNC_FLUSH, BROTLI_OPERATION_FLUSH } = zlib.constants;
   // As browsers, which read a body that lacks its trailer.
-  if (/^((x-)?gzip|deflate)$/.test(name)) return zlib.createUnzip({ finishFlush: Z_SYNC_FLUSH });
+  if (name === "gzip" || name === "deflate") return zlib.createUnzip({ finishFlush: Z_SYNC_FLUSH });
   if (name === "br") return zlib.createBrotliDecompress({ finishFlush: BROTLI_OPERATION_FLUSH });
   return name === "zstd"
     ? (zlib as { createZstdDecompress?(): Transform }).createZstdDecompress?.()

@@ -27,6 +27,8 @@ export type Send = (request: Outgoing) => Promise<Incoming>;
 /** Aborts one request, as an `AbortController` does, but makes a signal only for those who need one. */
 export class Controller {
   isAborted = false;
+  /** Whether it is known to have had a connection, so that the server may have got it. */
+  hasLeft = false;
   /** Set by whatever is carrying the request. */
   onAbort: (() => void) | undefined;
   #standard: AbortController | undefined;

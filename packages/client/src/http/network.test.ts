@@ -1,9 +1,11 @@
 // What `fetch` and the SDK's transport do for a direct client must hold on our own way to a server too.
 import { once } from "node:events";
+import { setTimeout as sleep } from "node:timers/promises";
 import { brotliCompressSync, constants, createGzip, deflateSync, gzipSync } from "node:zlib";
 import { sandbox } from "@mcpyard/testing";
 import { textOf } from "@mcpyard/testing/upstreams";
 import { mockHttp, yardOf } from "@mcpyard/testing/yards";
+import timers from "undici/lib/util/timers.js";
 import { describe, expect, test } from "vitest";
 
 const SSE = { "content-type": "text/event-stream" };
@@ -37,7 +39,8 @@ describe.each([
     ["deflate", deflateSync],
     ["br", brotliCompressSync],
     ["gzip, br", (text) => brotliCompressSync(gzipSync(text))],
-    ["identity", (text) => text],
+    ["x-gzip", gzipSync],
+    ...["identity", "UTF-8", "none"].map((name) => [name, (text) => text]),
   ])("a body in %s is read", async (encoding, encode) => {
     const { call } = await setUp((to, id) =>
       to.writeHead(200, { ...JSON_TYPE, "content-encoding": encoding }).end(encode(answer(id))),
@@ -188,4 +191,32 @@ describe.each([
       "user-agent": "node",
     });
   });
+});
+
+test("a call whose connection breaks before any header is said to be lost, and is not sent again", async () => {
+  const mock = await mockHttp();
+  mock.intercept = ({ socket }, _, { method }) =>
+    method === "tools/call" && Boolean(socket.resetAndDestroy());
+  const yard = await yardOf(sandbox(), { s: mock.entry });
+  await expect(yard.connection("s").callTool("echo", {})).rejects.toMatchObject({ code: "CONNECTION_LOST" });
+  expect(mock.count("tools/call")).toBe(1);
+});
+
+test("through a proxy, a call may be quiet for more than five minutes", async () => {
+  const proxy = await mockHttp();
+  const pass = async () => {
+    for (const _ of [1, 2]) timers.tick(400_000);
+    await sleep(20);
+  };
+  async function answerLate(to, id) {
+    await pass();
+    to.writeHead(200, JSON_TYPE).flushHeaders();
+    await sleep(20);
+    await pass();
+    to.end(answer(id));
+  }
+  proxy.intercept = (_, to, { id, method }) => method === "tools/call" && Boolean(answerLate(to, id));
+  const env = { HTTP_PROXY: new URL(proxy.url).origin };
+  const yard = await yardOf(sandbox(), { s: { type: "http", url: "http://mcp.test/mcp" } }, { env });
+  expect(textOf(await yard.connection("s").callTool("echo", {}))).toBe("é done");
 });

@@ -22,9 +22,18 @@ export function sendByDispatcher(dispatcherFor: (url: URL) => Promise<Dispatcher
       };
     const { origin, path, dispatcher } = route;
     const receiver = new Receiver(controller);
+    // The pool for a proxy ignores its agent's timeouts, and would give up after five quiet minutes.
     if (!controller.isAborted)
       dispatcher.dispatch(
-        { origin, path, method, headers: { ...USUAL_HEADERS, ...headers }, body },
+        {
+          origin,
+          path,
+          method,
+          headers: { ...USUAL_HEADERS, ...headers },
+          body,
+          headersTimeout: 0,
+          bodyTimeout: 0,
+        },
         receiver,
       );
     return decoded(await receiver.incoming, server);
@@ -64,6 +73,7 @@ class ReceivedHeaders {
 /** Turns what undici reports of one request into an `Incoming`. */
 class Receiver implements Dispatcher.DispatchHandler, Body {
   readonly incoming: Promise<Incoming>;
+  readonly #controller: Controller;
   #begin!: (incoming: Incoming) => void;
   #fail!: (error: unknown) => void;
   #finish: (() => void) | undefined;
@@ -79,6 +89,7 @@ class Receiver implements Dispatcher.DispatchHandler, Body {
       this.#begin = resolve;
       this.#fail = reject;
     });
+    this.#controller = controller;
     controller.onAbort = () => this.cancel();
     if (controller.isAborted) void this.cancel();
   }
@@ -106,6 +117,7 @@ class Receiver implements Dispatcher.DispatchHandler, Body {
 
   onRequestStart(connection: Dispatcher.DispatchController): void {
     this.#connection = connection;
+    this.#controller.hasLeft = true;
     // It was given up while it waited for a socket.
     if (this.#failure) connection.abort(this.#failure);
   }

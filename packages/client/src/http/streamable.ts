@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { isRecord, parseExact, quietly, stringifyExact, YardError } from "@mcpyard/core";
+import { errorCode, isRecord, parseExact, quietly, stringifyExact, YardError } from "@mcpyard/core";
 import {
   type JSONRPCMessage,
   type JSONRPCRequest,
@@ -41,7 +41,9 @@ export class StreamableTransport extends HttpTransport {
     options?.requestSignal?.addEventListener("abort", () => this.#abandon(message.id), { once: true });
     return this.untilClosed(() => this.#ask(request), request.controller).catch((error) => {
       this.#waiting.delete(`${message.id}`);
-      throw error;
+      // "Cannot be reached" would invite a second try of what may have run.
+      const mayHaveRun = message.method === "tools/call" && request.controller.hasLeft;
+      throw mayHaveRun && errorCode(error) === "SERVER_UNREACHABLE" ? this.#lost() : error;
     });
   }
 
