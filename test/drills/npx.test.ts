@@ -168,6 +168,15 @@ test("a damaged copy is repaired, and the data beside its code is kept", async (
   expect(box.read(data)).toBe("kept");
 });
 
+test("data beside the code follows an entry from no version to its exact one", async () => {
+  const box = userOf(await registryWith("one"));
+  const unpinned = await box.byNpx(["-y", NAME, "x"]);
+  box.write(join(unpinned.folder, "notes/data.jsonl"), "kept");
+  const { folder } = await box.call();
+  expect(folder).not.toBe(unpinned.folder);
+  expect(box.read(join(folder, "notes/data.jsonl"))).toBe("kept");
+});
+
 test("the store drops what has gone unused the longest, and a missing version gives npm's own words", async () => {
   const [usual, corp] = await Promise.all([registryWith("usual"), registryWith("corp")]);
   const box = userOf(usual);
@@ -184,7 +193,7 @@ test("the store drops what has gone unused the longest, and a missing version gi
   expect((await box.run(["call", "none", "facts"])).stderr).toContain("No matching version");
 });
 
-test("the published memory server has the same graph by npx and directly", async () => {
+test("the published memory server keeps its graph when it is started directly, and when it is confined", async () => {
   const box = sandbox();
   const env = networkEnv();
   const entry = (...flags) => ({
@@ -195,5 +204,11 @@ test("the published memory server has the same graph by npx and directly", async
   const entities = [{ name: "kept", entityType: "note", observations: [] }];
   const made = await box.run(["call", "direct", "create_entities", JSON.stringify({ entities })], { env });
   expect(made.stderr).toContain("Installed @modelcontextprotocol/server-memory");
-  expect((await box.run(["call", "wrapped", "read_graph"], { env })).stdout).toContain("kept");
+  const graphOf = async (name) => (await box.run(["call", name, "read_graph"], { env })).stdout;
+  expect(await graphOf("wrapped")).toContain("kept");
+  box.write(".mcp.json", { mcpServers: { theirs: entry() } });
+  await box.run(["approve", "theirs", "--yes", "--sandbox"]);
+  await box.run(["sandbox", "direct"]);
+  expect(await graphOf("direct")).toContain("kept");
+  expect(JSON.parse(await graphOf("theirs")).entities).toEqual([]);
 });

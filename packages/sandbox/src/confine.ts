@@ -1,6 +1,15 @@
 import { existsSync, mkdirSync, realpathSync } from "node:fs";
 import { join } from "node:path";
-import { type Host, isInside, printable, quietly, resolveHost, YardError, yardPaths } from "@mcpyard/core";
+import {
+  type Host,
+  isInside,
+  printable,
+  quietly,
+  resolveHost,
+  sha256,
+  YardError,
+  yardPaths,
+} from "@mcpyard/core";
 import type { ProcessGroup } from "@mcpyard/core/process";
 import { type Command, parsePackageRequest, runnerOf, withItsSources } from "@mcpyard/programs";
 import type { InstallOptions } from "@mcpyard/programs/install";
@@ -10,7 +19,7 @@ import { layOut, type View } from "./mounts.js";
 import type { Frozen } from "./placeholders.js";
 import { locate, programPaths } from "./program.js";
 import type { StartPlan } from "./start.js";
-import { writableCopy } from "./writable-copy.js";
+import { makeWritableCopy } from "./writable-copy.js";
 
 /** What a confined command may reach. */
 export interface ConfineOptions extends InstallOptions, Allowances {
@@ -18,6 +27,8 @@ export interface ConfineOptions extends InstallOptions, Allowances {
   privateFolder: string;
   /** A folder that it may read, unless that holds the home folder. */
   project?: string | undefined;
+  /** Whether a package begins with a copy of the data that it has kept beside its code under `npx`. */
+  bringsData?: boolean | undefined;
   /** Paths that stay read-only even inside a writable folder. */
   frozen?: readonly Frozen[] | undefined;
   /** Gets the item of `net` that would have allowed a connection which was refused. */
@@ -55,15 +66,25 @@ export async function confine(command: Command, options: ConfineOptions): Promis
       },
     );
   }
-  const { inertProgram } = await import("@mcpyard/programs/install");
-  const { file, folder, packageFolder, doubt } = await inertProgram(withItsSources(request, command), {
+  const { bringDataFromNpx, inertProgram } = await import("@mcpyard/programs/install");
+  const {
+    file,
+    folder,
+    packageFolder,
+    release = "",
+    doubt,
+  } = await inertProgram(withItsSources(request, command), {
     ...options,
     cwd: command.cwd,
     build: (place, signal) => runInstallScripts(place, { ...options, signal }, host),
   });
-  const copies = packageFolder
-    ? [[await writableCopy(packageFolder, join(options.privateFolder, "packages")), packageFolder] as const]
-    : [];
+  const copy = join(options.privateFolder, "packages", sha256(release).slice(0, 16));
+  if (packageFolder) {
+    await makeWritableCopy(packageFolder, copy, async (draft) => {
+      if (options.bringsData) await bringDataFromNpx(request, draft, options);
+    });
+  }
+  const copies = packageFolder ? [[copy, packageFolder] as const] : [];
   const program = { ...command, command: file, args: request.args };
   return { ...confineProgram(program, options, host, { read: folder, copies }), doubt };
 }

@@ -128,6 +128,8 @@ export class Confinement {
         ...commonAllowances(layers),
         project: root,
         privateFolder: privateFolderOf(this.#server, reading, host),
+        // A repository's server must not get the data of the user's namesake.
+        bringsData: this.#server.scope !== "project",
         frozen: frozenPaths(reading, host),
         onRefusal,
       });

@@ -6,6 +6,7 @@ import { delimiter, join } from "node:path";
 import { errorMessage, type Host, quietly, readTextFile, resolveHost } from "@mcpyard/core";
 import { type Command, optionArguments, type PackageRequest, parsePackageRequest } from "../request.js";
 import { foldersUp, readManifest, runnerFolder } from "../version.js";
+import { copyAddedFiles, lastUsedCopy } from "./data.js";
 import { binOf, ensureInstalled, type InstallOptions, installWithNpm, type Job } from "./install.js";
 import { type NpmView, npmView } from "./npm-view.js";
 import { doubt, readReceipt, writeReceipt } from "./receipt.js";
@@ -80,6 +81,7 @@ function plan(request: PackageRequest, { cwd, env }: Command, view: NpmView, hos
   const usual = join(view.cache, "_npx", createHash("sha512").update(requirement).digest("hex").slice(0, 16));
   const isApart = !isFrom(usual, registries);
   const folder = isApart ? placeOn("programs", request.name, [requirement, registries], host) : usual;
+  const main = join("node_modules", request.name);
   async function fill(signal: AbortSignal): Promise<void> {
     // Under `--prefix`, npm looks for the project's settings there, and for the global ones too.
     const [settings, link] = [
@@ -91,8 +93,15 @@ function plan(request: PackageRequest, { cwd, env }: Command, view: NpmView, hos
     const args = [`--prefix=${folder}`, `--globalconfig=${view.globalconfig}`, ...given];
     await installWithNpm(request, { folder, requirement }, args, { cwd, env, signal, npm });
     rmSync(link, { force: true });
+    // A repair brings its own data.
+    if (existsSync(`${folder}.old`)) return;
+    const unpinned = lastUsedCopy(
+      view.cache,
+      request,
+      (other) => other !== folder && isFrom(other, registries),
+    );
+    if (unpinned) copyAddedFiles(unpinned, join(folder, main));
   }
-  const main = join("node_modules", request.name);
   return { job: { requirement, folder, main, registries, holdsData: true, fill }, isApart };
 }
 

@@ -37,6 +37,8 @@ export interface InertProgram {
   readonly folder?: string;
   /** The package itself within that, for a package of npm's. */
   readonly packageFolder?: string | undefined;
+  /** Its name, version and source, which stay the same when its folder changes, as with a new Node. */
+  readonly release?: string;
   /** Call it if the program fails. All of its files are then checked before its next start. */
   doubt?(): void;
 }
@@ -77,8 +79,9 @@ export async function inertProgram(request: PackageRequest, options: InertOption
     runner === "npx"
       ? manifest && binOf(request, manifest)?.file
       : join(folder, "bin", basename(program ?? name));
+  const release = [requirement, ...sourceArguments(request)].join(" ");
   if (file && existsSync(file))
-    return { file, folder, packageFolder: manifest?.folder, doubt: () => doubt(folder) };
+    return { file, folder, packageFolder: manifest?.folder, release, doubt: () => doubt(folder) };
   throw new YardError(
     "COMMAND_NOT_FOUND",
     printable(`${requirement} has no program named ${program ?? name}`),

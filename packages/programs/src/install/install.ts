@@ -1,20 +1,12 @@
 // A package is installed where it will run, since install scripts write absolute paths.
-import {
-  cpSync,
-  existsSync,
-  lstatSync,
-  mkdirSync,
-  readdirSync,
-  renameSync,
-  rmSync,
-  writeFileSync,
-} from "node:fs";
+import { existsSync, lstatSync, mkdirSync, readdirSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { basename, join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { errorCode, type HostOptions, isInside, isRecord, quietly, withLock, YardError } from "@mcpyard/core";
 import { type InstallerOptions, runInstaller } from "../installer.js";
 import type { PackageRequest } from "../request.js";
 import type { Manifest } from "../version.js";
+import { copyAddedFiles } from "./data.js";
 import { isIntact, type Receipt, readReceipt, writeReceipt } from "./receipt.js";
 
 const TIME_LIMIT_MS = 30 * 60_000;
@@ -120,13 +112,6 @@ async function install(
     throw error;
   }
   remove(old);
-}
-
-function copyAddedFiles(from: string, to: string): void {
-  const filter = (source: string, target: string) =>
-    basename(source) !== "node_modules" &&
-    (lstatSync(target, { throwIfNoEntry: false })?.isDirectory() ?? true);
-  cpSync(from, to, { recursive: true, verbatimSymlinks: true, filter });
 }
 
 function remove(folder: string): void {
