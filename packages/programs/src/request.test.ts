@@ -7,6 +7,7 @@ test.each([
   ["npx.cmd --package=b@latest run x", "--package=b@1.2.3", ["x"]],
   ["uvx --python 3.12 --with extra b[cli] x", "b[cli]@1.2.3", ["x"]],
   ["uvx --from b>=1 run", "b==1.2.3", []],
+  ["cmd /c npx -y b x", "b@1.2.3", ["x"]],
   ["npx ./local", undefined],
   ["npx user/repo", undefined],
   ["npx b@github:user/repo", undefined],

@@ -68,12 +68,14 @@ export function runnerOf(command: string): PackageRequest["runner"] | undefined 
 
 /** The registry package that `npx` or `uvx` is asked to run. `undefined` for a path, a URL or several packages. */
 export function parsePackageRequest(command: string, words: readonly string[]): PackageRequest | undefined {
-  const runner = runnerOf(command);
+  // As most READMEs spell it for Windows.
+  const isBehindCmd = /(^|[/\\])cmd(\.exe)?$/i.test(command) && /^\/c$/i.test(words[0] ?? "");
+  const runner = runnerOf(isBehindCmd ? (words[1] ?? "") : command);
   if (!runner) return undefined;
   const { short, takesValue, source, spec, exact } = RUNNERS[runner];
   const options: [string, string?][] = [];
   const sources: { index: number; text: string }[] = [];
-  let at = 0;
+  let at = isBehindCmd ? 2 : 0;
   for (; words[at]?.startsWith("-"); at++) {
     const [, dashes, given = "", inline] = /^(--?)([^=]*)(?:=(.*))?$/s.exec(words[at] as string) as string[];
     const name = (dashes === "-" && (short as Record<string, string>)[given]) || given;

@@ -1,8 +1,7 @@
 import { existsSync } from "node:fs";
-import { homedir } from "node:os";
 import { dirname, join, resolve } from "node:path";
 import { parseDocument } from "@mcpyard/config";
-import { quietly, readTextFile, realTarget } from "@mcpyard/core";
+import { quietly, readTextFile, realTarget, resolveHost } from "@mcpyard/core";
 import type { AgentPlace } from "./adapter.js";
 import { type Table, tableAt } from "./fields.js";
 
@@ -13,7 +12,7 @@ export interface ProjectFile {
 }
 
 export function homeOf({ env }: AgentPlace): string {
-  return realTarget(env.HOME || env.USERPROFILE || homedir());
+  return realTarget(resolveHost({ env }).home);
 }
 
 /** Every folder from where an agent may work up to the root, nearest first. Agents differ on where a project ends. */
