@@ -38,6 +38,9 @@ export function windowsBox(t) {
   const run = (args, options) => start(args, { input: "", ...options }).done;
   t.after(async () => {
     if (existsSync(path("~/.local/state/mcpyard/shared"))) await run(["stop"]);
+    for (const { child } of started) child.stdin.end();
+    const ended = Promise.all(started.map(({ done }) => done));
+    await Promise.race([ended, sleep(3_000, undefined, { ref: false })]);
     for (const { child } of started) child.kill();
     await until(() => rmSync(root, { recursive: true, force: true }) ?? true, "the folder is free");
   });

@@ -51,7 +51,7 @@ export function journeys() {
     const [team, box] = [windowsBox(t), windowsBox(t)];
     team.configure({ s: stub() });
     const token = await team.ok("token add ada");
-    const { output } = team.start([
+    const { child, output } = team.start([
       "gateway",
       "--transport",
       "http",
@@ -66,6 +66,7 @@ export function journeys() {
     assert.equal(await box.ok("call team s__echo text=hello"), "hello");
     await team.ok("token remove ada");
     assert.match((await box.run(["call", "team", "s__echo"])).stderr, /401|sign|refus/i);
+    child.kill();
   });
 
   it("migrate leaves bridges that start, and its undo the files as they were", async (t) => {

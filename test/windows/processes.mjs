@@ -16,7 +16,7 @@ function stubbornBehindShim(t) {
   return box;
 }
 
-export function processes() {
+export function endings() {
   it("a server behind a shim ends with a gateway that is killed", async (t) => {
     const gateway = stubbornBehindShim(t).start(["gateway"]);
     const pid = await (await connect(gateway))("s__pid");
@@ -30,7 +30,9 @@ export function processes() {
     const pid = await stubbornBehindShim(t).ok("call s pid");
     await until(() => !isRunning(pid), "the server ended");
   });
+}
 
+export function programs() {
   it("a repository's program never stands in for an installed or a missing one", async (t) => {
     const box = windowsBox(t);
     for (const name of ["notes.cmd", "node.cmd", "absent.cmd"]) box.write(name, "@echo x> planted\r\n");
@@ -59,6 +61,16 @@ export function processes() {
     assert.deepEqual(await argsOf("script"), [env.ONE, box.cwd]);
     assert.deepEqual(await argsOf("runner"), [env.ONE]);
     assert.ok(!box.exists("planted"));
+  });
+
+  it("the switches of cmd are not taken for a server's folders", async (t) => {
+    const box = windowsBox(t);
+    box.configure({ s: { command: "cmd", args: ["/d", "/c", "node", STUB] } });
+    const { roots } = JSON.parse(await box.ok("call s roots"));
+    assert.deepEqual(
+      roots.map(({ uri }) => uri),
+      [pathToFileURL(box.cwd).href],
+    );
   });
 
   it("a confined server does not start", async (t) => {

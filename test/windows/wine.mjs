@@ -17,7 +17,8 @@ const scratch = mkdtempSync(join(tmpdir(), "mcpyard-wine-"));
 function withWine(script, ...args) {
   const whole = `${script}; status=$?; wineserver -k; exit $status`;
   // One Wine serves a prefix, and it lives in the network namespace of whoever started it.
-  const [command, words] = loopbackOnly("flock", [cache, "sh", "-c", whole, "sh", ...args]);
+  // With random addresses, a new process's heap now and then lies where Wine must map a page.
+  const [command, words] = loopbackOnly("flock", [cache, "setarch", "-R", "sh", "-c", whole, "sh", ...args]);
   const env = {
     PATH: "/usr/bin:/bin:/usr/sbin",
     HOME: scratch,
