@@ -34,11 +34,19 @@ export function rootsWithinBounds(answer: unknown, target: Target, { isShared }:
   return { roots: roots.length > 0 ? roots : rootsOf(target) };
 }
 
+/** The command line behind `cmd /c`, whose switches would pass for folders. */
+function withoutCmd(words: string[]): string[] {
+  if (!/(^|[/\\])cmd(\.exe)?$/i.test(words[0] ?? "")) return words;
+  const inner = words.slice(words.findIndex((word) => /\/[ck]$/i.test(word)) + 1);
+  return inner.length === 1 ? (inner[0] as string).trim().split(/\s+/) : inner;
+}
+
 function foldersInArguments({ resolved: { asked: definition, cwd }, settings }: Target): string[] {
   if (definition.type !== "stdio") return [];
-  const words = definition.args.flatMap((arg) => /^(--?[\w-]+)=(.*)$/s.exec(arg)?.slice(1) ?? arg);
+  const [command = "", ...args] = withoutCmd([definition.command, ...definition.args]);
+  const words = args.flatMap((arg) => /^(--?[\w-]+)=(.*)$/s.exec(arg)?.slice(1) ?? arg);
   // A runner's own options come before the program that it runs.
-  let isRunners = RUNNER.test(basename(definition.command));
+  let isRunners = RUNNER.test(basename(command));
   const folders = words.flatMap((word, index) => {
     if (word === "" || word.startsWith("-")) return [];
     if (isRunners && RUNNER_OPTION.test(words[index - 1] ?? "")) return [];
