@@ -11,24 +11,30 @@ const serverWith = (box, code) =>
 
 function stubbornBehindShim(t) {
   const box = windowsBox(t);
-  box.shim(join(box.bin, "stubborn.cmd"), serverWith(box, "setTimeout(() => {}, 120_000);"));
+  // It ignores the end of its input, and leaves a file if nothing ends it.
+  const code = 'import fs from "node:fs"; setTimeout(() => fs.writeFileSync("outlived", ""), 60_000);';
+  box.shim(join(box.bin, "stubborn.cmd"), serverWith(box, code));
   box.configure({ s: { command: "stubborn" } });
   return box;
 }
 
 export function endings() {
   it("a server behind a shim ends with a gateway that is killed", async (t) => {
-    const gateway = stubbornBehindShim(t).start(["gateway"]);
+    const box = stubbornBehindShim(t);
+    const gateway = box.start(["gateway"]);
     const pid = await (await connect(gateway))("s__pid");
     assert.ok(isRunning(pid));
     gateway.child.kill("SIGKILL");
     await until(() => !isRunning(pid), "the server ended");
+    assert.ok(!box.exists("outlived"));
   });
 
   // Wine's own `taskkill` knows no /T.
   it("a command ends such a server, and itself, when taskkill fails", async (t) => {
-    const pid = await stubbornBehindShim(t).ok("call s pid");
+    const box = stubbornBehindShim(t);
+    const pid = await box.ok("call s pid");
     await until(() => !isRunning(pid), "the server ended");
+    assert.ok(!box.exists("outlived"));
   });
 }
 
