@@ -61,7 +61,8 @@ function frozenPaths({ files, pins, project }: PolicyReading, host: Host): Froze
   return [
     ...[...files, claudeCodeFile(host), claudeDesktopFile(host)].map((path) => ({
       path,
-      blank: `${JSON.stringify(blankOf(path))}\n`,
+      // Indented, since an entry that is added meanwhile takes its layout from it.
+      blank: `${JSON.stringify(blankOf(path), null, 2)}\n`,
     })),
     { path: join(project.root, ".git/config"), blank: "" },
     { path: join(project.root, ".git/hooks") },
