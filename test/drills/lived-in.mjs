@@ -19,6 +19,11 @@ export async function livedInHome() {
   box.write("~/.claude.json", { mcpServers: { synced: { command: "x", disabled: true } } });
   box.write("~/.cursor/mcp.json", { mcpServers: { theirs: { command: "x" } } });
   box.write(`${STATE}/credentials.json`, { version: 1, secrets: { kept: "kept" } }, { mode: 0o600 });
+  box.write(
+    `${STATE}/tokens.json`,
+    { version: 1, tokens: [{ name: "old", sha256: "0", created: "" }] },
+    { mode: 0o600 },
+  );
   for (const args of [
     ["approve", "approved", "--yes"],
     ["disable", "off"],
@@ -40,6 +45,9 @@ export const WRITES = [
   "import cursor",
   "export cursor --gateway --write",
   "add-mcpb server.mcpb",
+  "deny fs write_file",
+  "config set mcp.gateway.defer true",
+  "token add new",
 ];
 
 export const WRITE_ENV = { MCPYARD_CLIENT_SECRET: "a client secret", MCPYARD_NO_CODE_CACHE: "1" };

@@ -2,9 +2,11 @@ import { execFileSync } from "node:child_process";
 import { once } from "node:events";
 import { createServer } from "node:http";
 import { join } from "node:path";
+import { text } from "node:stream/consumers";
 import { repoRoot, sandbox } from "@mcpyard/testing";
 import { connectClient } from "@mcpyard/testing/mcp-clients";
 import { startOnHttp } from "@mcpyard/testing/serving";
+import { listenForTest } from "@mcpyard/testing/yards";
 import { expect, onTestFinished, test } from "vitest";
 import { filesBelow } from "./lived-in.mjs";
 
@@ -91,19 +93,31 @@ test("a secret that is planted in every place shows in no output, log, cache or 
   ];
   const names = ["works", "crashes", "missing", "http", "sse", "helper", "oauth", "invalid", "synced"];
   const commands = [
-    ...["list --check", "tools", "doctor", "profiles", "run agent --dry-run"].flatMap((command) => [
-      command,
-      `${command} --json`,
-    ]),
+    ...["list --check", "tools", "doctor", "profiles", "run agent --dry-run", "config list"].flatMap(
+      (command) => [command, `${command} --json`],
+    ),
     ...names.flatMap((name) => [`get ${name}`, `get ${name} --json`, `call ${name} x`]),
     ...["http", "sse", "oauth"].map((name) => `login ${name} --no-browser`),
     ...["claude", "codex", "opencode"].map((client) => `export ${client}`),
     "import claude --dry-run",
+    "config get profiles",
   ];
   const shown = {};
   for (const command of commands) shown[command] = await box.run(command.split(" "), { env });
 
-  const gateway = await startOnHttp(box, ["gateway", "--permission-mode", "allow"], { env });
+  const token = (await box.run(["token", "add", "ann"])).stdout.trim();
+  const collector = createServer(async (request, response) => {
+    const body = await text(request);
+    shown[request.url] = (shown[request.url] ?? "") + body;
+    response.end();
+  });
+  const gateway = await startOnHttp(box, ["gateway", "--permission-mode", "allow", "--named-tokens"], {
+    env: {
+      ...env,
+      OTEL_EXPORTER_OTLP_ENDPOINT: await listenForTest(collector),
+      OTEL_EXPORTER_OTLP_HEADERS: `x-key=${planted("collector")}`,
+    },
+  });
   const { call } = await connectClient("SDK 2.x, 2026", gateway.url, {
     headers: { Authorization: `Bearer ${env.MCPYARD_TOKEN}` },
   });
@@ -112,6 +126,11 @@ test("a secret that is planted in every place shows in no output, log, cache or 
     for (const action of ["reconnect", "get"])
       shown[`McpConfig ${action} ${name}`] = await call("McpConfig", { action, name });
   }
+  const ann = await connectClient("SDK 1.x", gateway.url, { headers: { Authorization: `Bearer ${token}` } });
+  for (const name of ["works__read_text_file", "crashes__x", "http__x"])
+    await ann.call(name, { path: planted("given") }).catch(() => {});
+  await ann.client.readResource({ uri: `file:///${planted("resource")}` }).catch(() => {});
+  shown.tokens = await box.run(["token", "list", "--json"]);
   shown.refresh = await call("RefreshMcpTools");
   shown.arguments = execFileSync(
     "ps",
@@ -121,8 +140,8 @@ test("a secret that is planted in every place shows in no output, log, cache or 
   gateway.child.kill();
   shown.gatewayLog = await gateway.done;
   const { seen, ...files } = filesBelow(box.root);
-  for (const [path, text] of Object.entries(files))
-    if (!inputs.includes(join(box.root, path))) shown[path] = text;
+  for (const [path, content] of Object.entries(files))
+    if (!inputs.includes(join(box.root, path))) shown[path] = content;
 
   // The secrets did travel, and what came back was shown.
   for (const place of ["query", "header", "helper", "password"])
@@ -131,6 +150,8 @@ test("a secret that is planted in every place shows in no output, log, cache or 
   expect(seen).not.toContain(planted("inherited"));
   expect(seen).not.toContain(planted("own"));
   expect(shown["call crashes x"].stderr).toContain("FROM_FILE=***");
+  for (const path of ["/v1/traces", "/v1/metrics"]) expect(shown[path]).toContain("works__read_text_file");
+  expect(JSON.stringify(shown)).not.toContain(token);
   // An export exists to carry settings over, so it keeps a value that nothing marks as secret.
   for (const command of commands.filter((line) => line.startsWith("export"))) {
     shown[command].stdout = shown[command].stdout.replaceAll(planted("env"), "");

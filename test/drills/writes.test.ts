@@ -37,7 +37,7 @@ test.each(WRITES)(
       expect(loadServers(box.host).problems).toEqual([]);
       // The change may have landed already, which is all that may stop a second try.
       const again = await run();
-      if (again.code !== 0) expect(again.stderr).toMatch(/already exists|No server named/);
+      if (again.code !== 0) expect(again.stderr).toMatch(/already|No server named/);
     }
     expect(step).toBeGreaterThan(5);
   },
@@ -89,9 +89,12 @@ test.each([
     expect(results.slice(WRITES.length)).toEqual(
       Object.values(reads).map((text) => ({ code: 0, output: expect.stringContaining(text) })),
     );
-    // The log's file can be made on a full disk, though nothing can be written to it.
-    const { filler, "home/.local/state/mcpyard/log/00000001.jsonl": log, ...rest } = files;
-    expect(rest).toEqual(filesBelow(box.root));
+    // These can be made on a full disk, though nothing can be written to them.
+    const mayBeEmpty = /mcpyard\/(log\/00000001.jsonl|config-has-rules)$/;
+    const rest = Object.entries(files).filter(
+      ([path, text]) => path !== "filler" && !(text === "" && mayBeEmpty.test(path)),
+    );
+    expect(Object.fromEntries(rest)).toEqual(filesBelow(box.root));
   },
 );
 
@@ -106,5 +109,21 @@ test.each(['{"version":1,"cut sh', '{"version":99,"future":true}'])(
     for (const command of WRITES)
       expect((await box.run(command.split(" "), { env: WRITE_ENV })).stderr).not.toMatch(/^\s+at /m);
     expect(names.map((name) => box.read(`${STATE}/${name}`))).toEqual(names.map(() => text));
+  },
+);
+
+test.each(["", "/cut/sh", "\0\0\0\0"])(
+  "a note of rules that reads %j is mended, and guards an emptied config",
+  async (text) => {
+    const box = sandbox();
+    box.write(box.userConfig, { policy: { "*": { tools: { write_file: "deny" } } } });
+    box.write(`${STATE}/config-has-rules`, text);
+    expect(await box.run(["rules"])).toMatchObject({
+      code: 0,
+      stdout: expect.stringContaining("write_file"),
+    });
+    box.write(box.userConfig, "");
+    const { stdout, stderr } = await box.run(["rules"]);
+    expect(stdout + stderr).toContain("is empty, and had rules before");
   },
 );
