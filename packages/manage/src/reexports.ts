@@ -1,5 +1,6 @@
 // What this package's API takes, gives and throws, for a host that has installed no other.
 export type {
+  ConfigOptions,
   HostSource,
   JsonDocument,
   JsonPath,
@@ -11,6 +12,7 @@ export type {
   ValidEntry,
   WritableScope,
 } from "@mcpyard/config";
+export type { McpSettings, Profile } from "@mcpyard/config/settings";
 export {
   type App,
   type Env,

@@ -1,5 +1,5 @@
 // What this package's API takes, gives and throws, for a host that has installed no other.
-export type { Problem, Project, Scope, ServerDefinition } from "@mcpyard/config";
+export type { JsonDocument, JsonPath, Problem, Project, Scope, ServerDefinition } from "@mcpyard/config";
 export type { Policy, ServerPolicy } from "@mcpyard/config/settings";
 export {
   type App,
