@@ -1,6 +1,7 @@
 // format-1.json holds a home and a project as the first release left them, in the order that it wrote them.
 // Never regenerate it: a later format gets a file of its own.
 import { readdirSync, readFileSync, utimesSync } from "node:fs";
+import { requestReconnect } from "@mcpyard/client";
 import { signIn, signInStatus } from "@mcpyard/client/auth";
 import { resolveServer } from "@mcpyard/config";
 import { forgetServer } from "@mcpyard/manage";
@@ -69,6 +70,18 @@ test("an exported entry is still known as ours, so it is updated without force",
   await box.run(["add", "-s", "user", "--force", "time", "--", "newer-server"]);
   expect(await box.run(["export", "cursor", "time", "--write"])).toMatchObject({ code: 0 });
   expect(JSON.parse(box.read("~/.cursor/mcp.json")).mcpServers.time.command).toBe("newer-server");
+});
+
+test("a new request to reconnect joins the earlier ones", async () => {
+  const box = restored();
+  const requests = () => JSON.parse(box.read("~/.local/state/mcpyard/reconnects.json")).requests;
+  const earlier = requests();
+  expect(earlier.map(({ name }) => name)).toEqual(["docs", "db"]);
+  await requestReconnect("time", box.host);
+  expect(requests()).toEqual([
+    ...earlier,
+    { id: expect.any(String), project: earlier[0].project, name: "time" },
+  ]);
 });
 
 test("a bundle keeps its folder, data, setting and secret through an upgrade, and a removal leaves none", async () => {
