@@ -72,6 +72,20 @@ test("an exported entry is still known as ours, so it is updated without force",
   expect(JSON.parse(box.read("~/.cursor/mcp.json")).mcpServers.time.command).toBe("newer-server");
 });
 
+test("a local entry takes over an earlier export only if it is the same server", async () => {
+  const box = restored();
+  const exported = () => JSON.parse(box.read("~/.cursor/mcp.json")).mcpServers.time;
+  const earlier = exported();
+  const env = { NODE_EXTRA_CA_CERTS: box.write("ca.pem", "") };
+  const exportLocal = async (entry) => {
+    await box.run(["add-json", "time", "--force", JSON.stringify(entry)]);
+    return (await box.run(["export", "cursor", "time", "--write"], { env })).code;
+  };
+  expect([await exportLocal({ ...earlier, args: ["other"] }), exported()]).toEqual([1, earlier]);
+  expect(await exportLocal(earlier)).toBe(0);
+  expect(exported()).toMatchObject({ ...earlier, env });
+});
+
 test("a new request to reconnect joins the earlier ones", async () => {
   const box = restored();
   const requests = () => JSON.parse(box.read("~/.local/state/mcpyard/reconnects.json")).requests;

@@ -62,14 +62,17 @@ export async function writeEntries(
     if (!isExported && !owner && bridgeTarget(old?.definition)?.name === ownName)
       return { result: "unchanged", losses: [] };
     if (!entry) return { result: "skipped", losses };
-    const after = digestOf(fromClientEntry(client, entry).definition);
+    const { definition } = fromClientEntry(client, entry);
+    const after = digestOf(definition);
     const fresh = { place: key, name, digest: after, owner };
     if (old && before === after) {
       if (isExported && row.owner === undefined) rows.set(name, fresh);
       return { result: "unchanged", losses };
     }
     const isSameOwner =
-      row?.owner === undefined ? !owner || namesFolder(old, project.root) : row.owner === owner;
+      row?.owner === undefined
+        ? !owner || namesFolder(old, project.root) || onlyGainsVariables(old?.definition, definition)
+        : row.owner === owner;
     if (old && !(isExported && isSameOwner) && !options.force)
       return { result: "skipped", losses: [NAME_TAKEN] };
     entries.set(name, { ...entry, ...(old && clientsOwnKeys(client, old)) });
@@ -114,6 +117,13 @@ export async function writeEntries(
 function namesFolder(server: FoundServer | undefined, folder: string): boolean {
   const quoted = JSON.stringify(folder).slice(0, -1);
   return ['"', "/", "\\"].some((next) => JSON.stringify(server?.raw ?? "").includes(quoted + next));
+}
+
+/** Whether it is the same server, which now carries what a desktop application lacks. */
+function onlyGainsVariables(old: ServerDefinition | undefined, fresh: ServerDefinition | undefined): boolean {
+  if (old?.type !== "stdio" || fresh?.type !== "stdio") return false;
+  const kept = Object.entries(fresh.env).filter(([name]) => Object.hasOwn(old.env, name));
+  return digestOf({ ...fresh, env: Object.fromEntries(kept) }) === digestOf(old);
 }
 
 function digestOf(definition: ServerDefinition | undefined): string {
