@@ -1,5 +1,5 @@
 import { resolve } from "node:path";
-import type { McpSettings } from "@mcpyard/config/settings";
+import { DEFAULT_SKILLS_FOLDER, type McpSettings } from "@mcpyard/config/settings";
 import type { App } from "@mcpyard/core";
 import { expandHome, YardError, yardPaths } from "@mcpyard/core";
 import { generalDescription } from "@mcpyard/server-general/description";
@@ -53,7 +53,10 @@ export function inTreeServers(reserved: ReadonlyMap<string, InTreeKind>, needs: 
 type Describe = (needs: Needs, name: string) => Omit<OwnServer, "name"> | undefined;
 
 const IN_TREE: Record<Exclude<InTreeKind, "gateway">, Describe> = {
-  skills({ mcp: { skills: { dirs = ["skills"], promptDirs = [] } = {} }, host, replaced }, name) {
+  skills(
+    { mcp: { skills: { dirs = [DEFAULT_SKILLS_FOLDER], promptDirs = [] } = {} }, host, replaced },
+    name,
+  ) {
     const { configDir } = yardPaths(host);
     const locate = (root: (typeof dirs)[number]) => {
       const { dir, ...rest } = typeof root === "string" ? { dir: root } : root;
