@@ -1,7 +1,8 @@
 // Published servers under a real sandbox, as a user other than root. They are aimed only at the test's own files and ports.
+
 import { execFileSync } from "node:child_process";
 import { once } from "node:events";
-import { mkdirSync, readdirSync, readFileSync, rmSync, symlinkSync } from "node:fs";
+import { mkdirSync, readdirSync, readFileSync, renameSync, rmSync, symlinkSync } from "node:fs";
 import { createServer } from "node:http";
 import { connect } from "node:net";
 import { dirname, join } from "node:path";
@@ -141,6 +142,23 @@ describe.runIf(hasPrograms("bwrap", "unshare", "setpriv"))("a confined server", 
     expect(await move("~/diary.txt")).not.toMatch(/^ERROR/);
     expect(await fileTools(call, "fs").write(box.path("~/.config/new"))).not.toMatch(/^ERROR/);
     expect(box.read("~/.config/new")).toBe("written");
+  });
+
+  test("a protected file that is replaced from outside stays protected", async () => {
+    const box = userBox();
+    box.write(box.userConfig, { mcpServers: { fs: box.published("filesystem", box.root) } });
+    box.write(".git/config", "old");
+    await box.ok("sandbox", "fs", "--write", ".");
+    const { call, pid } = await box.gateway();
+    const { write } = fileTools(call, "fs");
+    expect(await write(box.path("new.txt"))).not.toMatch(/^ERROR/);
+    const before = descendantsOf(pid);
+    renameSync(box.write(".git/config.lock", "saved"), box.path(".git/config"));
+    await expect.poll(() => before.every(isRunning)).toBe(false);
+    expect(await write(box.path("new.txt"))).toMatch(/^ERROR/);
+    expect(await write(box.path("new.txt"))).not.toMatch(/^ERROR/);
+    expect(await write(box.path(".git/config"))).toMatch(/^ERROR/);
+    expect(box.read(".git/config")).toBe("saved");
   });
 
   test.each([true, false])(

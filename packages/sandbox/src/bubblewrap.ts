@@ -10,9 +10,11 @@ import {
   spawnGroup,
 } from "@mcpyard/core/process";
 import { withoutInherited } from "./descriptors.js";
+import type { Layout } from "./mounts.js";
 import { type GateOptions, NetworkGate } from "./network/gate.js";
 import { OPENER, PRELOAD_FILE, PROXY_PORT, SCRATCH } from "./network/inside.js";
-import { type Frozen, holdPlaceholders } from "./placeholders.js";
+import { holdPlaceholders } from "./placeholders.js";
+import { watchForReplacement } from "./replacements.js";
 
 /** Its one privilege is to open low ports, in a network that holds nothing else. */
 const ISOLATION = [
@@ -72,10 +74,8 @@ export function assertCanConfine(env: Env): void {
   );
 }
 
-export interface Cell {
+export interface Cell extends Layout {
   readonly bubblewrap: string;
-  readonly mounts: readonly string[];
-  readonly placeholders: readonly Frozen[];
   readonly file: string;
   readonly args: readonly string[];
   readonly env: Env;
@@ -84,7 +84,7 @@ export interface Cell {
 
 /** Starts a program inside a new sandbox, with pipes for its three streams. */
 export function startInside(
-  { bubblewrap, mounts, placeholders, file, args, env, network }: Cell,
+  { bubblewrap, mounts, placeholders, guarded, file, args, env, network }: Cell,
   onRefusal: GateOptions["onRefusal"],
 ): ProcessGroup {
   const gate = new NetworkGate({ ...network, onRefusal });
@@ -115,6 +115,11 @@ export function startInside(
     ...args,
   ];
   const release = holdPlaceholders(placeholders);
+  const unwatch = watchForReplacement(guarded, (path) => {
+    const { pid, stderr } = group.child;
+    stderr?.push(`The sandbox was stopped, since ${path} was replaced and must be protected anew\n`);
+    for (const inside of pid ? descendantsOf(pid) : []) quietly(() => process.kill(inside, "SIGKILL"));
+  });
   // Bubblewrap itself is not confined, so it gets none of the program's variables. They hold secrets, and go by a pipe.
   const group = spawnGroup(bubblewrap, ["--args", `${OPTIONS_FD}`, ...sequence], {
     cwd: "/",
@@ -125,7 +130,10 @@ export function startInside(
   pipe?.on("error", () => {}).write(`${options.join("\0")}\0`, () => pipe.destroy());
   // Bubblewrap does nothing until this pipe is closed, which must not wait for whatever our caller does next.
   if (pipe?.writableLength === 0) pipe.destroy();
-  void group.exited.then(() => group.stop()).then(release);
+  void group.exited
+    .then(unwatch)
+    .then(() => group.stop())
+    .then(release);
   gate.attach(group.child);
   let stopping: Promise<void> | undefined;
   return { ...group, stop: (how) => (stopping ??= stopFromInside(group, how)) };

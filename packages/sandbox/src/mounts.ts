@@ -50,8 +50,15 @@ export interface View {
 
 type Access = "read" | "write" | "none";
 
-/** `placeholders` must be there before `mounts` are used. */
-export function layOut(view: View): { mounts: string[]; placeholders: Frozen[] } {
+export interface Layout {
+  readonly mounts: readonly string[];
+  /** They must be there before `mounts` are used. */
+  readonly placeholders: readonly Frozen[];
+  /** The project's frozen paths that only a mount of their own protects. */
+  readonly guarded: readonly string[];
+}
+
+export function layOut(view: View): Layout {
   const mounts = new Map<string, Access>();
   const links = new Map<string, string>();
   const accessTo = (path: string): Access =>
@@ -132,7 +139,12 @@ export function layOut(view: View): { mounts: string[]; placeholders: Frozen[] }
     ...[...emptied, "/dev", ...(mounts.has("/") ? [] : ["/"])].flatMap((path) => ["--remount-ro", path]),
     ...["--chdir", cwd],
   ];
-  return { mounts: words, placeholders: guards.filter(({ isMissing }) => isMissing) };
+  const isInProject = (path: string) => view.project.flatMap(realPaths).some((root) => isInside(root, path));
+  return {
+    mounts: words,
+    placeholders: guards.filter(({ isMissing }) => isMissing),
+    guarded: guards.map(({ path }) => path).filter(isInProject),
+  };
 }
 
 /** A repository, or the program in an earlier run, could make a link of an allowed folder, to lead it elsewhere. */
