@@ -17,7 +17,7 @@ const files: Source = () => "files";
 const servers: Source = async ({ cli }) => (await import("./names.js")).serverNames(cli);
 const profiles: Source = async ({ cli }) => (await import("./names.js")).profileNames(cli);
 const secrets: Source = async ({ cli }) =>
-  words((await import("@mcpyard/manage")).listSecrets(cli).map(({ name }) => name));
+  words((await import("./rare-names.js")).listSecrets(cli).map(({ name }) => name));
 
 export function subcommandsOf(command: Command | undefined): Suggestion[] {
   return (command?.commands ?? []).map((one) => ({
@@ -27,7 +27,7 @@ export function subcommandsOf(command: Command | undefined): Suggestion[] {
 }
 
 async function settings({ cli }: Place) {
-  const { settingKeys } = await import("@mcpyard/manage/settings");
+  const { settingKeys } = await import("./rare-names.js");
   const ids = (await import("./names.js")).profileNames(cli).map(({ value }) => value);
   return settingKeys(ids).filter(({ key }) => !key.split(".").includes("NAME"));
 }
@@ -52,7 +52,7 @@ const SOURCES: Record<string, Source> = {
     subcommandsOf(name === undefined ? program : program.commands.find((one) => one.name() === name)),
   "gateway --only": servers,
   "gateway --exclude": servers,
-  "gateway --scope": async () => words((await import("@mcpyard/config")).SCOPES),
+  "gateway --scope": async () => words((await import("./rare-names.js")).SCOPES),
   "harness --include-profile": profiles,
   "harness --exclude-profile": profiles,
   "secret set name": secrets,

@@ -1,4 +1,5 @@
 import { printable, yardPaths } from "@mcpyard/core";
+import { readSettings } from "@mcpyard/launcher";
 import {
   addToSetting,
   listSettings,
@@ -21,7 +22,7 @@ export function define(command: Command, cli: Cli): void {
       // As npm takes it, and as `list` prints it.
       const [, key = typed, joined] = /^([^=]*)=(.*)$/s.exec(typed) ?? [];
       const words = joined === undefined ? given : [joined, ...given];
-      const options = { ...cli, agents: await builtInAgents() };
+      const options = { ...cli, agents: builtInAgents() };
       report(key, words.length > 0 ? withValues : done, await change(key, words, options));
     };
   const onSetting = (name: string, description: string) =>
@@ -71,8 +72,8 @@ export function define(command: Command, cli: Cli): void {
   );
 }
 
-async function builtInAgents() {
-  const { profiles } = (await import("@mcpyard/launcher")).readSettings({ profiles: [] });
+function builtInAgents() {
+  const { profiles } = readSettings({ profiles: [] });
   return profiles.flatMap((one) => (one.problem ? [] : { command: one.id, provider: one.profile.provider }));
 }
 
