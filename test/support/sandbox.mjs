@@ -23,6 +23,8 @@ export function cleanEnv(home) {
     PATH: [dirname(process.execPath), "/usr/bin", "/bin", "/usr/sbin"].join(delimiter),
     LANG: "C.UTF-8",
     MCPYARD_CREDENTIAL_STORE: "file",
+    // In a new home, compiling would be a third of each command.
+    ...(process.env.VITEST && { MCPYARD_CODE_CACHE_DIR: join(repoRoot, ".cache/compiled") }),
   };
 }
 

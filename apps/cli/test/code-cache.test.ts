@@ -5,7 +5,8 @@ import { expect, test } from "vitest";
 
 async function cachedList() {
   const box = sandbox();
-  const list = async () => (await box.run(["list", "--json"])).stdout;
+  const list = async () =>
+    (await box.run(["list", "--json"], { env: { MCPYARD_CODE_CACHE_DIR: "" } })).stdout;
   await list();
   const root = box.path("~/.cache/mcpyard/code");
   const folder = join(root, readdirSync(root)[0]);

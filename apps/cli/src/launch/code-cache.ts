@@ -1,5 +1,5 @@
 import { lstatSync, mkdirSync, readdirSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
-import { dirname, join } from "node:path";
+import { dirname, join, resolve } from "node:path";
 import { Script } from "node:vm";
 import { quietly, resolveHost, yardPaths } from "@mcpyard/core";
 
@@ -65,8 +65,8 @@ function unpack(packed: Buffer): Map<string, Buffer> | undefined {
 
 /** The folder for this build and this Node, if the user alone can write to it. */
 function privateFolder(): string | undefined {
-  const { cacheDir } = yardPaths(resolveHost());
-  const folder = join(cacheDir, "code", `${BUILD_ID}-${process.version}-${process.arch}`);
+  const cacheDir = process.env.MCPYARD_CODE_CACHE_DIR || yardPaths(resolveHost()).cacheDir;
+  const folder = resolve(cacheDir, "code", `${BUILD_ID}-${process.version}-${process.arch}`);
   const user = process.getuid?.();
   // Under sudo with another user's HOME, new folders would lock that user out of their own cache.
   if (user === 0 && quietly(() => lstatSync(resolveHost().home).uid)) return undefined;
