@@ -1,7 +1,9 @@
 // Prints docs/panel.svg: two screens of the real panel, captured from tmux. It needs a build: npm run picture
+
 import { execFileSync } from "node:child_process";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
+import { stripVTControlCharacters } from "node:util";
 import { startOAuthMock } from "../test/support/oauth-mock.mjs";
 import { cliPath, createSandbox, repoRoot } from "../test/support/sandbox.mjs";
 import { terminalSvg } from "./terminal-svg.mjs";
@@ -31,8 +33,8 @@ function setUp() {
 /** The screen with its colours, once it shows all of `wanted`. */
 async function capture(...wanted) {
   for (let tries = 0; tries < 600; tries++) {
-    const text = tmux("capture-pane", "-p");
-    if (wanted.every((pattern) => pattern.test(text))) return tmux("capture-pane", "-p", "-e");
+    const screen = tmux("capture-pane", "-p", "-e");
+    if (wanted.every((pattern) => pattern.test(stripVTControlCharacters(screen)))) return screen;
     await sleep(100);
   }
   throw new Error(`The panel never showed ${wanted.join(", ")}:\n${tmux("capture-pane", "-p")}`);
@@ -43,7 +45,8 @@ try {
   tmux("new-session", "-d", "-x", `${COLUMNS}`, "-y", "11", process.execPath, cliPath);
   await capture(/fs .* tools/, /everything .* tools/, /docs .* failed/, /needs sign-in/);
   tmux("send-keys", "Down");
-  const servers = await capture(/❯ fs/);
+  // The server that fails is tried again meanwhile.
+  const servers = await capture(/❯ fs/, /docs .* failed/, /1 failed/, /needs sign-in/);
   tmux("resize-window", "-y", "17");
   await capture(/^(.*\n){16}.*Quit/);
   tmux("send-keys", "Enter", "Down", "Down", "Down", "Down");
