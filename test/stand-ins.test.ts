@@ -1,5 +1,7 @@
-// The bundled CLI gives the SDK a zod that builds schemas late. It must judge every message alike.
+// The bundled CLI gives the SDK a zod that builds schemas late, and compiles those in much use. It must judge every message alike.
+
 import { createRequire } from "node:module";
+import { setImmediate } from "node:timers/promises";
 import { repoRoot, sandbox } from "@mcpyard/testing";
 import fc from "fast-check";
 import { build } from "rolldown";
@@ -73,11 +75,13 @@ const damaged = fc
   )
   .map((how) => damage(...how));
 
-function expectAlike(actual, expected) {
-  fc.assert(
-    fc.property(damaged, (value) => void expect(actual(value)).toBe(expected(value))),
-    { numRuns: 60 },
-  );
+/** Both before the schemas are compiled, and after enough uses that they are. */
+async function expectAlike(actual, expected) {
+  const alike = fc.property(damaged, (value) => void expect(actual(value)).toBe(expected(value)));
+  fc.assert(alike, { numRuns: 40 });
+  for (let use = 0; use < 60; use++) actual(undefined);
+  await setImmediate();
+  fc.assert(alike, { numRuns: 60, examples: SAMPLES.map((sample) => [sample]) });
 }
 
 test("every schema of the SDK's core gives the same verdict and value with the deferred zod", async () => {
@@ -89,10 +93,12 @@ test("every schema of the SDK's core gives the same verdict and value with the d
     JSON.stringify(
       names.map((name) => schemas[name].safeParse(value)).map(({ data, error }) => data ?? error.issues),
     );
-  expectAlike(
+  await expectAlike(
     (value) => verdicts(deferred, value),
     (value) => verdicts(plain, value),
   );
+  // Only a compiled schema leaves the reason for later.
+  expect(Object.hasOwn(deferred.JSONRPCRequestSchema.safeParse({}), "error")).toBe(false);
 });
 
 test.each(["server", "client"])("so does every check of its %s package", async (name) => {
@@ -107,7 +113,7 @@ test.each(["server", "client"])("so does every check of its %s package", async (
     ]);
   expect(Object.keys(plain.specTypeSchemas).length).toBeGreaterThan(100);
   expect(Object.hasOwn(deferred.specTypeSchemas.Tool, "_zod")).toBe(false);
-  expectAlike(
+  await expectAlike(
     (value) => verdicts(deferred, value),
     (value) => verdicts(plain, value),
   );

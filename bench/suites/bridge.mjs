@@ -31,10 +31,10 @@ async function compare(work, programs, atOnce) {
   const clients = {};
   for (const [name, program] of Object.entries(programs)) clients[name] = await connectStdio(program);
   const rounds = [];
-  for (let round = 0; round < 8; round++) {
+  for (let round = 0; round < 12; round++) {
     const rates = {};
     for (const [name, client] of Object.entries(clients))
-      rates[name] = await callsPerSecond(client, atOnce, round === 0 ? 2_000 : 400);
+      rates[name] = await callsPerSecond(client, atOnce, round === 0 ? 4_000 : 250);
     if (round > 0) rounds.push(rates);
   }
   for (const { child } of Object.values(clients)) child.kill();

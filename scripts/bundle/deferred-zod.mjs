@@ -2,6 +2,7 @@
 // its first answer and uses a quarter of them. Here each is a stub, which builds the real schema when
 // anything is first read of it.
 import * as zod from "zod/v4";
+import { CHECKS } from "./hot-schemas.mjs";
 
 export * from "zod/v4";
 
@@ -26,7 +27,8 @@ class Stub {
   /** Keeps a copy of the real schema's property, so that the next read is an ordinary one. */
   static read(stub, key) {
     const real = Stub.build(stub);
-    const value = typeof real[key] === "function" ? real[key].bind(real) : real[key];
+    const own = Object.hasOwn(CHECKS, key) ? CHECKS[key](real) : real[key];
+    const value = typeof own === "function" ? own.bind(real) : own;
     Object.defineProperty(stub, key, { value, writable: true, configurable: true });
     return value;
   }
@@ -56,7 +58,8 @@ export const boolean = deferred(zod.boolean);
 export const discriminatedUnion = deferred(zod.discriminatedUnion);
 export const intersection = deferred(zod.intersection);
 export const literal = deferred(zod.literal);
-export const looseObject = deferred(zod.looseObject);
+// zod would take a getter in the shape for a cycle, and not compile it.
+export const looseObject = deferred((shape, ...rest) => zod.looseObject({ ...shape }, ...rest));
 export const number = deferred(zod.number);
 export const object = deferred(zod.object);
 export const optional = deferred(zod.optional);

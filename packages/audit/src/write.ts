@@ -36,9 +36,9 @@ export class AuditLog {
   write(record: AuditRecord): Promise<void> {
     this.#lines += `${JSON.stringify(record)}\n`;
     if (this.#lines.length > this.#checkEvery) this.#flush();
-    // Calls that end together share one system call.
+    // Calls that end in one turn of the event loop share one system call.
     this.#flushed ??= new Promise((resolve) =>
-      process.nextTick(() => {
+      setImmediate(() => {
         this.#flushed = undefined;
         this.#flush();
         resolve();

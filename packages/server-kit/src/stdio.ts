@@ -53,6 +53,11 @@ function streamTransport(stdin: Readable, stdout: Writable, endOfInput: () => vo
   let open = true;
 
   function write(json: string): void {
+    // Answers that are ready together share one system call.
+    if (!stdout.writableCorked) {
+      stdout.cork();
+      process.nextTick(() => stdout.uncork());
+    }
     // Bytes, because what waits for a client that has stopped reading then lies outside the heap.
     stdout.write(json.length > LARGE_TEXT ? Buffer.from(`${json}\n`) : `${json}\n`);
     if (stdout.writableLength > MAX_UNREAD.answers) stdin.pause();
@@ -121,7 +126,7 @@ function streamTransport(stdin: Readable, stdout: Writable, endOfInput: () => vo
       if (!open) return;
       open = false;
       stdin.off("data", read).off("end", end).pause();
-      stdout.off("drain", resume);
+      stdout.off("drain", resume).uncork();
       transport.onclose?.();
     },
   };
