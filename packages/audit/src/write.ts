@@ -47,6 +47,12 @@ export class AuditLog {
     return this.#flushed;
   }
 
+  /** Writes a record, and any that wait, before it returns. For a writer that expects no other soon. */
+  writeNow(record: AuditRecord): void {
+    this.#lines += `${JSON.stringify(record)}\n`;
+    this.#flush();
+  }
+
   /** So little that a hundred writers which all miss a file's end still leave the folder within its bound. */
   get #checkEvery(): number {
     return this.#segmentBytes / 256;

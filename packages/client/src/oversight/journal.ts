@@ -34,6 +34,7 @@ export class Journal {
   readonly #log: AuditLog;
   #settings: LogSettings | undefined;
   #clock = { ms: 0, text: "" };
+  #running = 0;
 
   constructor(options: OversightOptions & Host, project: string) {
     this.#options = options;
@@ -48,7 +49,7 @@ export class Journal {
 
   note(happening: Happening): void {
     if (this.#current().enabled !== false)
-      void this.#log.write({ time: this.#now(), ...happening, project: this.#project });
+      this.#log.writeNow({ time: this.#now(), ...happening, project: this.#project });
   }
 
   /** The first step of every call, so that it also sees what a host's own steps refuse. */
@@ -57,6 +58,7 @@ export class Journal {
       if (this.#current().enabled === false) return next();
       const began = performance.now();
       let result: CallToolResult;
+      this.#running++;
       try {
         result = await next();
       } catch (error) {
@@ -70,9 +72,13 @@ export class Journal {
             outcome === "denied" && error instanceof YardError ? clipName(error.message, 1_000) : undefined,
         });
         throw error;
+      } finally {
+        this.#running--;
       }
       // Before the caller has it, so that a kill can lose no call that has finished.
-      await this.#log.write(this.#record(call, began, result?.isError ? "error" : "ok", result, redact));
+      const record = this.#record(call, began, result?.isError ? "error" : "ok", result, redact);
+      if (this.#running === 0) this.#log.writeNow(record);
+      else await this.#log.write(record);
       return result;
     };
   }
