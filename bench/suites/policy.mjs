@@ -10,6 +10,7 @@ import { rules } from "../lib/relays.mjs";
 import { connectStdio } from "../lib/stdio-client.mjs";
 
 const boxes = [];
+const onStdioNow = [];
 const echo = { text: "there and back" };
 
 function boxWith(settings) {
@@ -25,51 +26,58 @@ const SETUPS = {
   "1,000 rules and the log": { policy: { s: rules(1_000) } },
 };
 
-/** Each round's rates are compared with each other, so that a slow minute does not count against one set-up. */
-async function compare(work, rateOf) {
-  const rounds = [];
-  for (let round = 0; round < 10; round++) {
-    const rates = {};
-    const order = round % 2 ? Object.keys(SETUPS) : Object.keys(SETUPS).reverse();
-    for (const name of order) rates[name] = await rateOf[name]();
-    if (round > 0) rounds.push(rates);
-  }
-  const [bare] = Object.keys(SETUPS);
-  return Object.keys(SETUPS).map((name) => ({
-    work,
-    "set-up": name,
-    "calls a second": median(rounds.map((rates) => rates[name])),
-    "cost, %": median(rounds.map((rates) => 100 * (1 - rates[name] / rates[bare]))),
-  }));
-}
+const params = { name: "s__echo", arguments: echo };
 
-async function relayed() {
-  const [overHttp, oneByOne, gateways] = [{}, {}, []];
-  const params = { name: "s__echo", arguments: echo };
-  for (const [name, settings] of Object.entries(SETUPS)) {
-    const box = boxWith(settings);
+/** Each starts a gateway, and gives a function that measures it, in calls a second. */
+const WORK = {
+  async "HTTP, many at once"(box) {
     const { url } = await startOnHttp(box, ["gateway", "--no-auth"]);
-    overHttp[name] = async () =>
-      (await load(url, { era: "legacy", calls: [{ params }], expect: echo.text })).perSecond;
+    return async () =>
+      (await load(url, { era: "legacy", calls: [{ params }], expect: echo.text, seconds: 1 })).perSecond;
+  },
+  async "stdio, one at a time"(box) {
     const gateway = await connectStdio(onStdio(box, ["gateway"]));
-    gateways.push(gateway);
-    oneByOne[name] = async () => {
+    onStdioNow.push(gateway);
+    return async () => {
       const start = performance.now();
-      for (let call = 0; call < 4_000; call++)
+      for (let call = 0; call < 2_000; call++)
         assert.equal(textOf(await gateway.request("tools/call", params)), echo.text);
-      return 4_000_000 / (performance.now() - start);
+      return 2_000_000 / (performance.now() - start);
     };
+  },
+};
+
+/** The rates of new processes, in turns. Two that run the same code can differ by a tenth for life. */
+async function roundsOf(start) {
+  const rateOf = {};
+  const rounds = [];
+  try {
+    for (const [name, settings] of Object.entries(SETUPS)) rateOf[name] = await start(boxWith(settings));
+    for (let round = 0; round < 7; round++) {
+      const rates = {};
+      const order = round % 2 ? Object.keys(SETUPS) : Object.keys(SETUPS).reverse();
+      for (const name of order) rates[name] = await rateOf[name]();
+      if (round > 2) rounds.push(rates);
+    }
+    return rounds;
+  } finally {
+    await Promise.all(onStdioNow.splice(0).map((gateway) => gateway.close()));
+    await Promise.all(boxes.splice(0).map((box) => box.dispose()));
   }
-  const rows = [
-    ...(await compare("HTTP, many at once", overHttp)),
-    ...(await compare("stdio, one at a time", oneByOne)),
-  ];
-  await Promise.all(gateways.map((gateway) => gateway.close()));
-  return rows;
 }
 
-try {
-  report("Relaying with rules and the log", await relayed());
-} finally {
-  await Promise.all(boxes.map((box) => box.dispose()));
+const rows = [];
+const [bare] = Object.keys(SETUPS);
+for (const [work, start] of Object.entries(WORK)) {
+  const rounds = [];
+  for (let life = 0; life < 8; life++) rounds.push(...(await roundsOf(start)));
+  // Each round's rates are compared with each other, so that a slow minute does not count against one set-up.
+  for (const name of Object.keys(SETUPS))
+    rows.push({
+      work,
+      "set-up": name,
+      "calls a second": median(rounds.map((rates) => rates[name])),
+      "cost, %": median(rounds.map((rates) => 100 * (1 - rates[name] / rates[bare]))),
+    });
 }
+report("Relaying with rules and the log", rows);
