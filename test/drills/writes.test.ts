@@ -75,7 +75,9 @@ test.each([
   "on %s, every write fails clearly and changes nothing, and servers still work",
   async (_, spoil, cause) => {
     const box = await livedInHome();
-    rmSync(box.path("~/.cache"), { recursive: true });
+    // The cache of compiled code is to be on that disk too.
+    box.env.MCPYARD_CODE_CACHE_DIR = "";
+    rmSync(box.path("~/.cache"), { recursive: true, force: true });
     const reads = {
       list: "waiting",
       "tools fs": "read_text_file",
