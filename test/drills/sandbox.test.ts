@@ -171,9 +171,9 @@ describe.runIf(hasPrograms("bwrap", "unshare", "setpriv"))("a confined server", 
       const listing = () =>
         [box.cwd, box.home, box.path("~/.config")].flatMap((folder) => readdirSync(folder));
       await box.ok("tools", "fs");
-      await expect
-        .poll(() => ["mcp-lock.json", "~/.claude.json", "~/.config/Claude"].filter(box.exists))
-        .toEqual([]);
+      const blanks = [".mcp.json", "mcp-lock.json", "~/.claude.json", "~/.config/Claude"];
+      blanks.push(...(hasGit ? [".git/config", ".git/hooks"] : [".git"]));
+      await expect.poll(() => blanks.filter(box.exists)).toEqual([]);
       const before = listing();
       const [first, second] = [await box.gateway(), await box.gateway()];
       for (const { call } of [first, second]) await call("fs__list_allowed_directories", {});
