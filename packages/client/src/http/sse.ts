@@ -1,7 +1,7 @@
 import { stringifyExact, YardError } from "@mcpyard/core";
 import type { JSONRPCMessage } from "@modelcontextprotocol/client";
 import { quoted } from "../errors.js";
-import { type Controller, ERROR_BYTES, readUpTo, skip } from "./exchange.js";
+import { type Controller, skip } from "./exchange.js";
 import { HttpTransport } from "./transport.js";
 
 /** The older HTTP+SSE: one stream, whose first event says where to post. */
@@ -32,8 +32,8 @@ export class SseTransport extends HttpTransport {
       const headers = this.headersWith({ accept: "*/*", "content-type": "application/json" });
       const [url, body] = [this.#postUrl as URL, stringifyExact(message)];
       const response = await this.endpoint.send({ url, method: "POST", headers, body, controller });
-      if (response.status < 300) return skip(response.body);
-      throw this.refusal(response, (await readUpTo(response.body, ERROR_BYTES)).text);
+      await this.requireSuccess(response);
+      skip(response.body);
     });
   }
 
@@ -41,8 +41,7 @@ export class SseTransport extends HttpTransport {
     const { url, send } = this.endpoint;
     const headers = this.headersWith({ accept: "text/event-stream", "cache-control": "no-cache" });
     const response = await send({ url, method: "GET", headers, controller });
-    if (response.status >= 300)
-      throw this.refusal(response, (await readUpTo(response.body, ERROR_BYTES)).text);
+    await this.requireSuccess(response);
     await this.readStream(response.body, {}, undefined, (type, data) => {
       if (type !== "endpoint") return;
       const postUrl = new URL(data, url);

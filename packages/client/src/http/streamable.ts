@@ -72,8 +72,7 @@ export class StreamableTransport extends HttpTransport {
       this.#abandon((message as JSONRPCRequest).params?.requestId as RequestId);
     await this.untilClosed(async (controller) => {
       const response = await this.#post(message, this.#postHeaders(), controller);
-      if (response.status >= 300)
-        throw this.refusal(response, (await readUpTo(response.body, ERROR_BYTES)).text);
+      await this.requireSuccess(response);
       // Many servers say 200 or 204, some with a stream that never ends.
       if (response.status === 202) skip(response.body);
       else await response.body.cancel();

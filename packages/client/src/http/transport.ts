@@ -13,7 +13,7 @@ import { isLooseError, type RawMessage, tidyMessage } from "../session/messages.
 import type { Target } from "../session/target.js";
 import { deliver, failedAnswer, isModernRevision, type WireHooks } from "../session/wire.js";
 import { readEvents, type StreamPosition } from "./events.js";
-import { type Body, Controller, type Incoming, type Send } from "./exchange.js";
+import { type Body, Controller, ERROR_BYTES, type Incoming, readUpTo, type Send } from "./exchange.js";
 import { saysSessionIsGone } from "./forgotten.js";
 import { describeRedirect } from "./redirects.js";
 
@@ -87,6 +87,12 @@ export abstract class HttpTransport implements Transport {
     const { status } = response;
     const reason = describeRedirect(this.endpoint.url, response) ?? text;
     return new SdkHttpError(SdkErrorCode.ClientHttpNotImplemented, reason, { status, text });
+  }
+
+  /** Throws the refusal, unless the status is one of success. */
+  protected async requireSuccess(response: Incoming): Promise<void> {
+    if (response.status >= 300)
+      throw this.refusal(response, (await readUpTo(response.body, ERROR_BYTES)).text);
   }
 
   protected readStream(
