@@ -1,5 +1,5 @@
 // What a model reads may leave the machine, and no test of secrets is perfect. So it sees an entry's shape only.
-import type { Yard } from "@mcpyard/client";
+import type { CallOptions, Yard } from "@mcpyard/client";
 import type { ServerEntry } from "@mcpyard/config";
 import { errorMessage, explainError, isRecord, mapValues, parseTemplate } from "@mcpyard/core";
 import { MASK } from "@mcpyard/core/secrets";
@@ -55,8 +55,8 @@ export function detailForModel(status: ServerStatus): Record<string, unknown> {
 }
 
 /** An error for a model to read. A server's failure may quote its arguments or its URL, and those are hidden. */
-export function explainToModel(error: unknown, yard: Yard): string {
-  const text = explainError(yard.oversight.withoutSuggestion(error), yard.options.app);
+export function explainToModel(error: unknown, yard: Yard, { caller }: CallOptions): string {
+  const text = explainError(yard.oversight.errorFor(caller, error), yard.options.app);
   const failed = yard.connections().find(({ lastError }) => lastError?.message === errorMessage(error));
   return failed ? withoutValues(text, failed.server) : text;
 }

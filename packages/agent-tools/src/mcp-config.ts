@@ -52,14 +52,14 @@ export function mcpConfigTool(yard: Yard, options: PermissionOptions & ChangeHoo
         const { statuses, problems } = yard.servers;
         const servers = statuses.map((status) => ({
           ...summarizeServer(status),
-          ...liveState(yard, status),
+          ...liveState(yard, status, context),
         }));
         return report({ servers, problems: problems.map(formatProblem) });
       }
       if (name === undefined) throw new YardError("NAME_INVALID", `"${action}" needs "name"`);
       if (action === "get") {
         const status = findServer(yard.servers, name, rest.scope);
-        return report({ ...detailForModel(status), ...liveState(yard, status) });
+        return report({ ...detailForModel(status), ...liveState(yard, status, context) });
       }
       await change(yard, action, { name, ...rest }, options, context);
       if (action === "remove") return report({ action, name, state: "removed" });
@@ -120,18 +120,18 @@ async function outcome(yard: Yard, status: ServerStatus, call: CallOptions) {
     connection.state === "connecting"
       ? "It is still starting. Its tools will appear when it is ready."
       : undefined;
-  return { ...summary, ...liveState(yard, status), tools, note };
+  return { ...summary, ...liveState(yard, status, call), tools, note };
 }
 
 function connectionOf(yard: Yard, { state, entry }: ServerStatus) {
   return state === "enabled" ? yard.findConnection(entry.name) : undefined;
 }
 
-function liveState(yard: Yard, status: ServerStatus) {
+function liveState(yard: Yard, status: ServerStatus, call: CallOptions) {
   const { state, catalogue, error } = connectionOf(yard, status) ?? {};
   return {
     connection: state,
     toolCount: catalogue?.tools?.length,
-    error: error && explainToModel(error, yard),
+    error: error && explainToModel(error, yard, call),
   };
 }

@@ -35,7 +35,7 @@ async function refresh(yard: Yard, connection: Connection, call: CallOptions) {
       status: "not-connected",
       state,
       note: next,
-      error: connection.error && explainToModel(connection.error, yard),
+      error: connection.error && explainToModel(connection.error, yard, call),
     };
   }
   let timer: NodeJS.Timeout | undefined;
@@ -57,7 +57,7 @@ async function refresh(yard: Yard, connection: Connection, call: CallOptions) {
     return {
       server,
       status: "failed",
-      error: explainToModel(error, yard),
+      error: explainToModel(error, yard, call),
       note: "It keeps the tools that it had.",
     };
   } finally {

@@ -24,12 +24,12 @@ export function listResourcesTool(yard: Yard): Definition {
   };
   return defineTool({
     ...spec,
-    run: async ({ server, cursor = "0" }) => {
+    run: async ({ server, cursor = "0" }, call) => {
       const problems = new Set<string>();
       const options = {
         server,
         waitMs: LISTING_WAIT_MS,
-        onError: (error: Error) => void problems.add(explainToModel(error, yard)),
+        onError: (error: Error) => void problems.add(explainToModel(error, yard, call)),
       };
       const all = (
         await Promise.all([yard.listResourceTemplates(options), yard.listResources(options)])

@@ -47,7 +47,8 @@ export function asAgentTool(yard: Yard, { listing, run }: Definition, defaults: 
           ask: options?.ask ?? defaults.ask,
         });
       } catch (error) {
-        return errorResult(explainToModel(error, yard));
+        // Whoever is given `McpConfig` may read the config, and so why a change to it was refused.
+        return errorResult(explainToModel(error, yard, (name !== "McpConfig" && options) || {}));
       }
     },
   };

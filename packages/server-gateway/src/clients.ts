@@ -55,6 +55,11 @@ export class Clients {
     this.#sole?.line?.notification(notification).catch(() => {});
   }
 
+  /** Whoever calls over HTTP may not be the owner. */
+  isGuest({ transport }: Call): boolean {
+    return transport === "http" && !this.isSole;
+  }
+
   /** The same object for all calls that are known to come from one client. */
   callerOf(call: Call): Caller {
     this.meet(call);

@@ -48,7 +48,7 @@ export function createFront(upstream: Upstream, options: FrontOptions): YardServ
       if (clients.isSole && !options.isNested) yard.revalidateOldCatalogues(serves);
       return greeting;
     },
-    request: relayed(app, async ({ method, params = {} }, call) => {
+    request: relayed(upstream, async ({ method, params = {} }, call) => {
       const callOptions = clients.optionsFor(call, params);
       if (/^tasks\/(get|result|list|cancel|update)$/.test(method))
         return parts.tasks.answer(method, params, callOptions);

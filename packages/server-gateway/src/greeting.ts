@@ -28,7 +28,7 @@ export function greeter(
     if (!isNested) await yard.listTools({ only: isUnknown, waitMs });
     const theirs = connectionsOf(upstream).flatMap(({ catalogue }) => catalogue.capabilities ?? []);
     const declared = bridged ? ofBridge(own, theirs[0]) : ofGateway(own, theirs, offered);
-    return { capabilities: forEra(declared, call.era), instructions: instructionsOf(upstream, defer) };
+    return { capabilities: forEra(declared, call.era), instructions: instructionsOf(upstream, call, defer) };
   };
 }
 

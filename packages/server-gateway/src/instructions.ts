@@ -1,14 +1,19 @@
 import { describeRemedy, errorCode, printable, type Remedy } from "@mcpyard/core";
-import { connectionsOf, type Upstream } from "./upstream.js";
+import type { Call } from "@mcpyard/server-kit";
+import { connectionsOf, errorFor, type Upstream } from "./upstream.js";
 
 const MAX_EACH = 2_000;
 const MAX_ALL = 20_000;
 const MAX_TROUBLES = 20;
 
 /** What the model is told at the handshake: which servers it cannot use, and the others' own advice. */
-export function instructionsOf(upstream: Upstream, defer: boolean | undefined): string | undefined {
+export function instructionsOf(
+  upstream: Upstream,
+  call: Call,
+  defer: boolean | undefined,
+): string | undefined {
   const connections = connectionsOf(upstream);
-  const trouble = troubleOf(upstream);
+  const trouble = troubleOf(upstream, call);
   if (upstream.bridged) return [trouble, connections[0]?.catalogue.instructions].filter(Boolean).join("\n\n");
   const parts = ["Tools and prompts named <server>__<name> belong to the MCP server of that name."];
   if (trouble) parts.push(trouble);
@@ -25,11 +30,12 @@ export function instructionsOf(upstream: Upstream, defer: boolean | undefined): 
   return parts.join("\n\n").slice(0, MAX_ALL).toWellFormed();
 }
 
-function troubleOf(upstream: Upstream): string | undefined {
+function troubleOf(upstream: Upstream, call: Call): string | undefined {
   const { yard, serves } = upstream;
   const line = (name: string, what: string, remedy: Remedy | undefined) =>
     `- ${printable(`"${name.slice(0, 64)}" ${what.slice(0, 300)}`)}. ${remedy ? describeRemedy(remedy, yard.options.app) : ""}`.trimEnd();
-  const failing = connectionsOf(upstream).flatMap(({ name, lastError: error }) => {
+  const failing = connectionsOf(upstream).flatMap(({ name, lastError }) => {
+    const error = errorFor(upstream, call, lastError);
     if (!error || errorCode(error) === "SERVER_IS_GATEWAY") return [];
     return line(
       name,

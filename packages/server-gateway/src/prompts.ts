@@ -8,7 +8,7 @@ import { listFor, type Upstream } from "./upstream.js";
 export function gatewayPrompts(upstream: Upstream): PromptSource {
   const { yard, clients, bridged } = upstream;
   return {
-    list: relayed(yard.options.app, async ({ cursor }, call) => {
+    list: relayed(upstream, async ({ cursor }, call) => {
       const { items, ttlMs } = await listFor(upstream, call, "prompts", (listing) =>
         yard.listPrompts(listing),
       );
@@ -17,24 +17,23 @@ export function gatewayPrompts(upstream: Upstream): PromptSource {
       );
       return pageOf("prompts", prompts, cursor, ttlMs);
     }),
-    get: relayed(yard.options.app, async (params, call) =>
+    get: relayed(upstream, async (params, call) =>
       (bridged?.() ?? yard).getPrompt(params.name, params.arguments, clients.optionsFor(call, params)),
     ),
   };
 }
 
 /** Completes the arguments of prompts and of resource templates. */
-export function gatewayCompletion(
-  { yard, clients, bridged }: Upstream,
-  routes: ResourceRoutes,
-): ServerSpec["complete"] {
+export function gatewayCompletion(upstream: Upstream, routes: ResourceRoutes): ServerSpec["complete"] {
+  const { yard, clients, bridged } = upstream;
+
   async function findPrompt(name: string): Promise<{ connection: Connection; name: string }> {
     if (bridged) return { connection: bridged(), name };
     const { server, prompt } = await yard.resolvePrompt(name);
     return { connection: yard.connection(server), name: prompt };
   }
 
-  return relayed(yard.options.app, async (params, call) => {
+  return relayed(upstream, async (params, call) => {
     const { ref, argument, context } = params;
     const { connection, ...target } = await (ref.type === "ref/prompt"
       ? findPrompt(ref.name)

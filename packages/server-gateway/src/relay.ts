@@ -2,6 +2,7 @@ import { ServerError } from "@mcpyard/client";
 import { type App, errorCode, explainError } from "@mcpyard/core";
 import type { Call } from "@mcpyard/server-kit";
 import { ProtocolError, ProtocolErrorCode } from "@modelcontextprotocol/server";
+import { errorFor, type Upstream } from "./upstream.js";
 
 const CALLERS_MISTAKE = new Map<unknown, number>([
   ["TOOL_UNKNOWN", ProtocolErrorCode.InvalidParams],
@@ -28,9 +29,12 @@ export function refusalOf(error: unknown, app: App): ProtocolError {
   );
 }
 
-export function relayed<Params, Result>(app: App, handle: (params: Params, call: Call) => Promise<Result>) {
+export function relayed<Params, Result>(
+  upstream: Upstream,
+  handle: (params: Params, call: Call) => Promise<Result>,
+) {
   return (params: Params, call: Call) =>
     handle(params, call).catch((error) => {
-      throw refusalOf(error, app);
+      throw refusalOf(errorFor(upstream, call, error), upstream.yard.options.app);
     });
 }

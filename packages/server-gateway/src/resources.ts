@@ -43,14 +43,14 @@ export function gatewayResources(
   });
 
   return {
-    list: relayed(yard.options.app, async ({ cursor }, call) => {
+    list: relayed(upstream, async ({ cursor }, call) => {
       const { items, ttlMs } = await listFor(upstream, call, "resources", (listing) =>
         yard.listResources(listing),
       );
       const shown = items.map(({ server, ...item }) => ({ ...item, uri: routes.shown(server, item.uri) }));
       return pageOf("resources", shown, cursor, ttlMs);
     }),
-    templates: relayed(yard.options.app, async ({ cursor }, call) => {
+    templates: relayed(upstream, async ({ cursor }, call) => {
       const { items, ttlMs } = await listFor(upstream, call, "resourceTemplates", (listing) =>
         yard.listResourceTemplates(listing),
       );
@@ -60,7 +60,7 @@ export function gatewayResources(
       }));
       return pageOf("resourceTemplates", shown, cursor, ttlMs);
     }),
-    read: relayed(yard.options.app, async (params, call) => {
+    read: relayed(upstream, async (params, call) => {
       const options = clients.optionsFor(call, params);
       const { connection, uri } = await routes.resolve(params.uri);
       const result = await connection.readResource(uri, options).catch((error) => {

@@ -10,7 +10,7 @@ import { pageOf } from "./page.js";
 import { asProtocolError, refusalOf, relayed } from "./relay.js";
 import type { ResourceRoutes } from "./resource-routes.js";
 import type { Tasks } from "./tasks.js";
-import { connectionsOf, listFor, type Upstream } from "./upstream.js";
+import { connectionsOf, errorFor, listFor, type Upstream } from "./upstream.js";
 
 const ALWAYS_LOAD = "anthropic/alwaysLoad";
 
@@ -23,9 +23,9 @@ export function gatewayTools(
   const { app } = yard.options;
   const agentTools = bridged ? [] : createAgentTools(yard, { ...options, isSearched: serves });
   const own = new Map(agentTools.map((tool) => [tool.name, tool]));
-  // Whoever calls over HTTP may not be the owner, and would be the one to answer the question for a yes.
+  // A guest would be the one to answer the question for a yes.
   const forGuests = new Map([...own].filter(([name]) => options.permissionMode || name !== "McpConfig"));
-  const ownFor = ({ transport }: Call) => (transport === "http" && !clients.isSole ? forGuests : own);
+  const ownFor = (call: Call) => (clients.isGuest(call) ? forGuests : own);
   /** A client that shows no views would give their tools to its model. Behind its own bridge, that is its business. */
   const isShown = (tool: Tool, call: Call) =>
     isVisibleTo("model", tool) || showsApps(call.capabilities) || (bridged && clients.isSole);
@@ -63,15 +63,20 @@ export function gatewayTools(
     call: Call,
     callOptions: CallOptions,
   ): Promise<CallToolResult> {
-    const result = await send(params, call, callOptions);
-    const name = /^Call(ReadOnly)?McpTool$/.test(params.name) ? `${params.arguments?.name}` : params.name;
-    const server = bridged ? undefined : yard.findTool(name)?.server;
-    if (server !== undefined) routes.noteLinks(server, result.content);
-    return result;
+    try {
+      const result = await send(params, call, callOptions);
+      if (bridged) return result;
+      const name = /^Call(ReadOnly)?McpTool$/.test(params.name) ? `${params.arguments?.name}` : params.name;
+      const server = yard.findTool(name)?.server;
+      if (server !== undefined) routes.noteLinks(server, result.content);
+      return result;
+    } catch (error) {
+      throw errorFor(upstream, call, error);
+    }
   }
 
   return {
-    list: relayed(app, async ({ cursor }, call) => {
+    list: relayed(upstream, async ({ cursor }, call) => {
       const { items, ttlMs } = await listFor(upstream, call, "tools", (listing) => yard.listTools(listing));
       const caller = clients.callerOf(call);
       const isOffered = ({ server, tool, annotations }: YardTool) =>
@@ -92,7 +97,7 @@ export function gatewayTools(
         const result = tasks.run(call, clients.optionsFor(call, params), (all) => relay(params, call, all));
         return (await result) as CallToolResult;
       } catch (error) {
-        const refusal = asProtocolError(yard.oversight.withoutSuggestion(error), app);
+        const refusal = asProtocolError(error, app);
         if (refusal) throw refusal;
         // An older client that has asked for a task can take nothing else as a result.
         if (params.task) throw refusalOf(error, app);

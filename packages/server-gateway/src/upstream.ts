@@ -19,6 +19,11 @@ export function connectionsOf({ yard, serves }: Upstream): Connection[] {
   return yard.connections().filter(({ name }) => serves(name));
 }
 
+/** An error as the client behind a request may read it. */
+export function errorFor<Thrown>({ yard, clients }: Upstream, call: Call, error: Thrown): Thrown {
+  return yard.oversight.errorFor({ via: "gateway", isGuest: clients.isGuest(call) }, error) as Thrown;
+}
+
 /** One list for a client, and how long it holds. A bridge with nothing to show fails, and says why. */
 export async function listFor<Item>(
   upstream: Upstream,

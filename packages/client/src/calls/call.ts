@@ -16,6 +16,13 @@ export interface Caller {
   readonly isSessionless?: boolean | undefined;
 }
 
+/** Whether it may be someone other than the user whose servers these are. */
+export function isGuest(caller: Caller | string | undefined): boolean {
+  return typeof caller === "object"
+    ? caller.name !== undefined || caller.isGuest === true
+    : caller !== undefined;
+}
+
 /** One tool call, on its way through the chain. */
 export interface ToolCall {
   /** `yard` for an agent tool, such as `McpConfig`. */

@@ -202,6 +202,32 @@ test("a call whose connection breaks before any header is said to be lost, and i
   expect(mock.count("tools/call")).toBe(1);
 });
 
+test("the same holds for a server of the older HTTP+SSE", async () => {
+  const mock = await mockHttp();
+  let stream;
+  mock.intercept = ({ method: verb, socket }, response, { id, method } = {}) => {
+    if (verb === "GET") {
+      stream = response.writeHead(200, { "content-type": "text/event-stream" });
+      return stream.write("event: endpoint\ndata: /post\n\n");
+    }
+    if (method === "tools/call") return socket.resetAndDestroy();
+    const result = {
+      initialize: {
+        protocolVersion: "2024-11-05",
+        capabilities: { tools: {} },
+        serverInfo: { name: "s", version: "1" },
+      },
+      "tools/list": { tools: mock.tools },
+    }[method];
+    const answer = result ? { result } : { error: { code: -32601, message: "Unknown" } };
+    if (id !== undefined) stream.write(`data: ${JSON.stringify({ jsonrpc: "2.0", id, ...answer })}\n\n`);
+    return response.writeHead(202).end();
+  };
+  const yard = await yardOf(sandbox(), { s: { type: "sse", url: mock.url } });
+  await expect(yard.connection("s").callTool("echo", {})).rejects.toMatchObject({ code: "CONNECTION_LOST" });
+  expect(mock.count("tools/call")).toBe(1);
+});
+
 test("through a proxy, a call may be quiet for more than five minutes", async () => {
   const proxy = await mockHttp();
   const pass = async () => {

@@ -31,7 +31,11 @@ export class SseTransport extends HttpTransport {
     return this.untilClosed(async (controller) => {
       const headers = this.headersWith({ accept: "*/*", "content-type": "application/json" });
       const [url, body] = [this.#postUrl as URL, stringifyExact(message)];
-      const response = await this.endpoint.send({ url, method: "POST", headers, body, controller });
+      const response = await this.endpoint
+        .send({ url, method: "POST", headers, body, controller })
+        .catch((error) => {
+          throw this.failureOf(message, controller, error);
+        });
       await this.requireSuccess(response);
       skip(response.body);
     });

@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { errorCode, isRecord, parseExact, quietly, stringifyExact, YardError } from "@mcpyard/core";
+import { isRecord, parseExact, quietly, stringifyExact, YardError } from "@mcpyard/core";
 import {
   type JSONRPCMessage,
   type JSONRPCRequest,
@@ -8,7 +8,6 @@ import {
   SdkErrorCode,
   type TransportSendOptions,
 } from "@modelcontextprotocol/client";
-import { quoted } from "../errors.js";
 import { Backoff } from "../retry.js";
 import { invalidAnswer } from "../session/messages.js";
 import type { StreamPosition } from "./events.js";
@@ -41,9 +40,7 @@ export class StreamableTransport extends HttpTransport {
     options?.requestSignal?.addEventListener("abort", () => this.#abandon(message.id), { once: true });
     return this.untilClosed(() => this.#ask(request), request.controller).catch((error) => {
       this.#waiting.delete(`${message.id}`);
-      // "Cannot be reached" would invite a second try of what may have run.
-      const mayHaveRun = message.method === "tools/call" && request.controller.hasLeft;
-      throw mayHaveRun && errorCode(error) === "SERVER_UNREACHABLE" ? this.#lost() : error;
+      throw this.failureOf(message, request.controller, error);
     });
   }
 
@@ -97,7 +94,7 @@ export class StreamableTransport extends HttpTransport {
 
     const { text, isCut } = await readUpTo(response.body, this.target.settings.maxMessageBytes).catch(
       (error) => {
-        throw error instanceof YardError || controller.isAborted ? error : this.#lost();
+        throw error instanceof YardError || controller.isAborted ? error : this.lost();
       },
     );
     if (isCut) throw this.tooLarge();
@@ -155,7 +152,7 @@ export class StreamableTransport extends HttpTransport {
       await backoff.pause(signal, true);
     }
     // The SDK's listen requests and its probe have ids of text, and watch their own streams.
-    if (typeof request.message.id === "number") throw this.#lost();
+    if (typeof request.message.id === "number") throw this.lost();
     this.#waiting.delete(request.message.id);
     request.options?.onRequestStreamEnd?.();
   }
@@ -203,12 +200,5 @@ export class StreamableTransport extends HttpTransport {
     const request = this.#waiting.get(`${id}`);
     this.#waiting.delete(`${id}`);
     request?.controller.abort();
-  }
-
-  #lost(): YardError {
-    const message = `The connection to ${quoted(this.target.server.name)} broke before it answered`;
-    return new YardError("CONNECTION_LOST", message, {
-      hint: "The call may have run, so it was not sent again.",
-    });
   }
 }

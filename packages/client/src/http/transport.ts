@@ -1,5 +1,5 @@
 // The SDK's HTTP transports round numbers, drop a message with the least fault, and are built on `fetch`.
-import { isRecord, parseExact, quietly, YardError } from "@mcpyard/core";
+import { errorCode, isRecord, parseExact, quietly, YardError } from "@mcpyard/core";
 import {
   type JSONRPCMessage,
   type JSONRPCRequest,
@@ -137,6 +137,19 @@ export abstract class HttpTransport implements Transport {
 
   protected tooLarge(): YardError {
     return tooLargeError(this.target.server.name, this.target.settings.maxMessageBytes);
+  }
+
+  /** Why a message failed. "Cannot be reached" would invite a second try of a call that may have run. */
+  protected failureOf(message: JSONRPCMessage, { hasLeft }: Controller, error: unknown): unknown {
+    const mayHaveRun = hasLeft && "method" in message && message.method === "tools/call";
+    return mayHaveRun && errorCode(error) === "SERVER_UNREACHABLE" ? this.lost() : error;
+  }
+
+  protected lost(): YardError {
+    const message = `The connection to ${quoted(this.target.server.name)} broke before it answered`;
+    return new YardError("CONNECTION_LOST", message, {
+      hint: "The call may have run, so it was not sent again.",
+    });
   }
 
   protected forgotten(): YardError {

@@ -40,9 +40,10 @@ export async function modelTools(yard: Yard, options: ModelToolOptions = {}): Pr
       const signals = [options.call?.signal, own?.signal].filter((signal) => signal !== undefined);
       // Its own for each call: Node warns when eleven parallel calls listen to a run's one signal.
       const signal = AbortSignal.any(signals);
+      const call = { ...options.call, ...own, signal };
       return yard
-        .callTool(name, given, { ...options.call, ...own, signal })
-        .catch((error) => failure(explainError(oversight.withoutSuggestion(error), yard.options.app)));
+        .callTool(name, given, call)
+        .catch((error) => failure(explainError(oversight.errorFor(call.caller, error), yard.options.app)));
     },
   }));
 }

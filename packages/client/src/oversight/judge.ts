@@ -17,6 +17,7 @@ import {
 } from "@mcpyard/policy";
 import type { Tool } from "@modelcontextprotocol/client";
 import type { Caller } from "../calls/call.js";
+import { isGuest } from "../calls/call.js";
 import type { Catalogue } from "../catalogue/catalogue.js";
 import { blockedError, deniedError, heldError } from "./refusals.js";
 
@@ -78,7 +79,7 @@ export class Judge {
 
   /** With that caller's own rules on top. The owner, who has no name and is no guest, has none. */
   forCaller(caller: Caller): Judge {
-    if (this.#callerLayers.length === 0 || (caller.name === undefined && !caller.isGuest)) return this;
+    if (this.#callerLayers.length === 0 || !isGuest(caller)) return this;
     const { name = "", kind } = caller;
     const known = this.#byCaller.get(name);
     if (known && known.kind === kind) return known.judge;

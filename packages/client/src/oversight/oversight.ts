@@ -1,8 +1,10 @@
-import { errorCode, errorMessage, type Host, resolveHost, YardError } from "@mcpyard/core";
+import { type Host, resolveHost, YardError } from "@mcpyard/core";
 import { type PolicyReading, policyError, type RuledTool } from "@mcpyard/policy";
 import type { Tool } from "@modelcontextprotocol/client";
 import type { Caller } from "../calls/call.js";
+import { isGuest } from "../calls/call.js";
 import type { Connection } from "../connection.js";
+import { errorForGuest } from "./discretion.js";
 import { guardStep } from "./guard.js";
 import { Journal } from "./journal.js";
 import { Judge } from "./judge.js";
@@ -76,10 +78,12 @@ export class Oversight {
     return this.#byServer.get(server)?.offers(who, tool) ?? false;
   }
 
-  /** An error as any caller may see it. What is suggested for an unknown name may be a tool that is denied to some. */
-  withoutSuggestion(error: unknown): unknown {
-    const isRisky = errorCode(error) === "TOOL_UNKNOWN" && this.policy.callerLayers.length > 0;
-    return isRisky ? new YardError("TOOL_UNKNOWN", errorMessage(error)) : error;
+  /** An error as that caller may read it. A guest or a named caller learns nothing of stderr, or of this machine. */
+  errorFor(caller: Caller | string | undefined, error: unknown): unknown {
+    if (!isGuest(caller) || !(error instanceof YardError)) return error;
+    // What is suggested for an unknown name may be a tool that is denied to this caller.
+    const isRisky = error.code === "TOOL_UNKNOWN" && this.policy.callerLayers.length > 0;
+    return isRisky ? new YardError(error.code, error.message) : errorForGuest(error);
   }
 
   /** The overseer of an open connection. */
