@@ -36,6 +36,10 @@ function wordsFor(record: AuditRecord): Omit<RecordText, "details"> & { details?
       const summary = `in ${duration(record.ms)}${record.pid ? `, as process ${record.pid}` : ""}`;
       return { what: "started", style: "dim", summary };
     }
+    case "join":
+      return { what: "joined", style: "dim", summary: `${shared(record.pid)}, in ${duration(record.ms)}` };
+    case "stop":
+      return { what: "stopped", style: "dim", summary: `${shared(record.pid)}, on request` };
     case "crash":
     case "failure": {
       const lines = (record.stderr ?? record.hint ?? "")
@@ -61,6 +65,10 @@ function wordsFor(record: AuditRecord): Omit<RecordText, "details"> & { details?
       // A newer release wrote it.
       return { what: `${(record as AuditRecord).event}`, style: "dim", summary: "" };
   }
+}
+
+function shared(pid: number | undefined): string {
+  return `the shared process${pid ? ` ${pid}` : ""}`;
 }
 
 function duration(ms: number): string {

@@ -8,6 +8,7 @@ export type {
   FailureRecord,
   RefusalRecord,
   StartRecord,
+  StopRecord,
 } from "./record.js";
 export * from "./reexports.js";
 export { type AuditOptions, logFolder } from "./segments.js";

@@ -32,10 +32,16 @@ export interface CallRecord extends Logged {
   readonly reason?: string | undefined;
 }
 
-/** A server's start. */
+/** A server's start, or a caller's joining a shared process that was running already. */
 export interface StartRecord extends Logged {
-  readonly event: "start";
+  readonly event: "start" | "join";
   readonly ms: number;
+  readonly pid?: number | undefined;
+}
+
+/** A shared process was stopped on request. */
+export interface StopRecord extends Logged {
+  readonly event: "stop";
   readonly pid?: number | undefined;
 }
 
@@ -67,4 +73,5 @@ export interface RefusalRecord extends Logged {
 }
 
 /** One line of the log. Its texts come from servers and callers, so escape them. */
-export type AuditRecord = CallRecord | StartRecord | FailureRecord | ChangeRecord | RefusalRecord;
+export type AuditRecord =
+  CallRecord | StartRecord | StopRecord | FailureRecord | ChangeRecord | RefusalRecord;

@@ -19,9 +19,11 @@ export function logStates(connection: Connection, journal: Journal): void {
     [previous, since] = [state, now];
     if (state === "connected" && before === "connecting") {
       lastFailure = { reason: "", at: 0 };
-      journal.note({ event: "start", server, ms, pid: details?.pid });
+      journal.note({ event: details?.joined ? "join" : "start", server, ms, pid: details?.pid });
     }
     if (!error || state === "connected" || state === "connecting") return;
+    // A shared process was stopped on purpose, which is logged where that is asked for.
+    if (before === "connected" && error.code === "SERVER_STOPPED") return;
     const reason = clipName(error.message, 1_000);
     if (reason === lastFailure.reason && now - lastFailure.at < REPEAT_MS) return;
     lastFailure = { reason, at: now };

@@ -39,6 +39,8 @@ export interface ConnectionDetails {
   readonly serverInfo: Implementation | undefined;
   readonly capabilities: ServerCapabilities;
   readonly pid: number | undefined;
+  /** Whether it is a shared process that was running already. */
+  readonly joined?: boolean | undefined;
   /** When the start began, in milliseconds since the epoch. */
   readonly startedAt: number;
   /** How long it took until the handshake was done. */
@@ -134,6 +136,7 @@ export class Session {
       serverInfo: this.#client.getServerVersion(),
       capabilities: this.capabilities,
       pid: this.#wire.pid,
+      joined: this.#wire.joined,
       startedAt,
       startMs: Date.now() - startedAt,
     };

@@ -8,6 +8,8 @@ import type { ProcessOutput } from "../stdio/output.js";
 /** A running stdio server, whether this process has started it or shares it with others. */
 export interface Program {
   readonly pid: number | undefined;
+  /** It was running already, for another caller. */
+  readonly joined?: boolean;
   /** How much of what was written it has yet to take. */
   readonly unread: number;
   /** Resolves once the server has ended and its output is read. */

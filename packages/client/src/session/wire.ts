@@ -21,6 +21,7 @@ export interface WireHooks {
 export interface Wire {
   readonly kind: "stdio" | "http" | "sse";
   readonly pid?: number | undefined;
+  readonly joined?: boolean | undefined;
   /** A transport for one more try. Closing it leaves a server's process running. */
   transport(): Transport;
   /** Why the server is unreachable, when the wire knows better than the SDK does. */

@@ -1,4 +1,5 @@
 import { type HostOptions, resolveHost } from "@mcpyard/core";
+import type { OversightOptions } from "../oversight/options.js";
 import { forgetCalls } from "./calls-made.js";
 import { filesIn, sharingFolder } from "./place.js";
 import type { Order, Selection, SharedProcess } from "./protocol.js";
@@ -20,12 +21,17 @@ export function listShared(options: HostOptions = {}): Promise<SharedProcess[]> 
 /** Stops the chosen shared servers, or all, and resolves to them once they are gone. Each starts again at its next use. */
 export async function stopShared(
   selection: Selection = {},
-  options: HostOptions = {},
+  options: HostOptions & Pick<OversightOptions, "log"> = {},
 ): Promise<SharedProcess[]> {
-  const folder = sharingFolder(resolveHost(options));
+  const host = resolveHost(options);
+  const folder = sharingFolder(host);
   const stopped = await order({ type: "stop", selection }, folder);
   const { name, ...narrowing } = selection;
   for (const { key } of stopped) forgetCalls(folder, name, key);
   if (Object.keys(narrowing).length === 0) forgetCalls(folder, name);
+  for (const { name: server, project, pid } of stopped) {
+    const { Journal } = await import("../oversight/journal.js");
+    new Journal({ ...host, log: options.log }, project).note({ event: "stop", server, pid });
+  }
   return stopped;
 }

@@ -36,6 +36,10 @@ export class SharedProgram implements Program {
     return this.attachment?.pid;
   }
 
+  get joined(): boolean {
+    return this.attachment?.era !== undefined;
+  }
+
   get unread(): number {
     return this.#link?.unread ?? 0;
   }
@@ -53,7 +57,7 @@ export class SharedProgram implements Program {
 
   /** The handshake is done, so that callers who have waited for it may come. */
   markOpened(): void {
-    if (!this.attachment?.era) this.#link?.send({ type: "opened" });
+    if (!this.joined) this.#link?.send({ type: "opened" });
   }
 
   async stop(): Promise<void> {

@@ -51,7 +51,8 @@ export class Sharing {
   /** Stops the very process that it reached. One that another caller has started since is left alone. */
   async stopProcess(): Promise<void> {
     const instance = this.#attachment?.instance;
-    if (instance) await stopShared({ name: this.#server.name, instance }, this.#settings.host);
+    const { host, log } = this.#settings;
+    if (instance) await stopShared({ name: this.#server.name, instance }, { ...host, log });
   }
 
   /** Records a call of the command line's. Returns whether its last one went to a process that has been lost since. */

@@ -42,6 +42,10 @@ export class StdioWire implements Wire {
     return this.#process.pid;
   }
 
+  get joined(): boolean | undefined {
+    return this.#process.joined;
+  }
+
   get ignoredProbe(): boolean {
     return this.#probe.isUnanswered;
   }

@@ -1,0 +1,39 @@
+import { sharingBox } from "@mcpyard/testing/sharing";
+import { stub } from "@mcpyard/testing/upstreams";
+import { yardOf } from "@mcpyard/testing/yards";
+import { expect, test } from "vitest";
+
+async function story(box) {
+  const { stdout } = await box.run(["logs"]);
+  const lines = [...stdout.matchAll(/^[\d:]{8} +s +(\w+) .*?(?:process (\d+).*)?$/gm)];
+  return lines.flatMap(([, what, pid]) => (what === "ok" ? [] : [what, pid].join(" ").trim()));
+}
+
+test("the log tells a shared process's start from a join, and its stop from a crash", async () => {
+  const box = sharingBox({ s: stub() });
+  const first = await box.call("s pid");
+  await box.call("s pid");
+  const yard = await yardOf(box);
+  await yard.callTool("mcp__s__pid");
+  await box.run(["stop", "s"]);
+  await expect.poll(() => yard.connection("s").state).not.toBe("connected");
+  // With no caller connected, this time.
+  const second = await box.call("s pid");
+  await box.run(["stop"]);
+  const third = await box.call("s pid");
+  await box.run(["call", "s", "crash"]);
+
+  expect((await story(box)).filter((line) => line !== "error")).toEqual([
+    ...[`started ${first}`, `joined ${first}`, `joined ${first}`, `stopped ${first}`],
+    ...[`started ${second}`, `stopped ${second}`],
+    ...[`started ${third}`, `joined ${third}`, "died"],
+  ]);
+});
+
+test("a host that logs nothing does not log a stop either", async () => {
+  const box = sharingBox({ s: stub() });
+  const yard = await yardOf(box, undefined, { log: { enabled: false } });
+  await yard.callTool("mcp__s__pid");
+  await yard.connection("s").reconnect();
+  expect(await story(box)).toEqual([]);
+});
