@@ -2,81 +2,20 @@
 
 import { execFileSync } from "node:child_process";
 import { once } from "node:events";
-import { mkdirSync, readdirSync, readFileSync, renameSync, rmSync, symlinkSync } from "node:fs";
+import { mkdirSync, readdirSync, readFileSync, symlinkSync } from "node:fs";
 import { createServer } from "node:http";
 import { connect } from "node:net";
-import { dirname, join } from "node:path";
-import { findProject } from "@mcpyard/config";
+import { join } from "node:path";
 import { descendantsOf } from "@mcpyard/core/process";
 import { confine } from "@mcpyard/sandbox";
-import { cliPath, hasPrograms, isRunning, repoRoot, sandbox, startProcess } from "@mcpyard/testing";
+import { cliPath, isRunning, repoRoot, sandbox, startProcess } from "@mcpyard/testing";
 import { networkEnv } from "@mcpyard/testing/install-tools";
 import { listenForTest } from "@mcpyard/testing/yards";
-import { Client } from "@modelcontextprotocol/sdk/client/index.js";
-import { StdioClientTransport } from "@modelcontextprotocol/sdk/client/stdio.js";
-import { describe, expect, onTestFinished, test } from "vitest";
+import { describe, expect, test } from "vitest";
+import { canConfine, fileTools, userBox } from "./confined.mjs";
 import { mockRegistry } from "./fixtures/registry.mjs";
 
-const NOBODY = "65534";
 const MEMORY = "@modelcontextprotocol/server-memory@2026.8.31";
-const isRoot = process.getuid?.() === 0;
-
-/** A box whose commands run as an ordinary user, who is shown the checkout even if it lies in root's home. */
-function userBox(env = {}) {
-  const box = sandbox();
-  const checkout = isRoot ? join(box.root, "checkout") : repoRoot;
-  if (isRoot) mkdirSync(checkout);
-  const inCheckout = (path) => join(checkout, path);
-  function commandLine(...words) {
-    if (!isRoot) return [words[0], words.slice(1)];
-    execFileSync("chown", ["-hR", `${NOBODY}:${NOBODY}`, box.root]);
-    const become = `setpriv --reuid ${NOBODY} --regid ${NOBODY} --clear-groups`;
-    return [
-      "unshare",
-      [
-        "-m",
-        "sh",
-        "-c",
-        `mount --bind "$0" "$1" && shift && exec ${become} "$@"`,
-        repoRoot,
-        checkout,
-        ...words,
-      ],
-    ];
-  }
-  const options = { cwd: box.cwd, env: { ...box.env, ...env } };
-  const cli = (...args) => commandLine(process.execPath, inCheckout("dist/mcpyard.cjs"), ...args);
-  const run = (...args) => startProcess(...cli(...args), { ...options, input: "" }).done;
-  box.write("~/diary.txt", "dear diary");
-  box.write("README.md", "the project");
-  return {
-    ...box,
-    inCheckout,
-    variables: options.env,
-    run,
-    published: (name, ...args) => ({ command: inCheckout(`node_modules/.bin/mcp-server-${name}`), args }),
-    async ok(...args) {
-      const { code, stdout, stderr } = await run(...args);
-      expect(code, stderr).toBe(0);
-      return stdout;
-    },
-    /** A real client on a gateway. `call` gives a tool's text, after `ERROR: ` if it failed. */
-    async gateway() {
-      const [command, args] = cli("gateway");
-      const transport = new StdioClientTransport({ command, args, ...options, stderr: "ignore" });
-      const client = new Client({ name: "test", version: "1" });
-      await client.connect(transport);
-      onTestFinished(() => client.close());
-      async function call(name, args) {
-        const { content, isError } = await client.callTool({ name, arguments: args }, undefined, {
-          timeout: 200_000,
-        });
-        return `${isError ? "ERROR: " : ""}${content.map((part) => part.text ?? part.type).join("\n")}`;
-      }
-      return { call, pid: transport.pid };
-    },
-  };
-}
 
 async function site(text) {
   const seen = [];
@@ -100,12 +39,7 @@ async function expectFilesConfined(box, { read, write }) {
   }
 }
 
-const fileTools = (call, server) => ({
-  read: (path) => call(`${server}__read_text_file`, { path }),
-  write: (path) => call(`${server}__write_file`, { path, content: "written" }),
-});
-
-describe.runIf(hasPrograms("bwrap", "unshare", "setpriv"))("a confined server", () => {
+describe.runIf(canConfine)("a confined server", () => {
   test("the filesystem server reaches only its allowance, and all of the box without a sandbox", async () => {
     const box = userBox();
     const entry = box.published("filesystem", box.root);
@@ -124,85 +58,6 @@ describe.runIf(hasPrograms("bwrap", "unshare", "setpriv"))("a confined server", 
     expect(await wide.write(box.path("new.txt"))).not.toMatch(/^ERROR/);
     expect(await wide.write(box.path(".mcp.json"))).toMatch(/^ERROR/);
   });
-
-  test("a server that may write the home folder can move no protected file away, and add no synced server", async () => {
-    const box = userBox();
-    box.write(box.userConfig, { mcpServers: { fs: box.published("filesystem", box.root) } });
-    box.write("~/.claude.json", {});
-    box.write(".git/hooks/pre-commit", "");
-    await box.ok("sandbox", "fs", "--write", "~", "--write", ".");
-    const { call } = await box.gateway();
-    const move = (path) =>
-      call("fs__move_file", { source: box.path(path), destination: box.path(`${path}2`) });
-    for (const folder of ["~/.config", "~/.local", "~/.local/state", ".git"]) {
-      expect(await move(folder), folder).toMatch(/^ERROR/);
-      expect(box.exists(folder)).toBe(true);
-    }
-    expect(await fileTools(call, "fs").write(box.path("~/.claude.json"))).toMatch(/^ERROR/);
-    expect(await move("~/diary.txt")).not.toMatch(/^ERROR/);
-    expect(await fileTools(call, "fs").write(box.path("~/.config/new"))).not.toMatch(/^ERROR/);
-    expect(box.read("~/.config/new")).toBe("written");
-  });
-
-  test("a protected file that is replaced from outside stays protected", async () => {
-    const box = userBox();
-    box.write(box.userConfig, { mcpServers: { fs: box.published("filesystem", box.root) } });
-    box.write(".git/config", "old");
-    await box.ok("sandbox", "fs", "--write", ".");
-    const { call, pid } = await box.gateway();
-    const { write } = fileTools(call, "fs");
-    expect(await write(box.path("new.txt"))).not.toMatch(/^ERROR/);
-    const before = descendantsOf(pid);
-    renameSync(box.write(".git/config.lock", "saved"), box.path(".git/config"));
-    await expect.poll(() => before.every(isRunning)).toBe(false);
-    expect(await write(box.path("new.txt"))).toMatch(/^ERROR/);
-    expect(await write(box.path("new.txt"))).not.toMatch(/^ERROR/);
-    expect(await write(box.path(".git/config"))).toMatch(/^ERROR/);
-    expect(box.read(".git/config")).toBe("saved");
-  });
-
-  test.each([true, false])(
-    "protected files that are missing cannot be made, until the last sandbox ends (git: %s)",
-    async (hasGit) => {
-      const box = userBox();
-      if (!hasGit) rmSync(box.path(".git"), { recursive: true });
-      box.write(box.userConfig, { mcpServers: { fs: box.published("filesystem", box.root) } });
-      await box.ok("sandbox", "fs", "--write", "~", "--write", ".");
-      const listing = () =>
-        [box.cwd, box.home, box.path("~/.config")].flatMap((folder) => readdirSync(folder));
-      await box.ok("tools", "fs");
-      const blanks = [".mcp.json", "mcp-lock.json", "~/.claude.json", "~/.config/Claude"];
-      blanks.push(...(hasGit ? [".git/config", ".git/hooks"] : [".git"]));
-      await expect.poll(() => blanks.filter(box.exists)).toEqual([]);
-      const before = listing();
-      const [first, second] = [await box.gateway(), await box.gateway()];
-      for (const { call } of [first, second]) await call("fs__list_allowed_directories", {});
-      const others = descendantsOf(first.pid);
-      process.kill(first.pid, "SIGKILL");
-      await expect.poll(() => others.filter(isRunning)).toEqual([]);
-      const { write } = fileTools(second.call, "fs");
-      const desktop = "~/.config/Claude/claude_desktop_config.json";
-      for (const name of [
-        ".mcp.json",
-        "mcp-lock.json",
-        ".git/config",
-        ".git/hooks/pre-commit",
-        "~/.claude.json",
-        desktop,
-      ]) {
-        await second.call("fs__create_directory", { path: dirname(box.path(name)) });
-        expect(await write(box.path(name)), name).toMatch(/^ERROR/);
-      }
-      expect(await write(box.path("new.txt"))).not.toMatch(/^ERROR/);
-      expect(findProject(box.cwd, box.home).isRepository).toBe(hasGit);
-      expect(await box.run("pin", "--check")).toMatchObject({ code: 0 });
-      expect(await box.run("list")).toMatchObject({ code: 0, stderr: "" });
-      await box.ok("add", "-s", "project", "docs", "--", "cat");
-      process.kill(second.pid, "SIGTERM");
-      await expect.poll(() => listing().sort()).toEqual([...before, "new.txt", ".mcp.json"].sort());
-      expect(box.read(".mcp.json")).toContain("docs");
-    },
-  );
 
   test("two everything servers in one gateway each reach their own host, and a refusal gives the command that mends it", async () => {
     const [box, a, b] = [userBox(), await site("a"), await site("b")];

@@ -48,7 +48,7 @@ export {
 } from "./project.js";
 export * from "./reexports.js";
 export { claudeCodeFile, claudeDesktopFile, isClaudeDesktop, isClaudeLocal } from "./sources/claude.js";
-export { claudeRules } from "./sources/claude-denials.js";
+export { claudeRules, claudeSettingsFiles } from "./sources/claude-denials.js";
 export { valueAt } from "./sources/server-map.js";
 export { projectKeys, projectsWithEntry, readUserConfig } from "./sources/user-config.js";
 export { describeWithheld } from "./variables/environment.js";

@@ -1,8 +1,9 @@
 import { accessSync, chmodSync, chownSync, constants, renameSync, statSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import { errorCode, errorMessage, YardError } from "./errors.js";
 import { withLock } from "./lock.js";
 import { realTarget } from "./paths.js";
+import { isPlaceholder } from "./placeholder.js";
 import { MAX_FILE_BYTES, readTextFile } from "./read-file.js";
 import { whenFree } from "./when-free.js";
 
@@ -64,7 +65,10 @@ async function replaceUnderLock(
         if (old && process.getuid?.() === 0) chownSync(draft, old.uid, old.gid);
         // Other programs do not take our lock.
         if (!next.isCurrent()) continue;
+        const wasPlaceholder = isPlaceholder(target);
         await whenFree(() => renameSync(draft, target));
+        // Now, since the user's next command may be `git add`.
+        if (wasPlaceholder) (await import("./process/git-exclude.js")).relistPlaceholders(dirname(target));
         return true;
       }
       throw new YardError(

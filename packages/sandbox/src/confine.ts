@@ -15,8 +15,8 @@ import { type Command, parsePackageRequest, runnerOf, withItsSources } from "@mc
 import type { InstallOptions } from "@mcpyard/programs/install";
 import { type Allowances, hostAllowances } from "./allowances.js";
 import { findBubblewrap, startInside } from "./bubblewrap.js";
+import type { Frozen } from "./frozen.js";
 import { layOut, type View } from "./mounts.js";
-import type { Frozen } from "./placeholders.js";
 import { locate, programPaths } from "./program.js";
 import type { StartPlan } from "./start.js";
 import { makeWritableCopy } from "./writable-copy.js";
@@ -39,6 +39,8 @@ export interface ConfineOptions extends InstallOptions, Allowances {
 export interface ConfinedCommand {
   /** For `startProcess`, in another process. */
   readonly plan: StartPlan;
+  /** Allowed folders in which it cannot add, remove or rename anything, since a frozen path needs that. */
+  readonly sealed: readonly string[];
   /** Starts it in a new sandbox, with pipes for its three streams. Its network lasts only while this process does. */
   start(): ProcessGroup;
   /** Call it if the program fails. A package that was installed for it is then checked before its next start. */
@@ -136,7 +138,7 @@ function confineProgram(
       env: Object.fromEntries(Object.entries(host.env).filter(([name]) => /_proxy$/i.test(name))),
     },
   };
-  return { plan: { cell }, start: () => startInside(cell, onRefusal) };
+  return { plan: { cell }, sealed: layout.sealed, start: () => startInside(cell, onRefusal) };
 }
 
 /** Install scripts get the server's hosts, and no file but the package's. One that fails is tried again at the next start. */

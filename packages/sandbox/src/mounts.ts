@@ -1,9 +1,10 @@
 // Lays out the files that a sandbox sees, as arguments for bubblewrap. What is not mounted does not exist there.
-import { existsSync, readlinkSync, realpathSync, statSync } from "node:fs";
-import { dirname, join, resolve } from "node:path";
-import { isInside, printable, quietly, YardError } from "@mcpyard/core";
+import { existsSync, realpathSync, statSync } from "node:fs";
+import { dirname } from "node:path";
+import { isInside, printable, YardError } from "@mcpyard/core";
+import { entriesOf, type Frozen, guardOf, sealsFor } from "./frozen.js";
+import { linksTo } from "./links.js";
 import { SCRATCH } from "./network/inside.js";
-import { type Frozen, guardOf } from "./placeholders.js";
 
 const SYSTEM = [
   "/usr",
@@ -54,8 +55,10 @@ export interface Layout {
   readonly mounts: readonly string[];
   /** They must be there before `mounts` are used. */
   readonly placeholders: readonly Frozen[];
-  /** The project's frozen paths that only a mount of their own protects. */
+  /** The paths that only a mount of their own keeps from being written. */
   readonly guarded: readonly string[];
+  /** Allowed folders in which nothing can be added, removed or renamed, to protect a file there. */
+  readonly sealed: readonly string[];
 }
 
 export function layOut(view: View): Layout {
@@ -85,12 +88,22 @@ export function layOut(view: View): Layout {
     realPaths(view.home).filter((home) => dirname(home) !== home),
     "none",
   );
-  grant(view.write, "write");
-  grant([...view.read, ...view.project, ...view.program], "read");
+  const frozen = view.frozen.map(guardOf);
+  // A repository's policy can narrow an allowed folder to a path within a frozen one.
+  const isFrozen = (real: string) => frozen.some(({ path }) => path !== real && isInside(path, real));
+  grant(
+    view.write.filter((path) => !realPaths(path).some(isFrozen)),
+    "write",
+  );
+  grant([...view.write, ...view.read, ...view.project, ...view.program], "read");
   restrict(hidden, "none");
   grant(view.own.write, "write", { isOwn: true });
   grant(view.own.read, "read", { isOwn: true });
-  const guards = view.frozen.map(guardOf).filter(({ path }) => accessTo(path) === "write");
+  const sealed = [...new Set(view.frozen.flatMap(sealsFor))].filter((folder) => accessTo(folder) === "write");
+  for (const folder of sealed) mounts.set(folder, "read");
+  for (const entry of sealed.flatMap(entriesOf))
+    if (!mounts.has(entry) && !frozen.some(({ path }) => path === entry)) mounts.set(entry, "write");
+  const guards = frozen.filter(({ path }) => accessTo(path) === "write");
   restrict(
     guards.map(({ path }) => path),
     "read",
@@ -109,7 +122,8 @@ export function layOut(view: View): Layout {
   const [cwd = "/"] = realPaths(view.cwd);
   const words = [
     ...outermostFirst.flatMap(([path, access]) => {
-      if (access !== "none") return [access === "read" ? "--ro-bind" : "--bind", path, path];
+      // An entry of a sealed folder may be gone by now.
+      if (access !== "none") return [access === "read" ? "--ro-bind" : "--bind-try", path, path];
       return isFolder(path) ? ["--tmpfs", path] : ["--ro-bind", "/dev/null", path];
     }),
     ...view.copies.flatMap(([copy, original]) => ["--bind", copy, realpathSync.native(original)]),
@@ -139,11 +153,13 @@ export function layOut(view: View): Layout {
     ...[...emptied, "/dev", ...(mounts.has("/") ? [] : ["/"])].flatMap((path) => ["--remount-ro", path]),
     ...["--chdir", cwd],
   ];
-  const isInProject = (path: string) => view.project.flatMap(realPaths).some((root) => isInside(root, path));
   return {
     mounts: words,
     placeholders: guards.filter(({ isMissing }) => isMissing),
-    guarded: guards.map(({ path }) => path).filter(isInProject),
+    guarded: [...guards.map(({ path }) => path), ...sealed].filter(
+      (path) => accessTo(dirname(path)) === "write",
+    ),
+    sealed,
   };
 }
 
@@ -169,18 +185,4 @@ function assertNoPlantedLink({ read, write, project, own }: View): void {
 /** Its real path, or nothing if it does not exist. */
 function realPaths(path: string): string[] {
   return existsSync(path) ? [realpathSync.native(path)] : [];
-}
-
-/** Every link that is followed on the way to a path that exists. */
-function linksTo(path: string): [link: string, target: string][] {
-  let reached = "/";
-  const steps = path.split("/");
-  for (const [index, step] of steps.entries()) {
-    const next = join(reached, step);
-    const target = quietly(() => readlinkSync(next));
-    if (target !== undefined)
-      return [[next, target], ...linksTo(resolve(reached, target, ...steps.slice(index + 1)))];
-    reached = next;
-  }
-  return [];
 }

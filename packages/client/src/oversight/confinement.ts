@@ -1,5 +1,5 @@
 import { join, resolve } from "node:path";
-import { claudeCodeFile, claudeDesktopFile, type ResolvedServer } from "@mcpyard/config";
+import { claudeCodeFile, claudeDesktopFile, claudeSettingsFiles, type ResolvedServer } from "@mcpyard/config";
 import {
   describeRemedy,
   errorCode,
@@ -33,6 +33,7 @@ export type { Launch };
 /** A host is logged once in this time, and no more hosts than this. */
 const REFUSALS = { withinMs: 60_000, most: 20 };
 const MOST_EXPLAINED = 3;
+const MOUNT_ERROR = /\b(EROFS|EXDEV)\b|read-only file system|cross-device link/i;
 
 /** A layer's allowances, with `~` and relative paths made absolute. */
 export function withAbsolutePaths(layer: SandboxLayer, projectRoot: string, home: string): SandboxLayer {
@@ -59,7 +60,11 @@ function frozenPaths({ files, pins, project }: PolicyReading, host: Host): Froze
         ? { mcpServers: {} }
         : {};
   return [
-    ...[...files, claudeCodeFile(host), claudeDesktopFile(host)].map((path) => ({
+    ...[claudeCodeFile(host), claudeDesktopFile(host), ...claudeSettingsFiles(host, project)].map((path) => ({
+      path,
+      isOftenReplaced: true,
+    })),
+    ...files.map((path) => ({
       path,
       // Indented, since an entry that is added meanwhile takes its layout from it.
       blank: `${JSON.stringify(blankOf(path), null, 2)}\n`,
@@ -82,6 +87,7 @@ export class Confinement {
   readonly #around: Surroundings;
   /** By host, the most recent last. */
   readonly #refused = new Map<string, { at: number; text: string }>();
+  #sealed: readonly string[] = [];
   #known: { reading: PolicyReading; layers: SandboxLayer[] } | undefined;
   #logged = { since: 0, hosts: new Set<string>() };
 
@@ -134,6 +140,7 @@ export class Confinement {
         frozen: frozenPaths(reading, host),
         onRefusal,
       });
+      this.#sealed = confined.sealed;
       function start(say: typeof tell) {
         tell = say;
         return confined.start();
@@ -156,7 +163,7 @@ export class Confinement {
     const began = performance.now();
     try {
       const result = await call();
-      const text = result.isError && this.#refusedSince(began);
+      const text = result.isError && joinLines(this.#refusedSince(began), this.#sealIn(result));
       return text ? { ...result, content: [...result.content, { type: "text", text }] } : result;
     } catch (error) {
       const text = this.#refusedSince(began);
@@ -170,6 +177,13 @@ export class Confinement {
         remedy: error.remedy,
       });
     }
+  }
+
+  /** The kernel's refusals pass us by, so only the server's own words can tell of one. */
+  #sealIn({ content }: CallToolResult): string | undefined {
+    const isRefusal = content.some((part) => part.type === "text" && MOUNT_ERROR.test(part.text));
+    if (!isRefusal || this.#sealed.length === 0) return undefined;
+    return `The sandbox lets nothing be added, removed or renamed directly in ${this.#sealed.join(" or ")}, to protect a link or a settings file there.`;
   }
 
   #refusedSince(moment: number): string | undefined {
