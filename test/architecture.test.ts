@@ -152,7 +152,7 @@ test("every error code is in use", () => {
 
 /** The files that write or read command lines. */
 const KNOWS_FLAGS =
-  /^(bubblewrap|mounts|confine|git-exclude)\.ts$|description\.ts$|^(adapters|servers|secrets|variables|clients\/formats)\/|^(entry\/gateway|clients\/bridge-target|bridge|repository|compatibility|launch)\.ts$/;
+  /^(bubblewrap|mounts|confine|process\/git-exclude)\.ts$|description\.ts$|^(adapters|servers|secrets|variables|clients\/formats)\/|^(entry\/gateway|clients\/bridge-target|bridge|repository|compatibility|launch)\.ts$/;
 
 describe.each(libraries)("%s", (name) => {
   test("names no flag, and leaves the product's name to the host", () => {
