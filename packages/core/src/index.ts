@@ -31,6 +31,7 @@ export { isLoopback } from "./loopback.js";
 export { expandHome, isInside, realTarget } from "./paths.js";
 export { isPlaceholder, PLACEHOLDER_TIME } from "./placeholder.js";
 export { ownerHasEnded, ownerName, processSpace } from "./process-id.js";
+export { proxyFor } from "./proxy.js";
 export { quietly } from "./quietly.js";
 export { readTextFile } from "./read-file.js";
 export { type CommandRemedy, describeRemedy, type Remedy, remedyCommand } from "./remedy.js";

@@ -1,8 +1,13 @@
 import { lookup } from "node:dns";
 import { once } from "node:events";
-import { connect, isIP, type LookupFunction, type Socket } from "node:net";
-import type { Env } from "@mcpyard/core";
+import { connect, type LookupFunction, type Socket } from "node:net";
+import { type Env, proxyFor } from "@mcpyard/core";
 import { formatHostAllowance, isLocal } from "./hosts.js";
+
+const SOCKS_PORT = 1080;
+const SCHEME_BY_PORT: Partial<Record<number, Scheme>> = { 80: "http", 443: "https" };
+
+export type Scheme = "http" | "https";
 
 export interface Target {
   readonly host: string;
@@ -17,13 +22,17 @@ const lookUpElsewhere: LookupFunction = (host, options, found) =>
     else found(null, others);
   });
 
-/** Connects from outside the sandbox, through the user's own proxy if web traffic needs one. */
+/**
+ * Connects from outside the sandbox, through the user's own proxy if web traffic needs one. `scheme` is known where
+ * the program asked for a proxy, and so would have used the user's on any port.
+ */
 export async function dial(
   target: Target,
-  { env, isNamed }: { env: Env; isNamed: boolean },
+  { env, isNamed, scheme }: { env: Env; isNamed: boolean; scheme?: Scheme | undefined },
 ): Promise<Socket> {
-  const proxy = proxyFor(target, env);
-  if (proxy) return tunnel(proxy, target);
+  const web = isLocal(target.host) ? undefined : (SCHEME_BY_PORT[target.port] ?? scheme);
+  const proxy = web && proxyFor(new URL(`${web}://${formatHostAllowance(target)}`), env);
+  if (proxy) return (proxy.protocol === "socks5:" ? socksTunnel : tunnel)(proxy, target);
   const socket = connect({
     ...target,
     allowHalfOpen: true,
@@ -35,21 +44,23 @@ export async function dial(
   return socket;
 }
 
-function proxyFor({ host, port }: Target, env: Env): URL | undefined {
-  const variable = (name: string) => env[name] || env[name.toUpperCase()];
-  const given = port === 443 ? variable("https_proxy") : port === 80 ? variable("http_proxy") : undefined;
-  const isExempt = (variable("no_proxy") ?? "")
-    .split(/[\s,]+/)
-    .map((entry) =>
-      entry
-        .toLowerCase()
-        .replace(/^\*?\./, "")
-        .replace(`:${port}`, ""),
-    )
-    .some((entry) => entry === "*" || entry === host || (entry !== "" && host.endsWith(`.${entry}`)));
-  if (!given || isExempt || isLocal(host)) return undefined;
-  return new URL(given.includes("://") ? given : `http://${given}`);
+async function socksTunnel(proxy: URL, destination: Target): Promise<Socket> {
+  const { SocksClient } = (await import("socks")).default;
+  const { socket } = await SocksClient.createConnection({
+    command: "connect",
+    destination,
+    proxy: {
+      type: 5,
+      host: hostOf(proxy),
+      port: Number(proxy.port || SOCKS_PORT),
+      userId: decodeURIComponent(proxy.username),
+      password: decodeURIComponent(proxy.password),
+    },
+  });
+  return socket;
 }
+
+const hostOf = ({ hostname }: URL) => hostname.replace(/^\[(.*)\]$/, "$1");
 
 async function tunnel(proxy: URL, target: Target): Promise<Socket> {
   const { request } = await (proxy.protocol === "https:" ? import("node:https") : import("node:http"));
@@ -59,7 +70,7 @@ async function tunnel(proxy: URL, target: Target): Promise<Socket> {
     host: path,
     ...(proxy.username && { "proxy-authorization": `Basic ${Buffer.from(user).toString("base64")}` }),
   };
-  const host = isIP(proxy.hostname.slice(1, -1)) ? proxy.hostname.slice(1, -1) : proxy.hostname;
+  const host = hostOf(proxy);
   const asking = request({ host, port: proxy.port, method: "CONNECT", path, headers, agent: false }).end();
   const [{ statusCode }, socket, head] = await once(asking, "connect");
   if (statusCode === 200) {

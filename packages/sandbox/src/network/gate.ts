@@ -114,11 +114,11 @@ export class NetworkGate {
   /** Resolves to whether the target could be reached. */
   async #join(
     inside: Socket,
-    { target, reply, opening }: Partial<ProxyRequest> & { target: Target },
+    { target, scheme, reply, opening }: Partial<ProxyRequest> & { target: Target },
   ): Promise<boolean> {
     const { allowed, env } = this.#options;
     const isNamed = allowed.some((one) => one.host === target.host && coversHost(one, target));
-    const outside = await dial(target, { env, isNamed }).catch(() => undefined);
+    const outside = await dial(target, { env, isNamed, scheme }).catch(() => undefined);
     if (!outside) return false;
     this.#hold(outside);
     if (inside.destroyed) outside.destroy();

@@ -1,11 +1,12 @@
 import type { Socket } from "node:net";
-import type { Target } from "./dial.js";
+import type { Scheme, Target } from "./dial.js";
 import { normalHost } from "./hosts.js";
 
 const MAX_HEAD_BYTES = 64 * 1024;
 
 export interface ProxyRequest {
   readonly target: Target;
+  readonly scheme: Scheme;
   /** What the program is told once the connection stands. */
   readonly reply: string;
   /** What the target is sent first. */
@@ -39,7 +40,8 @@ function parse(head: string, rest: Buffer): ProxyRequest | undefined {
   const host = normalHost(url.hostname);
   if (!host) return undefined;
   const target = { host, port: Number(url.port || 80) };
-  if (isTunnel) return { target, reply: "HTTP/1.1 200 Connection established\r\n\r\n", opening: rest };
+  if (isTunnel)
+    return { target, scheme: "https", reply: "HTTP/1.1 200 Connection established\r\n\r\n", opening: rest };
   // One request a connection, since the next may be meant for another host.
   const kept = headers.filter(
     (header) => !/^(proxy-[\w-]*|keep-alive):|^connection:(?!.*upgrade)/i.test(header),
@@ -52,7 +54,12 @@ function parse(head: string, rest: Buffer): ProxyRequest | undefined {
     "",
     "",
   ];
-  return { target, reply: "", opening: Buffer.concat([Buffer.from(lines.join("\r\n"), "latin1"), rest]) };
+  return {
+    target,
+    scheme: "http",
+    reply: "",
+    opening: Buffer.concat([Buffer.from(lines.join("\r\n"), "latin1"), rest]),
+  };
 }
 
 export function proxyFailure(status: "403 Forbidden" | "502 Bad Gateway", text: string): string {
