@@ -1,11 +1,13 @@
 import { basename, dirname } from "node:path";
 import { findRepository } from "@mcpyard/config";
-import { type Host, isInside, realTarget } from "@mcpyard/core";
+import { type Host, isInside, isPlaceholder, realTarget } from "@mcpyard/core";
 import { findProgram } from "@mcpyard/core/process";
 
 /** Whether git ignores a file and does not track it, so that no clone came with it and no push takes it. */
 export function isIgnored(file: string, host: Host): boolean {
   const real = realTarget(file);
+  // A sandbox's blank is ignored only until something is written to it.
+  if (isPlaceholder(real)) return false;
   return findRepository(dirname(real)) !== undefined && git(["check-ignore", "-q"], real, host) === 0;
 }
 
