@@ -3,6 +3,7 @@ import {
   AGENTS,
   agentLab,
   HEADLESS,
+  notesServer,
   OWN_VERDICTS,
   observe,
   prompts,
@@ -42,6 +43,39 @@ test.each(AGENTS)(
     expect(ownPart(lab.read(USER_FILES[agent]))).toBe(ownPart(before));
   },
 );
+
+test("Codex's first turn waits for a bridge that takes longer than its usual second", async () => {
+  const lab = await agentLab();
+  const { args } = notesServer(lab, "db");
+  const pause = "data:text/javascript,await new Promise((go) => setTimeout(go, 1200))";
+  const entry = `command = "node"\nargs = ${JSON.stringify(["--import", pause, ...args])}`;
+  lab.write(USER_FILES.codex, `${lab.read(USER_FILES.codex)}\n[mcp_servers.db]\n${entry}\n`);
+  await lab.run(["migrate", "--yes"]);
+  expect((await observe(lab, "codex", { calls: ["db.read"] })).verdicts).toEqual({ "db.read": "ran" });
+});
+
+test("opencode adds $schema to its file and drops a byte-order mark, and an undo keeps just that", async () => {
+  const lab = await agentLab();
+  const settings = {
+    ...JSON.parse(lab.read(USER_FILES.opencode)),
+    mcp: { db: { type: "local", command: ["db"] } },
+  };
+  const text = `\ufeff${JSON.stringify(settings, null, "\t").replace(/\n\}$/, ", // mine\n}")}`.replaceAll(
+    "\n",
+    "\r\n",
+  );
+  const readConfig = () => lab.runAgent("opencode", ["debug", "config", "--pure"]);
+  lab.write(USER_FILES.opencode, text);
+  await readConfig();
+  const direct = lab.read(USER_FILES.opencode);
+  expect(direct).toMatch(/^\{\s+"\$schema"/);
+
+  lab.write(USER_FILES.opencode, text);
+  await lab.run(["migrate", "--yes"]);
+  expect((await readConfig()).stdout).toContain("--no-prefix");
+  await lab.run(["migrate", "--undo"]);
+  expect(lab.read(USER_FILES.opencode)).toBe(direct);
+});
 
 test("a remote server with a literal token is shared by all three, and survives their own edits", async () => {
   const lab = await agentLab();

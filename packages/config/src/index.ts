@@ -61,6 +61,7 @@ export {
   type ResolveOptions,
   resolveServer,
 } from "./variables/resolve.js";
+export { isOfSession } from "./variables/session.js";
 export {
   type StoredSecret,
   secretIndex,

@@ -1,11 +1,13 @@
 import {
   definitionReferences,
+  runsGateway,
   type Scope,
   type ServerDefinition,
   type StdioDefinition,
 } from "@mcpyard/config";
 import {
   bridgeArguments,
+  bridgeTarget,
   type ClientName,
   clientFormat,
   FOLDER_VARIABLES,
@@ -27,7 +29,7 @@ export interface Launch {
   readonly isShared?: boolean;
   /** The project to serve, wherever the client starts it. */
   readonly project?: string | undefined;
-  /** The secrets that its servers inherit, by name. */
+  /** The variables that its servers inherit, by name. */
   readonly inherited?: readonly string[];
   /** More variables, as templates. */
   readonly env?: Readonly<Record<string, string>>;
@@ -53,6 +55,11 @@ export function bridgeDefinition(
   launch: Launch,
 ): StdioDefinition {
   return ownEntry([...bridgeArguments(name, scopes), ...(turnOn ? ["--turn-on"] : [])], [definition], launch);
+}
+
+/** Whether a client's entry is a bridge or the gateway. */
+export function leadsToUs(definition: ServerDefinition | undefined): boolean {
+  return definition !== undefined && (bridgeTarget(definition) !== undefined || runsGateway(definition));
 }
 
 function ownEntry(words: string[], servers: readonly ServerDefinition[], launch: Launch): StdioDefinition {

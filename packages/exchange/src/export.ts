@@ -1,4 +1,4 @@
-import { findProject, inheritedNames, type Project, runsGateway } from "@mcpyard/config";
+import { findProject, type Project, runsGateway } from "@mcpyard/config";
 import {
   type ClientName,
   type ClientPlace,
@@ -7,7 +7,7 @@ import {
   clientTitle,
 } from "@mcpyard/config/clients";
 import { type Host, type HostOptions, resolveHost, spellOption, YardError } from "@mcpyard/core";
-import { inheritEnvOf, isOfOneProject, readPolicy, readRestrictions } from "@mcpyard/policy";
+import { isOfOneProject, readPolicy, readRestrictions } from "@mcpyard/policy";
 import { type ApprovedServer, assertApproved } from "@mcpyard/trust";
 import { exposureOf, printedExposure } from "./exposure.js";
 import { migratedFiles } from "./migrate/journal.js";
@@ -85,10 +85,8 @@ function translateAll(
   const exposure = (place: ClientPlace) =>
     (exposures.has(place) ? exposures : exposures.set(place, exposureAt(place, host))).get(place);
   const { layers } = readPolicy(host);
-  const inheritedBy = (server: ApprovedServer) =>
-    inheritedNames(server, inheritEnvOf(layers, server.name), host.env);
   const migrated = migratedFiles(client, host);
-  const setting = { client, host, project, migrated, placeFor, exposure, inheritedBy };
+  const setting = { client, host, project, migrated, placeFor, exposure, layers };
   if (gateway) return [placeGateway(servers, { ...setting, program: gateway })];
 
   // A server keeps its own name before another is renamed to it.

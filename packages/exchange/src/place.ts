@@ -3,12 +3,13 @@ import type { Project, Scope } from "@mcpyard/config";
 import { inheritedNames, type ServerDefinition } from "@mcpyard/config";
 import { type ClientName, type ClientPlace, clientFormat, clientTitle } from "@mcpyard/config/clients";
 import type { Host } from "@mcpyard/core";
-import { isOfOneProject } from "@mcpyard/policy";
+import { isOfOneProject, type PolicyLayer } from "@mcpyard/policy";
 import type { ApprovedServer } from "@mcpyard/trust";
 import { bridgeDefinition, GATEWAY_NAME, gatewayDefinition, type Launch } from "./bridge.js";
 import { bridgeNeeds } from "./bridge-needs.js";
 import { forDesktop, lastingPath } from "./desktop.js";
 import { keepFolder } from "./incoming.js";
+import { inheritedBy } from "./inherited.js";
 import { tieToProject } from "./relocate.js";
 import { type Exposure, type Placed, translate } from "./translate.js";
 
@@ -19,7 +20,7 @@ export interface Setting {
   readonly program: readonly string[] | undefined;
   /** The client's files whose servers have been migrated. */
   readonly migrated: readonly string[];
-  inheritedBy(server: ApprovedServer): string[];
+  readonly layers: readonly PolicyLayer[];
   placeFor(scope: ClientPlace["scope"]): ClientPlace;
   exposure(place: ClientPlace): Exposure | undefined;
 }
@@ -100,12 +101,13 @@ function withInherited(
   definition: ServerDefinition,
   server: ApprovedServer,
   { scope }: ClientPlace,
-  { client, host, inheritedBy }: Setting,
+  { client, host, layers }: Setting,
 ): ServerDefinition {
   const { serverEnv = "all" } = clientFormat(client);
   if (definition.type !== "stdio" || serverEnv === "all") return definition;
   // A file for other machines says only what the entry does, and nothing of this user's variables.
-  const inherited = scope === "project" ? inheritedNames(server, false, {}) : inheritedBy(server);
+  const inherited =
+    scope === "project" ? inheritedNames(server, false, {}) : inheritedBy(server, client, layers, host);
   // For a variable that is unset, any client but one that takes names would pass the reference itself.
   const names = inherited.filter((name) => serverEnv === "named" || host.env[name] !== undefined);
   const references = Object.fromEntries(names.map((name) => [name, `\${${name}}`]));
@@ -119,7 +121,7 @@ function launchAt(
   { scope }: ClientPlace,
   isTied: boolean,
   servers: readonly ApprovedServer[],
-  { client, host, project, program, inheritedBy }: Setting,
+  { client, host, project, program, layers }: Setting,
 ): Launch {
   const isShared = scope === "project";
   const env = clientFormat(client).isDesktop && !isShared ? lastingPath(host, project.root) : {};
@@ -130,6 +132,6 @@ function launchAt(
     isShared,
     project: isTied ? project.root : undefined,
     env,
-    inherited: servers.flatMap(inheritedBy),
+    inherited: servers.flatMap((server) => inheritedBy(server, client, layers, host)),
   };
 }

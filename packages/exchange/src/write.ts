@@ -9,10 +9,12 @@ import {
   type FoundServer,
   fromClientEntry,
   parseClientFile,
+  withStartupWait,
 } from "@mcpyard/config/clients";
 import { type Host, type HostOptions, resolveHost, stateFile, updateFile, yardPaths } from "@mcpyard/core";
 import { literalSecrets } from "@mcpyard/core/secrets";
 import * as z from "zod/mini";
+import { leadsToUs } from "./bridge.js";
 import type { ExportedServer } from "./outcome.js";
 import { NAME_TAKEN, type Outcome } from "./outcome.js";
 import type { Placed } from "./translate.js";
@@ -93,7 +95,12 @@ export async function writeEntries(
         file,
         ...decide(server, existing.get(server.name)),
       }));
-      return entries.size > 0 ? parsed.withEntries(Object.fromEntries(entries)) : text;
+      if (entries.size === 0) return text;
+      const edited = parsed.withEntries(Object.fromEntries(entries));
+      const hasBridge = [...entries.values()].some((entry) =>
+        leadsToUs(fromClientEntry(client, entry).definition),
+      );
+      return hasBridge && place.scope === "user" ? withStartupWait(client, edited, file, "export") : edited;
     },
     {
       mode: place.scope === "project" ? 0o644 : 0o600,

@@ -102,6 +102,8 @@ export interface Format {
   keyOnlyItCanHonour?(raw: Draft): string | undefined;
   /** How long the entry lets the server take to start. */
   startTimeoutMs?(raw: Draft): number | undefined;
+  /** The key at the top of its TOML that says how many milliseconds a turn waits for servers that are starting. */
+  readonly startupWaitKey?: string;
   /** Whether anything outside the entry turns a server off. */
   isSwitchedOff?(name: string, context: FileContext): boolean;
   /** The tools that its rules outside the entry deny. */

@@ -11,6 +11,7 @@ export { fromClientEntry, type OurEntry } from "./from-client.js";
 export { type HiddenSecret, hideSecrets } from "./hide-secrets.js";
 export { FOLDER_VARIABLES, NETWORK_VARIABLES, OWN_SERVER_VARIABLES } from "./own-variables.js";
 export { assertPlaceIsSafe, type ClientPlace, clientPlaces, isInRepository } from "./places.js";
+export { withoutStartupWait, withStartupWait } from "./startup-wait.js";
 export { type ClientEntry, toClientEntry } from "./to-client.js";
 export { inlineToml } from "./toml.js";
 export type { Surroundings } from "./write-text.js";

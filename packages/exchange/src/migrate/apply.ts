@@ -1,8 +1,8 @@
-import { type ClientName, entryTexts, type FoundServer } from "@mcpyard/config/clients";
+import { type ClientName, entryTexts, type FoundServer, withStartupWait } from "@mcpyard/config/clients";
 import { canonicalJson, type Host } from "@mcpyard/core";
 import { SecretMover, saveServers } from "@mcpyard/manage";
 import { addSwitches } from "../incoming.js";
-import { alone, saveOriginals } from "./journal.js";
+import { alone, migratedFiles, saveOriginals } from "./journal.js";
 import { readSettled, rewrite } from "./rewrite.js";
 import { addRules } from "./rules.js";
 import { entriesOfScope, isAsPlanned, type Target } from "./targets.js";
@@ -46,17 +46,23 @@ export function applySteps(
 
     if (read && ready.length > 0) {
       const texts = entryTexts(client, read.text, file);
-      const originals = ready.flatMap(({ server: { path }, target }) =>
-        target ? { path, target: target.name, pieces: texts.piecesOf(path) } : [],
+      const originals = ready.flatMap(({ server: { path, raw }, target }) =>
+        target
+          ? { path, target: target.name, pieces: texts.piecesOf(path), entry: raw as Step["entry"] }
+          : [],
       );
       if (originals.length > 0) await saveOriginals(client, file, originals, host);
+      // Only then is there an undo to take the line out again.
+      const isMigrated = migratedFiles(client, host).includes(file);
+      const changing = ready.filter(({ server, entry }) => entry !== server.raw);
       await rewrite(file, (text) => {
-        const edits = matching(text, ready, asPlanned).map(({ server: { path }, entry }) => ({
+        const edits = matching(text, changing, asPlanned).map(({ server: { path }, entry }) => ({
           path,
           entry,
         }));
-        if (edits.length === 0) return text;
-        const edited = entryTexts(client, text, file).replace(edits);
+        const bridged = edits.length > 0 ? entryTexts(client, text, file).replace(edits) : text;
+        const edited = isMigrated ? withStartupWait(client, bridged, file, "migrate") : bridged;
+        if (edited === text) return text;
         // Throws rather than leave the client a file that it cannot read.
         serversOfUserFile(client, file, edited, host);
         return edited;

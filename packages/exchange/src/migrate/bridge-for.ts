@@ -1,9 +1,15 @@
-import { existsSync } from "node:fs";
-import { isAbsolute } from "node:path";
 import { definitionReferences } from "@mcpyard/config";
-import { clientFormat, clientSettings, type FoundServer, toClientEntry } from "@mcpyard/config/clients";
+import {
+  type ClientName,
+  clientFormat,
+  clientSettings,
+  type FoundServer,
+  toClientEntry,
+} from "@mcpyard/config/clients";
 import { isInside, realTarget } from "@mcpyard/core";
+import { readPolicy } from "@mcpyard/policy";
 import { bridgeDefinition, type Launch } from "../bridge.js";
+import { asksToInherit, inheritedBy } from "../inherited.js";
 import { Unmovable } from "./arrive.js";
 import type { Target } from "./targets.js";
 
@@ -25,10 +31,12 @@ export function bridgeFor(
   const mayWithhold = format.serverEnv === "no-secrets" || (format.isDesktop && format.syntax.env);
   const referred = (mayWithhold ? definitionReferences(definition) : []).filter(({ kind }) => kind === "env");
   const orEmpty = format.syntax.defaults ? ":-" : "";
+  const layers = format.serverEnv ? readPolicy(host).layers : [];
   const bridge = bridgeDefinition(
     { name, scopes: [scope], definition, turnOn: definition.disabled },
     {
       ...launch,
+      inherited: asksToInherit(target, layers) ? inheritedBy(target, client, layers, host) : [],
       // A repository at the home folder is the client's project in its subfolders too, but not ours.
       project: folder && isInside(folder, realTarget(host.home)) ? folder : undefined,
       env: {
@@ -39,24 +47,13 @@ export function bridgeFor(
   );
   const { entry, losses } = toClientEntry(client, bridge, { ...host, projectRoot: host.cwd });
   if (!entry) throw new Unmovable("", `its bridge cannot be written: ${losses[0]?.reason}`);
-  const envKey = format.fields.find(({ ours }) => ours === "env")?.theirs ?? "env";
+  const envKey = envKeyOf(client);
   if (Object.keys(filledByClient).length > 0)
     entry[envKey] = { ...(entry[envKey] as Entry), ...filledByClient };
   return { ...entry, ...clientSettings(client, raw) };
 }
 
-/** A bridge whose program has moved away, with the one that runs now. */
-export function repairedBridge(
-  { definition, raw }: FoundServer,
-  program: readonly string[] | undefined,
-): Entry | undefined {
-  if (definition?.type !== "stdio" || !program) return undefined;
-  const words = [definition.command, ...definition.args];
-  const length = words.indexOf("gateway");
-  if (!words.slice(0, length).some((word) => isAbsolute(word) && !existsSync(word))) return undefined;
-  const entry = raw as Entry;
-  const [command, ...args] = [...program, ...[entry.command, entry.args ?? []].flat().slice(length)];
-  return Array.isArray(entry.command)
-    ? { ...entry, command: [command, ...args] }
-    : { ...entry, command, args };
+/** The key under which a client's entry has its variables. */
+export function envKeyOf(client: ClientName): string {
+  return clientFormat(client).fields.find(({ ours }) => ours === "env")?.theirs ?? "env";
 }

@@ -11,6 +11,8 @@ export interface Original {
   /** The name of the entry of ours that its bridge leads to. */
   readonly target: string;
   readonly pieces: readonly string[];
+  /** What they say. Absent in what 0.1.0 saved. */
+  readonly entry?: Record<string, unknown>;
 }
 
 const rowSchema = z.looseObject({ client: z.string(), file: z.string(), key: z.string() });

@@ -3,7 +3,6 @@ import {
   type Problem,
   problemFrom,
   readUserConfig,
-  runsGateway,
   type ServerDefinition,
 } from "@mcpyard/config";
 import {
@@ -16,13 +15,16 @@ import {
   entryTexts,
   type FoundServer,
   type Loss,
+  withStartupWait,
 } from "@mcpyard/config/clients";
 import { errorMessage, type HostOptions, resolveHost, YardError } from "@mcpyard/core";
-import type { Launch } from "../bridge.js";
+import { type Launch, leadsToUs } from "../bridge.js";
 import { applySteps, type Step } from "./apply.js";
 import { arrive, Unmovable } from "./arrive.js";
-import { bridgeFor, repairedBridge } from "./bridge-for.js";
+import { bridgeFor } from "./bridge-for.js";
+import { migratedFiles } from "./journal.js";
 import { overlaysOf } from "./overlays.js";
+import { repairedBridge } from "./repair.js";
 import { readSettled } from "./rewrite.js";
 import { projectDenials } from "./rules.js";
 import { Targets } from "./targets.js";
@@ -43,8 +45,8 @@ export interface PlannedServer {
   /** The project of a local server. */
   readonly folder?: string | undefined;
   /**
-   * `move` adds an entry to our config, and `merge` uses an equal one. `repair` is for a bridge whose
-   * program has moved. `done` goes through us already, and `leave` stays as it is.
+   * `move` adds an entry to our config, and `merge` uses an equal one. `repair` is for a bridge that
+   * is out of date, as when its program has moved. `done` goes through us already, and `leave` stays as it is.
    */
   readonly action: "move" | "merge" | "repair" | "done" | "leave";
   /** Its name in our config. */
@@ -62,6 +64,8 @@ export interface FilePlan {
   readonly client: ClientName;
   readonly file: string;
   readonly servers: readonly PlannedServer[];
+  /** A setting of the client's that is added to the file, so that its turns wait for the bridges. */
+  readonly addsSetting?: string | undefined;
   /**
    * Carries it out, whether or not the other plans are. It can be killed at any moment and run again.
    * An entry that has changed since the plan was made is left as it is, and is among the problems.
@@ -114,15 +118,18 @@ async function planFile(
   const projects = projectsOf(client, file, read.text, host);
   const overlays = overlaysOf(client, file, projects, host);
   const switchedOff = clientFormat(client).projectSwitches?.(host) ?? [];
+  const lacksWait = withStartupWait(client, read.text, file, "migrate") !== read.text;
+  const isMigrated = migratedFiles(client, host).includes(file);
   const steps: Step[] = [];
 
   async function planServer(server: FoundServer): Promise<Omit<PlannedServer, "name">> {
     const { name, folder, definition } = server;
-    const bridged = bridgeTarget(definition);
-    if (bridged || (definition && runsGateway(definition))) {
-      const entry = repairedBridge(server, launch.program);
+    if (leadsToUs(definition)) {
+      const entry =
+        repairedBridge(server, launch) ?? (isMigrated && lacksWait && (server.raw as Step["entry"]));
       if (entry) steps.push({ server, entry });
-      return { action: entry ? "repair" : "done", ownName: bridged?.name, secrets: [], notes: [] };
+      const ownName = bridgeTarget(definition)?.name;
+      return { action: entry ? "repair" : "done", ownName, secrets: [], notes: [] };
     }
     if (isInRepository) throw new Unmovable("", "the file is in a repository");
     const { definition: arriving, filledByClient, notes } = arrive(client, server, projects, host);
@@ -180,7 +187,14 @@ async function planFile(
       (left) => ({ problems: left.map(changed) }),
       (error) => ({ problems: [problemFrom(error, file)] }),
     );
-  return { client, file, servers, apply };
+  const adds = lacksWait && steps.some(({ target }) => target || isMigrated);
+  return {
+    client,
+    file,
+    servers,
+    addsSetting: adds ? clientFormat(client).startupWaitKey : undefined,
+    apply,
+  };
 }
 
 function hasCredential(definition: ServerDefinition): boolean {

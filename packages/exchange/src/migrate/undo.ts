@@ -1,17 +1,12 @@
 import { definitionReferences, type Problem, problemFrom } from "@mcpyard/config";
-import {
-  bridgeTarget,
-  CLIENTS,
-  type ClientName,
-  clientSettings,
-  entryTexts,
-  type FoundServer,
-} from "@mcpyard/config/clients";
-import { canonicalJson, type Host, type HostOptions, resolveHost } from "@mcpyard/core";
+import { CLIENTS, type ClientName, type FoundServer, withoutStartupWait } from "@mcpyard/config/clients";
+import { type Host, type HostOptions, resolveHost } from "@mcpyard/core";
 import { listSecrets, readSecret } from "@mcpyard/manage";
 import { type Restriction, readRestrictions } from "@mcpyard/policy";
+import { leadsToUs } from "../bridge.js";
 import { readRestrictionsAnywhere } from "../restrictions.js";
-import { alone, forgetOriginals, migratedFiles, type Original, readOriginals } from "./journal.js";
+import { alone, forgetOriginals, migratedFiles, readOriginals } from "./journal.js";
+import { restore, stillBridged } from "./restore.js";
 import { readSettled, rewrite } from "./rewrite.js";
 import { entriesOfScope } from "./targets.js";
 import { pathKey, serversOfUserFile } from "./user-file.js";
@@ -29,8 +24,11 @@ export interface RestoredServer {
   readonly client: ClientName;
   readonly file: string;
   readonly name: string;
-  /** `left` is no longer our bridge: the user has removed or replaced it since. */
-  readonly result: "restored" | "left";
+  /**
+   * `left` is no longer our bridge: the user has removed or replaced it since. `bridged` still goes through us,
+   * since it replaced no entry of the client's, as with one that was exported.
+   */
+  readonly result: "restored" | "left" | "bridged";
   /** What we applied to it, and its client will not. */
   readonly loses: readonly Restriction[];
   /** Its stored secrets that have been changed since. The entry comes back with their old values. */
@@ -53,19 +51,24 @@ export async function undoMigration(
       restored: serversOfUserFile(client, file, restore(client, file, text, originals, host), host),
     }));
     if (!dryRun) {
-      await rewrite(file, (text) => restore(client, file, text, originals, host));
+      await rewrite(file, (text) =>
+        withoutStartupWait(client, restore(client, file, text, originals, host), "migrate"),
+      );
       await forgetOriginals(client, file, host);
     }
     for (const original of originals) {
-      const about = { client, file, name: original.path.at(-1) as string };
-      const isBridged = read?.bridged.some((found) => found.original === original);
-      const server = isBridged ? read?.restored.get(pathKey(original)) : undefined;
+      const bridge = read?.bridged.find((found) => found.original === original)?.bridge;
+      const about = { client, file, name: bridge?.name ?? (original.path.at(-1) as string) };
+      const server = bridge && read?.restored.get(pathKey(bridge));
       servers.push(
         server
           ? { ...about, result: "restored", ...(await leftBehind(server, original.target, host)) }
           : { ...about, result: "left", loses: [], changedSecrets: [] },
       );
     }
+    for (const { name, definition } of read?.restored.values() ?? [])
+      if (leadsToUs(definition))
+        servers.push({ client, file, name, result: "bridged", loses: [], changedSecrets: [] });
   }
 
   for (const client of clients) {
@@ -92,29 +95,4 @@ async function leftBehind({ raw, folder }: FoundServer, target: string, host: Ho
   }
   const restrictionsOf = folder ? readRestrictions({ ...host, cwd: folder }) : readRestrictionsAnywhere(host);
   return { loses: restrictionsOf(entry), changedSecrets };
-}
-
-function stillBridged(client: ClientName, file: string, text: string, originals: Original[], host: Host) {
-  const servers = serversOfUserFile(client, file, text, host);
-  return originals.flatMap((original) => {
-    const bridge = servers.get(pathKey(original));
-    return bridge && bridgeTarget(bridge.definition)?.name === original.target ? { original, bridge } : [];
-  });
-}
-
-function restore(client: ClientName, file: string, text: string, originals: Original[], host: Host): string {
-  const bridged = stillBridged(client, file, text, originals, host);
-  if (bridged.length === 0) return text;
-  const restored = entryTexts(client, text, file).replace(bridged.map(({ original }) => original));
-
-  // A tool that was denied on the bridge meanwhile, or a server that was switched off, stays so.
-  const servers = serversOfUserFile(client, file, restored, host);
-  const changed = bridged.flatMap(({ original: { path }, bridge }) => {
-    const raw = servers.get(pathKey({ path }))?.raw as Record<string, unknown>;
-    const [before, now] = [clientSettings(client, raw), clientSettings(client, bridge.raw)];
-    if (canonicalJson(before) === canonicalJson(now)) return [];
-    const connection = Object.entries(raw).filter(([key]) => !Object.hasOwn(before, key));
-    return { path, entry: { ...Object.fromEntries(connection), ...now } };
-  });
-  return changed.length > 0 ? entryTexts(client, restored, file).replace(changed) : restored;
 }

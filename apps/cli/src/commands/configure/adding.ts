@@ -48,6 +48,7 @@ export async function saveEntry(
   );
   print(printable(`File: ${file}`));
   reportCleanUp(cleanUp);
+  if (force && scope === "user") await (await import("../exchange/bridges.js")).passOnVariables(name, cli);
   for (const { message } of warnings) cli.logger.warn(message);
 
   // Claude's entries rank lowest, so they cannot change the answer and need not be read.

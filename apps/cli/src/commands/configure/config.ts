@@ -24,6 +24,9 @@ export function define(command: Command, cli: Cli): void {
       const words = joined === undefined ? given : [joined, ...given];
       const options = { ...cli, agents: builtInAgents() };
       report(key, words.length > 0 ? withValues : done, await change(key, words, options));
+      // A server may now inherit more, or be shared.
+      if (key.startsWith("policy"))
+        await (await import("../exchange/bridges.js")).passOnVariables(undefined, cli);
     };
   const onSetting = (name: string, description: string) =>
     command.command(name).description(description).argument("<setting>", "a key, such as log.arguments");

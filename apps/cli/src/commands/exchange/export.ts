@@ -1,7 +1,7 @@
 import { formatProblem } from "@mcpyard/config";
 import type { ClientName } from "@mcpyard/config/clients";
 import { printable, printableLines } from "@mcpyard/core";
-import { type ExportedServer, exportText, exportToFiles } from "@mcpyard/exchange";
+import { type ExportedServer, exportText, exportToFiles, ownProgram } from "@mcpyard/exchange";
 import { assertNamedConfigsRead, loadServers, requireApproved } from "@mcpyard/trust";
 import type { Command } from "commander";
 import type { Cli } from "../../cli.js";
@@ -9,7 +9,7 @@ import { addExamples, usageError } from "../../command.js";
 import { note, print } from "../../terminal/output.js";
 import { printTable } from "../../terminal/table.js";
 import { scopeOption } from "../configure/scope-option.js";
-import { clientArgument, ownProgram, reportLosses } from "./outcomes.js";
+import { clientArgument, reportLosses } from "./outcomes.js";
 
 interface Flags {
   write?: boolean;
@@ -43,7 +43,7 @@ async function run(client: ClientName, names: string[], flags: Flags, cli: Cli):
   for (const problem of list.problems) cli.logger.warn(formatProblem(problem));
   const servers =
     names.length > 0 ? [...new Set(names)].map((name) => requireApproved(list, name)) : list.approved;
-  const program = ownProgram();
+  const program = ownProgram(cli);
   const options = { ...cli, ...flags, program, gateway: flags.gateway ? program : undefined };
 
   let outcomes: ExportedServer[];

@@ -1,6 +1,12 @@
 import { CLIENTS, type ClientName, clientTitle } from "@mcpyard/config/clients";
 import { counted, printable } from "@mcpyard/core";
-import { type FilePlan, type PlannedServer, planMigration, undoMigration } from "@mcpyard/exchange";
+import {
+  type FilePlan,
+  ownProgram,
+  type PlannedServer,
+  planMigration,
+  undoMigration,
+} from "@mcpyard/exchange";
 import { Argument, type Command } from "commander";
 import { commandFor } from "../../app.js";
 import type { Cli } from "../../cli.js";
@@ -9,7 +15,6 @@ import { note, print } from "../../terminal/output.js";
 import { reportProblems } from "../../terminal/problems.js";
 import { canAsk, confirm } from "../../terminal/prompt.js";
 import { printTable } from "../../terminal/table.js";
-import { ownProgram } from "./outcomes.js";
 
 interface Flags {
   undo?: boolean;
@@ -34,7 +39,7 @@ export function define(command: Command, cli: Cli): void {
 const isChange = ({ action }: PlannedServer) => action !== "done" && action !== "leave";
 
 async function migrate(clients: ClientName[] | undefined, { dryRun, yes }: Flags, cli: Cli): Promise<void> {
-  const program = ownProgram();
+  const program = ownProgram(cli);
   if (!dryRun && program.some((word) => /[/\\](_npx|dlx)[/\\]/.test(word)))
     throw usageError(
       "This copy of mcpyard is temporary, and every server would stop with it",
@@ -63,7 +68,7 @@ async function migrate(clients: ClientName[] | undefined, { dryRun, yes }: Flags
   if (applied.length > 0) showNextSteps(applied);
 }
 
-function showPlan({ client, file, servers }: FilePlan): void {
+function showPlan({ client, file, servers, addsSetting }: FilePlan): void {
   print(`${clientTitle(client)}: ${printable(file)}`);
   const hasLocal = servers.some(({ folder }) => folder);
   printTable(
@@ -73,6 +78,7 @@ function showPlan({ client, file, servers }: FilePlan): void {
   for (const { name, notes } of servers)
     for (const { path, reason } of notes)
       print(printable([`  "${name}"`, path, reason].filter(Boolean).join(": ")));
+  if (addsSetting) print(`  ${addsSetting} is set, so that a turn waits for the bridges`);
   print("");
 }
 
@@ -81,7 +87,7 @@ function describe({ name, action, ownName, secrets }: PlannedServer): string {
   return {
     move: `move to mcpyard${ownName === name ? "" : ` as "${ownName}"`}${stored}`,
     merge: `use mcpyard's equal "${ownName}"`,
-    repair: "point its bridge at this copy of mcpyard",
+    repair: "bring its bridge up to date",
     done: "goes through mcpyard already",
     leave: "leave as it is",
   }[action];
@@ -101,7 +107,11 @@ function showNextSteps(applied: readonly FilePlan[]): void {
 
 async function undo(clients: ClientName[] | undefined, { dryRun }: Flags, cli: Cli): Promise<void> {
   const { servers, problems } = await undoMigration({ ...cli, clients, dryRun });
-  const results = { restored: "restored", left: "left: no longer a bridge" };
+  const results = {
+    restored: "restored",
+    left: "left: no longer a bridge",
+    bridged: "left: an exported bridge, which still needs mcpyard",
+  };
   if (servers.length > 0)
     printTable(
       ["NAME", "RESULT", "FILE"],

@@ -8,11 +8,6 @@ export function clientArgument(): Argument {
   return new Argument("<client>", "whose config").choices(CLIENTS);
 }
 
-/** By full path, since a desktop application's PATH seldom has Node or mcpyard on it. */
-export function ownProgram(): string[] {
-  return process.argv.slice(0, 2);
-}
-
 /** Warns of all that was not carried over. It is a failure if a server that was named, or every server, was skipped. */
 export function reportLosses(outcomes: readonly Outcome[], named: readonly string[], cli: Cli): void {
   for (const { name, result, losses } of outcomes) {

@@ -48,6 +48,7 @@ export const codex: Format = {
     ((raw.auth ?? "oauth") === "oauth" ? undefined : "auth"),
   startTimeoutMs: (raw) =>
     Number(raw.startup_timeout_sec) * 1000 || Number(raw.startup_timeout_ms) || undefined,
+  startupWaitKey: "mcp_optional_startup_grace_ms",
   write: (definition, writing) =>
     definition.type === "stdio" ? forwardEnv(definition, writing) : forwardHeaders(definition, writing),
   read({ env_vars: names, bearer_token_env_var: token, env_http_headers: headers, ...draft }, lose) {
