@@ -23,6 +23,14 @@ const index = new ToolIndex([
   tool("c", "Отправить сообщение"),
   tool("d", "ファイルを削除します"),
   tool("constructor", undefined),
+  tool("set_custom_theme", "Of a page."),
+  tool("summarize", "Of a thread."),
+  tool("send", "Of a letter."),
+  tool("geocode", "Takes coordinates."),
+  tool("wikipedia", "Takes a title."),
+  tool("download", "Takes a URL."),
+  tool("videos", "Of YouTube."),
+  tool("sheet_rows", "Of an xlsx."),
 ]);
 
 test.each([
@@ -43,6 +51,12 @@ test.each([
   ["削除", "d"],
   ["a", "a"],
   ["constructor", "constructor"],
+  ["summarising", "summarize"],
+  ["sent", "send"],
+  ["latitude", "geocode"],
+  ["encyclopedia", "wikipedia"],
+  ["https://example.com/invoices/delete", "download"],
+  ["~/invoices/draft.xlsx", "sheet_rows"],
   ["what is a zebra", undefined],
 ])("%s finds %s", (query, best) => {
   expect(index.search(query)[0]?.tool).toBe(best);
@@ -52,4 +66,17 @@ test("repeating a word does not lift a tool over one that is about the whole que
   const tools = [tool("spam", "file ".repeat(1e6)), tool("read_file", "Reads a file."), tool("other", "")];
   const found = new ToolIndex(tools).search(`read ${"file ".repeat(1e6)}`);
   expect(found.map(({ tool }) => tool)).toEqual(["read_file", "spam"]);
+});
+
+test.each([
+  ["customers", ["listInvoices"]],
+  ["https://www.youtube.com/checkout", ["videos", "download"]],
+])("%s finds only %s", (query, all) => {
+  expect(new Set(index.search(query).map(({ tool }) => tool))).toEqual(new Set(all));
+});
+
+test("a word that few tools use counts for less if many use a synonym", () => {
+  const getters = ["users", "teams", "files", "pages"].map((what) => tool(`get_${what}`, ""));
+  const found = new ToolIndex([tool("show", ""), tool("refund", ""), ...getters]).search("show refund");
+  expect(found[0].tool).toBe("refund");
 });

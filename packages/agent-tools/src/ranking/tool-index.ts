@@ -2,27 +2,31 @@
 import type { YardTool } from "@mcpyard/client";
 import { editDistance, isRecord } from "@mcpyard/core";
 import { synonymsOf } from "./synonyms.js";
-import { isFiller, isUnspaced, stemOf, wordsOf } from "./words.js";
+import { isFiller, isUnspaced, isVague, stemOf, withoutAddresses, wordsOf } from "./words.js";
 
 const MAX_QUERY = { characters: 1_000, words: 32 };
 /** The start of a text says what a tool is for. The rest would only swell the index. */
 const INDEXED_LENGTH = 1_000;
-const SATURATION = 1.2;
+const SATURATION = 1;
 const LENGTH_EFFECT = 0.75;
 /** What a term is worth beside the word that was typed. */
-const WORTH = { synonym: 0.6, lookalike: 0.7, part: 0.4 };
+const WORTH = { phrase: 0.9, synonym: 0.7, lookalike: 0.5, part: 0.4 };
+/** How much a word such as "another" counts. */
+const VAGUE_WEIGHT = 0.6;
+/** How far a term counts as common because its synonyms are. Few tools say "show", but most say "get". */
+const SYNONYM_PULL = 0.3;
 /** The gain for a tool whose whole name is in the query. */
-const NAME_GAIN = 0.3;
+const NAME_GAIN = 0.6;
 /** The share that a tool gets of its server's best score, since a task's tools tend to sit together. */
-const SERVER_SHARE = 0.15;
+const SERVER_SHARE = 0.1;
 
 const FIELDS: [weight: number, textOf: (tool: YardTool) => unknown][] = [
   [2.5, ({ tool }) => tool],
-  [1.5, ({ server }) => server],
+  [2.5, ({ server }) => server],
   [1, ({ title, annotations }) => title ?? annotations?.title],
   [1.5, ({ description }) => /^.*?(?=\.\s|[\n。]|$)/.exec(start(description).trimStart())?.[0]],
   [0.7, ({ description }) => description],
-  [0.3, parametersOf],
+  [0.45, parametersOf],
 ];
 
 function start(text: unknown): string {
@@ -40,8 +44,12 @@ function parametersOf({ inputSchema }: YardTool): string {
   return text;
 }
 
-/** Stems that may stand for one word of a query. A phrase has a space in it. */
-type Reading = Map<string, number>;
+/** One word of a query. */
+interface Reading {
+  weight: number;
+  /** The stems that may stand for it, and their worth. A phrase has a space in it. */
+  terms: Map<string, number>;
+}
 
 /** Finds tools by a few words, or by a sentence. */
 export class ToolIndex {
@@ -49,6 +57,8 @@ export class ToolIndex {
   /** For each stem, how much it weighs in each tool that has it. */
   readonly #postings = new Map<string, Map<number, number>>();
   readonly #stems = new Map<string, string>();
+  /** Splitting text into words is most of the work of indexing, and the same pieces come again and again. */
+  readonly #stemsOfPiece = new Map<string, string[]>();
   readonly #names: string[][];
 
   constructor(tools: readonly YardTool[]) {
@@ -67,6 +77,7 @@ export class ToolIndex {
         }
       }
     }
+    this.#stemsOfPiece.clear();
   }
 
   /** The tools that match, the best first. A query with no word matches all. */
@@ -74,10 +85,10 @@ export class ToolIndex {
     const readings = this.#read(query);
     if (readings.length === 0) return [...this.#tools];
     const scores = new Map<number, number>();
-    const asked: Reading = new Map();
-    for (const reading of readings) {
-      for (const [at, score] of this.#match(reading)) scores.set(at, (scores.get(at) ?? 0) + score);
-      for (const [term, worth] of reading)
+    const asked = new Map<string, number>();
+    for (const { weight, terms } of readings) {
+      for (const [at, score] of this.#match(terms)) scores.set(at, (scores.get(at) ?? 0) + weight * score);
+      for (const [term, worth] of terms)
         for (const stem of term.split(" ")) asked.set(stem, Math.max(worth, asked.get(stem) ?? 0));
     }
     const bestOf = new Map<string, number>();
@@ -95,31 +106,41 @@ export class ToolIndex {
   }
 
   #stemsIn(text: unknown): string[] {
-    return wordsOf(start(text)).map((word) => {
-      if (!this.#stems.has(word)) this.#stems.set(word, stemOf(word));
-      return this.#stems.get(word) as string;
-    });
+    const stems: string[] = [];
+    for (const piece of start(text).split(/[\s_]+/)) {
+      let its = this.#stemsOfPiece.get(piece);
+      if (!its) {
+        its = wordsOf(piece).map((word) => this.#stemOf(word));
+        this.#stemsOfPiece.set(piece, its);
+      }
+      for (const stem of its) stems.push(stem);
+    }
+    return stems;
+  }
+
+  #stemOf(word: string): string {
+    if (!this.#stems.has(word)) this.#stems.set(word, stemOf(word));
+    return this.#stems.get(word) as string;
   }
 
   #read(query: string): Reading[] {
-    const words = wordsOf(query.slice(0, MAX_QUERY.characters));
+    const words = wordsOf(withoutAddresses(query.slice(0, MAX_QUERY.characters)));
     const hasOthers = !words.every(isFiller);
     const readings = new Map<string, Reading>();
     for (const [at, word] of words.entries()) {
       const [stem, next = ""] = [stemOf(word), words[at + 1]];
       if (readings.has(stem) || readings.size === MAX_QUERY.words || (hasOthers && isFiller(word))) continue;
-      const synonyms = [stem, `${stem} ${stemOf(next)}`].flatMap(synonymsOf);
-      const isKnown = this.#postings.has(stem) || synonyms.length > 0;
-      readings.set(
-        stem,
-        new Map([
-          ...this.#resembling(word, stem, isKnown),
-          ...synonyms.map((synonym) => [synonym, WORTH.synonym] as const),
-          // "Check out" for `checkout`.
-          [stemOf(word + next), 1],
-          [stem, 1],
-        ]),
-      );
+      const [synonyms, ofPhrase] = [synonymsOf(stem), synonymsOf(`${stem} ${stemOf(next)}`)];
+      const isKnown = this.#postings.has(stem) || synonyms.length + ofPhrase.length > 0;
+      const terms = new Map([
+        ...this.#resembling(word, stem, isKnown),
+        ...synonyms.map((synonym) => [synonym, WORTH.synonym] as const),
+        ...ofPhrase.map((synonym) => [synonym, WORTH.phrase] as const),
+        // "Check out" for `checkout`.
+        [stemOf(word + next), 1],
+        [stem, 1],
+      ]);
+      readings.set(stem, { terms, weight: isVague(word) ? VAGUE_WEIGHT : 1 });
     }
     return [...readings.values()];
   }
@@ -138,23 +159,29 @@ export class ToolIndex {
     return found.sort((a, b) => a[1] - b[1]);
   }
 
-  #match(reading: Reading): Map<number, number> {
+  #match(terms: Reading["terms"]): Map<number, number> {
     const best = new Map<number, number>();
-    const typed = [...reading]
-      .filter(([, worth]) => worth === 1)
-      .map(([stem]) => this.#postings.get(stem)?.size ?? 0);
-    for (const [term, worth] of reading) {
-      const [weights, ...others] = term
-        .split(" ")
-        .map((stem) => this.#postings.get(stem) ?? new Map<number, number>());
-      const having = [...(weights ?? [])].filter(([at]) => others.every((other) => other.has(at)));
+    const all = Array.from(terms, ([term, worth]) => ({ worth, having: this.#having(term) }));
+    const countFrom = (least: number) => {
+      const sum = all.reduce((count, { worth, having }) => count + (worth >= least ? having.size : 0), 0);
+      return Math.min(sum, this.#tools.length);
+    };
+    const [typed, inAnyWords] = [countFrom(1), countFrom(WORTH.synonym)];
+    for (const { worth, having } of all) {
       // A rare stand-in must not outweigh a common word that was typed.
-      const count = worth === 1 ? having.length : Math.max(having.length, ...typed);
+      const own = worth === 1 ? having.size : Math.max(having.size, typed);
+      const count = own ** (1 - SYNONYM_PULL) * Math.max(own, inAnyWords) ** SYNONYM_PULL;
       const rarity = Math.log(1 + (this.#tools.length - count + 0.5) / (count + 0.5));
       for (const [at, weight] of having)
         best.set(at, Math.max(best.get(at) ?? 0, (worth * rarity * weight) / (weight + SATURATION)));
     }
     return best;
+  }
+
+  /** For a phrase, the tools that have both of its stems. */
+  #having(term: string): Map<number, number> {
+    const [first = new Map(), second] = term.split(" ").map((stem) => this.#postings.get(stem) ?? new Map());
+    return second ? new Map([...first].filter(([at]) => second.has(at))) : first;
   }
 }
 

@@ -17,6 +17,27 @@ const FILLERS = new Set(
   ),
 );
 
+/** Common in speech but rare in tools, so that their rarity alone would make them count too much. */
+const VAGUE = new Set(
+  `able after again already also another around available back before best better both certain currently different each
+  either entire even ever every existing few first get give given go good got great help however information kind know
+  let little look lot make many may maybe more most much new now off old only other out over own particular possible
+  provide put quite really right same see several since single small specific still sure take tell then thing through too
+  try under until up very way well whole without yet`.split(/\s+/),
+);
+
+/** Forms that the stemmer does not bring together. */
+const PLAIN_FORM = new Map(
+  `analysis:analyze bought:buy broke:break broken:break built:build children:child chosen:choose colour:color
+  favourite:favorite found:find held:hold hidden:hide indices:index licence:license made:make paid:pay ran:run sent:send
+  shown:show sold:sell spent:spend taken:take written:write wrote:write`
+    .split(/\s+/)
+    .map((pair) => pair.split(":") as [string, string]),
+);
+/** Words that it would take for `new`, `custom`, `set` and `generate`. */
+const UNSTEMMED = /^(?:news|general|(customer|setting)s?)$/;
+const BRITISH_S = /(?<=...[iy])s(?=(?:e[sdr]?|ing|ations?)$)/;
+
 /** In lower case and without accents. Where a script has no spaces, each pair of characters stands for a word. */
 export function wordsOf(text: string): string[] {
   const split = text.replace(HUMP, " ").toLowerCase();
@@ -36,5 +57,17 @@ export const isUnspaced = (word: string): boolean => UNSPACED_START.test(word);
 
 export const isFiller = (word: string): boolean => FILLERS.has(word);
 
+export const isVague = (word: string): boolean => VAGUE.has(word);
+
 /** What `delete`, `deletes` and `deletion` have in common. */
-export const stemOf = (word: string): string => (word === "news" ? word : stemmer(word));
+export function stemOf(word: string): string {
+  const [whole, singular] = UNSTEMMED.exec(word) ?? [];
+  return singular ?? whole ?? stemmer(PLAIN_FORM.get(word) ?? word.replace(BRITISH_S, "z"));
+}
+
+/** The words of a URL or a file's path are the caller's data. Only its kind, site and extension tell of a tool. */
+export function withoutAddresses(query: string): string {
+  return query
+    .replace(/\bhttps?:\/\/(?:www\.)?([\w.-]*?)(?:\.[a-z]+)?(?![\w.-])[!-~]*/gi, " url $1 ")
+    .replace(/(?<![\w/])[~.]*\/[\w./-]+\.([a-z]\w*)/gi, " path $1 ");
+}
