@@ -1,4 +1,5 @@
 // Bundles the CLI from the workspaces' sources: node scripts/bundle-cli.mjs [--without-http] [--out DIR]
+
 import { createHash } from "node:crypto";
 import { chmodSync, rmSync, writeFileSync } from "node:fs";
 import { join, resolve } from "node:path";
@@ -6,6 +7,7 @@ import { fileURLToPath } from "node:url";
 import { parseArgs } from "node:util";
 import { build } from "rolldown";
 import { licenceNotices } from "./bundle/licences.mjs";
+import { plainExports } from "./bundle/plain-exports.mjs";
 import { standIns } from "./bundle/stand-ins.mjs";
 
 const root = fileURLToPath(new URL("..", import.meta.url));
@@ -24,7 +26,7 @@ function bundle({ input, define, ...output }) {
     cwd: root,
     input,
     platform: "node",
-    plugins: [standIns],
+    plugins: [standIns, plainExports],
     external: ["@napi-rs/keyring", "./validator.cjs"],
     makeAbsoluteExternalsRelative: false,
     resolve: { conditionNames: ["@mcpyard/source", "node", "import"], mainFields: ["module", "main"] },

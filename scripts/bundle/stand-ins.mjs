@@ -5,6 +5,7 @@ const STAND_INS = [
   { importer: /@modelcontextprotocol/, id: /^zod\/v4$/, file: "deferred-zod.mjs" },
   { importer: /@modelcontextprotocol.*shimsNode/, id: /ajvProvider/, file: "deferred-validator.mjs" },
   { importer: /node_modules.commander/, id: /^node:child_process$/, file: "deferred-child-process.cjs" },
+  { importer: /terminal.table\.ts$/, id: /^fast-string-width$/, file: "deferred-width.cjs" },
 ];
 
 export const standIns = {

@@ -4,7 +4,7 @@ import { explainError, printable, YardError } from "@mcpyard/core";
 import { defineTool } from "@mcpyard/server-kit/tool";
 import { findServer, type ServerStatus, summarizeServer, unavailableError } from "@mcpyard/trust";
 import * as z from "zod/mini";
-import { type ChangeHooks, PLANNERS, type Wish } from "./changes.js";
+import type { ChangeHooks, PLANNERS, Wish } from "./changes.js";
 import { detailForModel, explainToModel } from "./for-model.js";
 import { authorize, type PermissionOptions } from "./permission.js";
 import { type Definition, isOffered, LISTING_WAIT_MS, report } from "./tool.js";
@@ -76,7 +76,9 @@ async function change(
   options: PermissionOptions & ChangeHooks,
   { ask, signal }: CallOptions,
 ): Promise<void> {
-  const shown = PLANNERS[action](yard, wish, options);
+  // Most sessions change nothing, and need none of the code that does.
+  const planOf = (await import("./changes.js")).PLANNERS[action];
+  const shown = planOf(yard, wish, options);
   const warnings = (shown.loosens ?? []).map((line) => `Loosens   ${line}`);
   const request = { action, server: wish.name, message: [...shown.lines, ...warnings].join("\n") };
   const permissionMode =
@@ -89,7 +91,7 @@ async function change(
     app: yard.options.app,
   });
   await yard.reload();
-  const plan = PLANNERS[action](yard, wish, options);
+  const plan = planOf(yard, wish, options);
   if (plan.subject !== shown.subject) {
     throw new YardError(
       "DIGEST_MISMATCH",

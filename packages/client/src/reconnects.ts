@@ -5,14 +5,16 @@ import * as z from "zod/mini";
 
 const KEPT = 50;
 
-const requestSchema = z.object({ id: z.string(), project: z.string(), name: z.string() });
+const requestSchema = () => z.object({ id: z.string(), project: z.string(), name: z.string() });
 
-export type ReconnectRequest = z.infer<typeof requestSchema>;
+export type ReconnectRequest = z.infer<ReturnType<typeof requestSchema>>;
 
 export function reconnectStore(host: Host) {
   return stateFile(join(yardPaths(host).stateDir, "reconnects.json"), {
     version: 1,
-    schema: z.object({ requests: z.array(requestSchema) }),
+    get schema() {
+      return z.object({ requests: z.array(requestSchema()) });
+    },
     empty: () => ({ requests: [] as ReconnectRequest[] }),
   });
 }

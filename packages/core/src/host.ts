@@ -71,13 +71,24 @@ export interface YardPaths {
 export function yardPaths(host: Host): YardPaths {
   const folder = (variable: string, fallback: string) =>
     join(xdgFolder(host, variable, fallback), host.app.name);
-  const configDir = folder("XDG_CONFIG_HOME", ".config");
+  // Most callers want one, and so many `join`s would wake the optimizing compiler in a command that is about to end.
+  const configDir = () => folder("XDG_CONFIG_HOME", ".config");
   return {
-    configDir,
-    configFile: join(configDir, "config.json"),
-    stateDir: folder("XDG_STATE_HOME", ".local/state"),
-    dataDir: folder("XDG_DATA_HOME", ".local/share"),
-    cacheDir: folder("XDG_CACHE_HOME", ".cache"),
+    get configDir() {
+      return configDir();
+    },
+    get configFile() {
+      return join(configDir(), "config.json");
+    },
+    get stateDir() {
+      return folder("XDG_STATE_HOME", ".local/state");
+    },
+    get dataDir() {
+      return folder("XDG_DATA_HOME", ".local/share");
+    },
+    get cacheDir() {
+      return folder("XDG_CACHE_HOME", ".cache");
+    },
   };
 }
 

@@ -1,5 +1,6 @@
 export { untilAborted } from "./abort.js";
 export { type App, MCPYARD, spellOption } from "./app.js";
+export { steadyNow } from "./clock.js";
 export { type Env, mergeEnv } from "./env.js";
 export { ERROR_CODES, type ErrorCode } from "./error-codes.js";
 export {
@@ -28,6 +29,7 @@ export { LineReader } from "./lines.js";
 export { type LockOptions, withLock } from "./lock.js";
 export { type Logger, silentLogger } from "./logger.js";
 export { isLoopback } from "./loopback.js";
+export { onFirstUse } from "./on-first-use.js";
 export { expandHome, isInside, realTarget } from "./paths.js";
 export { isPlaceholder, PLACEHOLDER_TIME } from "./placeholder.js";
 export { ownerHasEnded, ownerName, processSpace } from "./process-id.js";

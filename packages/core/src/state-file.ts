@@ -16,7 +16,10 @@ export interface StateFile<T> {
 /** The version and shape of a state file. */
 export interface StateFormat<T> {
   version: number;
-  /** Describes the file's keys other than `version`. Loose objects keep keys that it does not know. */
+  /**
+   * Describes the file's keys other than `version`. Loose objects keep keys that it does not know. It is read only
+   * when there is a file, so a getter spares most starts the making of it.
+   */
   schema: z.core.$ZodType<T>;
   empty(): T;
 }

@@ -20,3 +20,10 @@ test("only a close name is suggested", () => {
   expect(didYouMean("gihtub", ["fs", "github"])).toBe('Did you mean "github"?');
   expect(didYouMean("notion", ["fs", "github"])).toBeUndefined();
 });
+
+test("the ranges that are escaped hold every character of Unicode's classes", () => {
+  const classes = /[\p{Cc}\p{Zl}\p{Zp}\p{Cs}\p{Bidi_Control}]/u;
+  const all = Array.from({ length: 0x110000 }, (_, point) => String.fromCodePoint(point));
+  expect(all.filter((one) => classes.test(one) && printable(one) === one)).toEqual([]);
+  expect(printable("😀\u2065\u202f")).toBe("😀\u2065\u202f");
+});

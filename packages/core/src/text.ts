@@ -1,6 +1,10 @@
-/** Control characters, line separators, and invisible marks that hide or reorder text. */
+/**
+ * Control characters, line separators, lone surrogates, and invisible marks that hide or reorder text. In ranges,
+ * since looking up Unicode's classes would add milliseconds to every start.
+ */
 const UNPRINTABLE =
-  /[\p{Cc}\p{Zl}\p{Zp}\p{Cs}\p{Bidi_Control}\u00ad\u200b\u2060-\u2064\ufeff\u{e0000}-\u{e007f}]/gu;
+  // biome-ignore lint/suspicious/noControlCharactersInRegex: they are what it is to find
+  /[\x00-\x1f\x7f-\x9f\u00ad\u061c\u200b\u200e\u200f\u2028-\u202e\u2060-\u2064\u2066-\u2069\ud800-\udfff\ufeff\u{e0000}-\u{e007f}]/gu;
 
 const NAMED_ESCAPES: Record<string, string> = { "\n": "\\n", "\r": "\\r", "\t": "\\t" };
 

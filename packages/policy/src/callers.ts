@@ -30,7 +30,7 @@ export function readCallers(
 ): { layers: PolicyLayer[]; problems: Problem[] } {
   const value = valueAt(document.value, path);
   if (value === undefined) return { layers: [], problems: [] };
-  const faults = schemaFaults(document, path, callersSchema, value);
+  const faults = schemaFaults(document, path, callersSchema(), value);
   if (faults.length > 0) return { layers: [], problems: faults.slice(0, 100) };
   const blocks = Object.entries(value as Callers);
   if (blocks.length > MAX_CALLERS)

@@ -36,7 +36,7 @@ export function schemaFaults(
   const wrong = (z.safeParse(schema, value).error?.issues ?? []).flatMap((issue) => {
     const at = [...path, ...issue.path.map(String)];
     if (issue.code !== "unrecognized_keys") return faultAt(document, at, `must be ${issue.message}`);
-    const known = schema === policySchema && issue.path.length === 1 ? serverPolicySchema.shape : {};
+    const known = schema === policySchema() && issue.path.length === 1 ? serverPolicySchema().shape : {};
     return issue.keys.map((key) =>
       faultAt(
         document,
@@ -50,7 +50,7 @@ export function schemaFaults(
 
 /** Everything that is wrong with the `policy` block at `path`. */
 export function policyFaults(document: JsonDocument, path: JsonPath, value: unknown): Problem[] {
-  const faults = schemaFaults(document, path, policySchema, value);
+  const faults = schemaFaults(document, path, policySchema(), value);
   if (faults.length > 0) return faults;
   // The schema passes over a key of this name.
   if (isRecord(value) && Object.hasOwn(value, "__proto__"))

@@ -1,4 +1,5 @@
 import { clipName, clipNames } from "@mcpyard/audit";
+import { steadyNow } from "@mcpyard/core";
 import { type Catalogue, diffTools } from "../catalogue/catalogue.js";
 import type { Connection } from "../connection.js";
 import type { Journal } from "./journal.js";
@@ -10,10 +11,10 @@ const REPEAT_MS = 600_000;
 /** Logs each start of a server, and each failure with its last words. */
 export function logStates(connection: Connection, journal: Journal): void {
   const { name: server } = connection;
-  let [previous, since] = [connection.state, performance.now()];
+  let [previous, since] = [connection.state, steadyNow()];
   let lastFailure = { reason: "", at: 0 };
   connection.on("state", () => {
-    const [{ state, error, details }, before, now] = [connection, previous, performance.now()];
+    const [{ state, error, details }, before, now] = [connection, previous, steadyNow()];
     if (state === before) return;
     const ms = Math.round(now - since);
     [previous, since] = [state, now];

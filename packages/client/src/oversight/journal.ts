@@ -9,7 +9,7 @@ import {
   maskArguments,
 } from "@mcpyard/audit";
 import { type LogSettings, readLogSettings } from "@mcpyard/config/settings";
-import { errorCode, type Host, isRecord, YardError } from "@mcpyard/core";
+import { errorCode, type Host, isRecord, steadyNow, YardError } from "@mcpyard/core";
 import type { CallToolResult } from "@modelcontextprotocol/client";
 import type { Step, ToolCall } from "../calls/call.js";
 import type { OversightOptions } from "./options.js";
@@ -56,7 +56,7 @@ export class Journal {
   step(redact: () => ((text: string) => string) | undefined): Step {
     return async (call, next) => {
       if (this.#current().enabled === false) return next();
-      const began = performance.now();
+      const began = steadyNow();
       let result: CallToolResult;
       this.#running++;
       try {
@@ -100,7 +100,7 @@ export class Journal {
       via: caller.via,
       project: this.#project,
       outcome,
-      ms: Math.round(performance.now() - began),
+      ms: Math.round(steadyNow() - began),
       requestBytes: jsonBytes(args),
       resultBytes: result && jsonBytes(result),
       argumentNames: isRecord(args) ? clipNames(Object.keys(args)) : [],

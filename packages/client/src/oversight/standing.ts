@@ -1,4 +1,4 @@
-import { FileStamps, type Host } from "@mcpyard/core";
+import { FileStamps, type Host, steadyNow } from "@mcpyard/core";
 import { keepLastGood, type PolicyReading, policyError, RECHECK_MS, readPolicy } from "@mcpyard/policy";
 import type { OversightOptions } from "./options.js";
 
@@ -12,7 +12,7 @@ export class StandingPolicy {
   wasEverRead: boolean;
   readonly #options: OversightOptions & Host;
   #stamps: FileStamps;
-  #checkedAt = performance.now();
+  #checkedAt = steadyNow();
   #goneSince: number | undefined;
 
   constructor(options: OversightOptions & Host) {
@@ -25,7 +25,7 @@ export class StandingPolicy {
 
   /** Looks at the files, unless it has only just done so. Returns whether it has read them again. */
   refresh(atOnce: boolean): boolean {
-    const now = performance.now();
+    const now = steadyNow();
     if (!atOnce && now - this.#checkedAt < RECHECK_MS) return false;
     this.#checkedAt = now;
     const acceptsGone = this.#goneSince !== undefined && now - this.#goneSince > GONE_MS;

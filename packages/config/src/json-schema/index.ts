@@ -26,8 +26,8 @@ export function userConfigJsonSchema(): Record<string, unknown> {
         z.string(),
         z.object({
           mcpServers: described(servers, "Servers for this project, by name."),
-          policy: z.optional(policySchema),
-          callers: z.optional(callersSchema),
+          policy: z.optional(policySchema()),
+          callers: z.optional(callersSchema()),
         }),
       ),
       "Local scope: your own servers for one project, by the project's path.",
@@ -36,9 +36,9 @@ export function userConfigJsonSchema(): Record<string, unknown> {
       z.boolean(),
       "Also use Claude Code's and Claude Desktop's servers. Default: true.",
     ),
-    policy: z.optional(policySchema),
-    callers: z.optional(callersSchema),
-    log: described(logSettingsSchema, "What the log of calls holds."),
+    policy: z.optional(policySchema()),
+    callers: z.optional(callersSchema()),
+    log: described(logSettingsSchema(), "What the log of calls holds."),
     mcp: described(mcpSettingsSchema, "The built-in servers that a launched agent gets."),
     profiles: described(profilesSchema, "Named ways to launch an agent."),
   });

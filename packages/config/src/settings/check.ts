@@ -64,8 +64,8 @@ export function checkSetting(
 
 /** What is wrong with the user config's `log`. Its reader does not ask, and takes the defaults. */
 export function logProblems(document: JsonDocument): Problem[] {
-  const log = withPlainTypes(logSettingsSchema, valueAt(document.value, ["log"]));
-  return checkSetting(document, ["log"], logSettingsSchema, log);
+  const log = withPlainTypes(logSettingsSchema(), valueAt(document.value, ["log"]));
+  return checkSetting(document, ["log"], logSettingsSchema(), log);
 }
 
 type Shaped = (z.ZodMiniType & { shape?: Record<string, z.ZodMiniType> }) | undefined;

@@ -119,7 +119,7 @@ export const profileSchema = block({
   effort: key(choiceSchema, "The reasoning effort, as the agent names it."),
   mode: key(choiceSchema, "Claude Code's permission mode, Codex's sandbox mode or opencode's agent."),
   servers: key(listOf(text), "The only servers that the agent gets, by name or pattern. Default: all."),
-  policy: key(policySchema, "Rules for this profile's agent. They can only tighten the others."),
+  policy: key(policySchema(), "Rules for this profile's agent. They can only tighten the others."),
   allowTools: key(
     listOf(matching(/^[\w*-]+$/, "<server>__<tool>, of letters, digits, _, - and *")),
     "MCP tools to approve in advance, as globs of <server>__<tool>.",

@@ -6,20 +6,23 @@ import type { Scope } from "../entry/entry.js";
 import type { ServerDefinition } from "../entry/schema.js";
 import { definitionReferences } from "./references.js";
 
-const secretSchema = z.looseObject({
-  name: z.string(),
-  /** A shell command that prints the value. Without one, the credential store holds it. */
-  command: z.optional(z.string()),
-});
+const secretSchema = () =>
+  z.looseObject({
+    name: z.string(),
+    /** A shell command that prints the value. Without one, the credential store holds it. */
+    command: z.optional(z.string()),
+  });
 
 /** A secret that the user has stored by name. */
-export type StoredSecret = z.infer<typeof secretSchema>;
+export type StoredSecret = z.infer<ReturnType<typeof secretSchema>>;
 
 /** The names of the user's secrets. A keychain cannot be listed, and asking it may prompt. */
 export function secretIndex(host: Host) {
   return stateFile(join(yardPaths(host).stateDir, "secrets.json"), {
     version: 1,
-    schema: z.looseObject({ secrets: z.array(secretSchema) }),
+    get schema() {
+      return z.looseObject({ secrets: z.array(secretSchema()) });
+    },
     empty: () => ({ secrets: [] as StoredSecret[] }),
   });
 }

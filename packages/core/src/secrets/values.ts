@@ -1,12 +1,17 @@
 const SWITCH =
-  /^(true|false|yes|no|on|off|none|auto|default|(dis|en)abled|required|optional|dev|prod|\d{0,3}|[^\p{L}\p{N}\u{f8ff}]{0,3})$/iu;
+  /^(true|false|yes|no|on|off|none|auto|default|(dis|en)abled|required|optional|dev|prod|\d{0,3})$/i;
 const METHOD =
   /^(basic|bearer|oauth2?|oidc|interactive|azcli|gcloud|env(var)?|[a-z]+Credential|x-[a-z-]*(key|token))$/i;
 const VERSION = /^(latest|=?v?\d+(\.\d+){2})$/;
-const PATH = /^((\u{f8ff}|~|\.{0,2})\/|([a-z]:|\.{1,2})\\)[\p{L}\p{N}\u{f8ff} _./\\-]+$/iu;
-const FILE_NAME = /^[\p{L}\p{N}_./\\-]+\.(json|pem|key|p8|p12|pfx|txt|ya?ml|toml|env)$/iu;
 /** Its password and query are judged by themselves. */
 const ADDRESS = /^[a-z][\w+]*:\/\//;
+
+// In functions, since making a pattern with Unicode's classes takes a millisecond, and few starts need one.
+const isPunctuation = (value: string) => /^[^\p{L}\p{N}\u{f8ff}]{0,3}$/iu.test(value);
+const isPath = (value: string) =>
+  /^((\u{f8ff}|~|\.{0,2})\/|([a-z]:|\.{1,2})\\)[\p{L}\p{N}\u{f8ff} _./\\-]+$/iu.test(value);
+const isFileName = (value: string) =>
+  /^[\p{L}\p{N}_./\\-]+\.(json|pem|key|p8|p12|pfx|txt|ya?ml|toml|env)$/iu.test(value);
 
 /** Whether a value under a secret's name, as `GOOGLE_APPLICATION_CREDENTIALS`, says how or where instead. */
 export function isSetting(value: string): boolean {
@@ -14,7 +19,8 @@ export function isSetting(value: string): boolean {
   // One Base64 key in 64 starts with a slash.
   if (/^\/[A-Za-z0-9/]+$/.test(value) && /\d[A-Za-z]+\d|(?=.{32})(.*?[a-z][A-Z]){3}/.test(value.slice(0, 64)))
     return false;
-  return [SWITCH, METHOD, VERSION, PATH, FILE_NAME, ADDRESS].some((pattern) => pattern.test(value));
+  if ([SWITCH, METHOD, VERSION, ADDRESS].some((pattern) => pattern.test(value))) return true;
+  return !/^[A-Za-z\d][\w-]*$/.test(value) && (isPunctuation(value) || isPath(value) || isFileName(value));
 }
 
 const VARIABLE = /^(\$([A-Z_][A-Z0-9_]*|\d|env:\w+|\{[\w-]+(:\?.*|\}))|%[A-Z_][A-Z0-9_]*%|%s)$/;
