@@ -47,13 +47,23 @@ export function startProcess(command, args, { input, ...options } = {}) {
 
 /** A throwaway home and repository. Call `dispose()` when done; tests use `sandbox()`, which does. */
 export function createSandbox() {
-  const root = realpathSync(mkdtempSync(join(tmpdir(), "mcpyard-")));
+  const started = [];
+  const box = boxIn(realpathSync(mkdtempSync(join(tmpdir(), "mcpyard-"))), cleanEnv, started);
+  async function dispose() {
+    for (const { child } of started) child.kill("SIGKILL");
+    await Promise.all(started.map(({ child }) => child.exitCode ?? child.signalCode ?? once(child, "exit")));
+    rmSync(box.root, { recursive: true, force: true, maxRetries: 5 });
+  }
+  return { ...box, dispose };
+}
+
+/** Makes a home and a repository in `root`. Each command that is started there is added to `started`. */
+export function boxIn(root, envOf, started) {
   const home = join(root, "home");
   const cwd = join(root, "project");
   mkdirSync(home);
   mkdirSync(join(cwd, ".git"), { recursive: true });
-  const env = cleanEnv(home);
-  const started = [];
+  const env = envOf(home);
   const path = (name) => resolve(cwd, name.replace(/^~/, home));
 
   /** Starts the built CLI. `options.env` adds to the clean environment. */
@@ -89,12 +99,5 @@ export function createSandbox() {
     start,
     /** Runs the built CLI to its end: `{ stdout, stderr, code }`. */
     run: (args, options) => start(args, { input: "", ...options }).done,
-    async dispose() {
-      for (const { child } of started) child.kill("SIGKILL");
-      await Promise.all(
-        started.map(({ child }) => child.exitCode ?? child.signalCode ?? once(child, "exit")),
-      );
-      rmSync(root, { recursive: true, force: true, maxRetries: 5 });
-    },
   };
 }

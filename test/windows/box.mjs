@@ -1,10 +1,10 @@
 // What the tests that run on Windows share. They use `node:test`, since the checkout's vitest is built for Linux.
 import assert from "node:assert/strict";
-import { existsSync, mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { mkdirSync, mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
-import { dirname, join, resolve } from "node:path";
+import { dirname, join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { cliPath, repoRoot, startProcess } from "../support/sandbox.mjs";
+import { boxIn, repoRoot } from "../support/sandbox.mjs";
 
 export const STUB = join(repoRoot, "test/support/stub-server.mjs");
 export const stub = (options = {}) => ({ command: "node", args: [STUB, JSON.stringify(options)] });
@@ -12,10 +12,10 @@ export const stub = (options = {}) => ({ command: "node", args: [STUB, JSON.stri
 /** A throwaway home and repository, both with a space in their path, until test `t` ends. */
 export function windowsBox(t) {
   const root = mkdtempSync(join(tmpdir(), "mcp yard-"));
-  const [home, cwd, bin] = ["home", "project", "bin"].map((name) => join(root, name));
-  for (const folder of [home, bin, join(cwd, ".git")]) mkdirSync(folder, { recursive: true });
+  const bin = join(root, "bin");
+  mkdirSync(bin);
   const { SystemRoot, ComSpec, PATHEXT, TEMP } = process.env;
-  const env = {
+  const envOf = (home) => ({
     ...{ SystemRoot, ComSpec, PATHEXT, TEMP },
     // As Windows spells it.
     Path: [bin, dirname(process.execPath), join(SystemRoot, "System32")].join(";"),
@@ -23,37 +23,22 @@ export function windowsBox(t) {
     APPDATA: join(home, "AppData/Roaming"),
     LOCALAPPDATA: join(home, "AppData/Local"),
     MCPYARD_CREDENTIAL_STORE: "file",
-  };
-  const path = (name) => resolve(cwd, name.replace(/^~/, home));
+  });
   const started = [];
-  function start(args, options = {}) {
-    const running = startProcess(process.execPath, [cliPath, ...args], {
-      cwd,
-      ...options,
-      env: { ...env, ...options.env },
-    });
-    started.push(running);
-    return running;
-  }
-  const run = (args, options) => start(args, { input: "", ...options }).done;
+  const box = boxIn(root, envOf, started);
+  const { run } = box;
   t.after(async () => {
-    if (existsSync(path("~/.local/state/mcpyard/shared"))) await run(["stop"]);
+    if (box.exists("~/.local/state/mcpyard/shared")) await run(["stop"]);
     for (const { child } of started) child.stdin.end();
     const ended = Promise.all(started.map(({ done }) => done));
     await Promise.race([ended, sleep(3_000, undefined, { ref: false })]);
     for (const { child } of started) child.kill();
     await until(() => rmSync(root, { recursive: true, force: true }) ?? true, "the folder is free");
   });
-  const box = {
-    ...{ home, cwd, bin, env, path, start, run },
-    exists: (name) => existsSync(path(name)),
-    read: (name) => readFileSync(path(name), "utf8"),
-    write(name, content) {
-      mkdirSync(dirname(path(name)), { recursive: true });
-      writeFileSync(path(name), typeof content === "string" ? content : JSON.stringify(content, null, 2));
-      return path(name);
-    },
-    configure: (mcpServers, more) => box.write("~/.config/mcpyard/config.json", { mcpServers, ...more }),
+  return {
+    ...box,
+    bin,
+    configure: (mcpServers, more) => box.write(box.userConfig, { mcpServers, ...more }),
     /** A `.cmd` that runs a script, as a package manager's shim does. */
     shim: (file, script) => box.write(file, `@echo off\r\n"${process.execPath}" "${script}" %*\r\n`),
     /** Resolves to what a command has printed, which must succeed. */
@@ -63,7 +48,6 @@ export function windowsBox(t) {
       return stdout.trim();
     },
   };
-  return box;
 }
 
 /** Resolves to what `check` returns, once that is truthy. */
