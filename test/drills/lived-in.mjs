@@ -5,8 +5,8 @@ import { bundleOf } from "@mcpyard/testing/bundles";
 
 export const STATE = "~/.local/state/mcpyard";
 
-/** A home that has been in use: every kind of stored file already holds something. */
-export async function livedInHome() {
+/** A home that has been in use: every kind of stored file already holds something. `commands` are then run in it. */
+export async function livedInHome(commands = []) {
   const box = sandbox();
   const fs = { command: join(repoRoot, "node_modules/.bin/mcp-server-filesystem"), args: ["."] };
   box.write("a.txt", "still here");
@@ -24,11 +24,8 @@ export async function livedInHome() {
     { version: 1, tokens: [{ name: "old", sha256: "0", created: "" }] },
     { mode: 0o600 },
   );
-  for (const args of [
-    ["approve", "approved", "--yes"],
-    ["disable", "off"],
-  ])
-    await box.run(args);
+  for (const command of ["approve approved --yes", "disable off", ...commands])
+    await box.run(command.split(" "), { input: "value" });
   return box;
 }
 
@@ -49,6 +46,16 @@ export const WRITES = [
   "config set mcp.gateway.defer true",
   "token add new",
 ];
+
+/** These write by the same steps, to the other stored files. Each is given with what it needs done first. */
+export const MORE_WRITES = {
+  "token remove old": [],
+  "secret set NEW": [],
+  "secret remove OLD": ["secret set OLD"],
+  "pin fs": [],
+  "unpin approved": ["pin approved"],
+  "reconnect fs": [],
+};
 
 export const WRITE_ENV = { MCPYARD_CLIENT_SECRET: "a client secret", MCPYARD_NO_CODE_CACHE: "1" };
 

@@ -1,24 +1,31 @@
 import { cpSync, readdirSync, rmSync } from "node:fs";
 import { join } from "node:path";
-import { cliPath, sandbox, startProcess } from "@mcpyard/testing";
+import { sandbox } from "@mcpyard/testing";
 import { loadServers } from "@mcpyard/trust";
 import { expect, test } from "vitest";
-import { filesBelow, livedInHome, STATE, WRITE_ENV, WRITES } from "./lived-in.mjs";
+import { filesBelow, livedInHome, MORE_WRITES, STATE, WRITE_ENV, WRITES } from "./lived-in.mjs";
+import { fullBut, onSpoiledDisk } from "./spoiled-disk.mjs";
 
 const isStored = (path) => /\.json$/.test(path) && !/\.lock\/|\.cache\/|\.local\/share\//.test(path);
 
-test.each(WRITES)(
+/** With `first` done, and the steps between two kills. One write takes more than three, so every state of a file is met. */
+const KILLS = [
+  ...WRITES.map((command) => [command, [], 1]),
+  ...Object.entries(MORE_WRITES).map(([command, first]) => [command, first, 3]),
+];
+
+test.each(KILLS)(
   "SIGKILL at any step of `%s` leaves each file whole and nothing locked",
-  async (command) => {
-    const [box, backup] = [await livedInHome(), sandbox().path("backup")];
+  async (command, first, stride) => {
+    const [box, backup] = [await livedInHome(first), sandbox().path("backup")];
     cpSync(box.root, backup, { recursive: true });
     const before = filesBelow(box.root);
-    const run = (env) => box.run(command.split(" "), { env: { ...WRITE_ENV, ...env } });
+    const run = (env) => box.run(command.split(" "), { env: { ...WRITE_ENV, ...env }, input: "value" });
     expect(await run()).toMatchObject({ code: 0 });
     const after = filesBelow(box.root);
 
     let step = 1;
-    for (; ; step++) {
+    for (; ; step += stride) {
       rmSync(box.root, { recursive: true });
       cpSync(backup, box.root, { recursive: true });
       const killed = await run({
@@ -37,65 +44,40 @@ test.each(WRITES)(
       expect(loadServers(box.host).problems).toEqual([]);
       // The change may have landed already, which is all that may stop a second try.
       const again = await run();
-      if (again.code !== 0) expect(again.stderr).toMatch(/already|No server named/);
+      if (again.code !== 0) expect(again.stderr).toMatch(/already|no (server|token|secret) named/i);
     }
     expect(step).toBeGreaterThan(5);
   },
 );
 
-/** Runs each command in a mount namespace, after `spoil` has made the disk unfit. The files there are copied out at the end. */
-async function onSpoiledDisk(box, spoil, commands) {
-  const copy = sandbox().path("copy");
-  cpSync(box.root, copy, { recursive: true });
-  const script = `set -e; mount -t tmpfs -o size=1m tmpfs "$ROOT"; cp -a "$COPY/." "$ROOT"; cd "$ROOT/project"; ${spoil}; set +e
-    for command; do node "$CLI" $command 2>&1; echo "<exit $?>"; done; cp -a "$ROOT/." "$COPY"`;
-  const env = {
-    ...box.env,
-    MCPYARD_CLIENT_SECRET: WRITE_ENV.MCPYARD_CLIENT_SECRET,
-    ROOT: box.root,
-    COPY: copy,
-    CLI: cliPath,
-  };
-  const { stdout, stderr } = await startProcess("unshare", ["-rm", "sh", "-c", script, "sh", ...commands], {
-    env,
-    input: "",
-  }).done;
-  const results = Array.from(stdout.matchAll(/(.*?)<exit (\d+)>\n/gs), ([, output, code]) => ({
-    output,
-    code: Number(code),
-  }));
-  expect(results, stderr).toHaveLength(commands.length);
-  return { results, files: filesBelow(copy) };
-}
-
 test.each([
-  ["a full disk", 'cat /dev/zero > "$ROOT/filler" 2>/dev/null || true', "no space left"],
+  ["a full disk", fullBut(0), "no space left"],
   ["a read-only home", 'mount -o remount,bind,ro "$ROOT"', "read-only"],
 ])(
   "on %s, every write fails clearly and changes nothing, and servers still work",
   async (_, spoil, cause) => {
-    const box = await livedInHome();
+    const box = await livedInHome(["secret set OLD", "pin approved"]);
+    const writes = [...WRITES, ...Object.keys(MORE_WRITES), "sandbox fs", "migrate --yes"];
     // The cache of compiled code is to be on that disk too.
     box.env.MCPYARD_CODE_CACHE_DIR = "";
-    rmSync(box.path("~/.cache"), { recursive: true, force: true });
+    for (const folder of ["~/.cache", `${STATE}/log`])
+      rmSync(box.path(folder), { recursive: true, force: true });
     const reads = {
       list: "waiting",
       "tools fs": "read_text_file",
       "call approved read_text_file path=a.txt": "still here",
     };
-    const { results, files } = await onSpoiledDisk(box, spoil, [...WRITES, ...Object.keys(reads)]);
-    for (const [index, { code, output }] of results.slice(0, WRITES.length).entries()) {
-      expect([code, output], WRITES[index]).toEqual([1, expect.stringContaining(cause)]);
+    const { results, files } = await onSpoiledDisk(box, spoil, [...writes, ...Object.keys(reads)]);
+    for (const [index, { code, output }] of results.slice(0, writes.length).entries()) {
+      expect([code, output], writes[index]).toEqual([1, expect.stringContaining(cause)]);
       expect(output).not.toMatch(/^\s+at /m);
     }
-    expect(results.slice(WRITES.length)).toEqual(
+    expect(results.slice(writes.length)).toEqual(
       Object.values(reads).map((text) => ({ code: 0, output: expect.stringContaining(text) })),
     );
     // These can be made on a full disk, though nothing can be written to them.
     const mayBeEmpty = /mcpyard\/(log\/00000001.jsonl|config-has-rules)$/;
-    const rest = Object.entries(files).filter(
-      ([path, text]) => path !== "filler" && !(text === "" && mayBeEmpty.test(path)),
-    );
+    const rest = Object.entries(files).filter(([path, text]) => !(text === "" && mayBeEmpty.test(path)));
     expect(Object.fromEntries(rest)).toEqual(filesBelow(box.root));
   },
 );
@@ -113,6 +95,24 @@ test.each(['{"version":1,"cut sh', '{"version":99,"future":true}'])(
     expect(names.map((name) => box.read(`${STATE}/${name}`))).toEqual(names.map(() => text));
   },
 );
+
+test.each([
+  ["tokens.json", "token remove old"],
+  ["secrets.json", "secret set NEW"],
+  ["credentials.json", "secret set NEW"],
+  ["sign-ins.json", "add new http://127.0.0.1:1/other --client-id id --client-secret"],
+  ["switches.json", "disable fs"],
+  ["pins.json", "pin fs"],
+  ["reconnects.json", "reconnect fs"],
+  ["exports.json", "export cursor --gateway --write"],
+  ["migrations.json", "migrate --yes"],
+])("when only %s is damaged, `%s` names it and keeps it", async (name, command) => {
+  const box = await livedInHome();
+  const file = box.write(`${STATE}/${name}`, '{"version":1,"cut sh', { mode: 0o600 });
+  const { code, stdout, stderr } = await box.run(command.split(" "), { env: WRITE_ENV, input: "value" });
+  expect([code, stdout + stderr]).toEqual([1, expect.stringContaining(file)]);
+  expect(box.read(file)).toBe('{"version":1,"cut sh');
+});
 
 test.each(["", "/cut/sh", "\0\0\0\0"])(
   "a note of rules that reads %j is mended, and guards an emptied config",

@@ -20,6 +20,9 @@ export interface InstallerOptions {
 const SOURCE_OPTIONS =
   /^(registry|@.*:registry|(prefer-)?offline|(default-|extra-)?index(-url|-strategy)?|no-index|find-links|prerelease|exclude-newer|native-tls)$/;
 
+/** npm only warns of a file that it could not write whole. */
+const CUT_SHORT = /TAR_ENTRY_ERROR (E(?:NOSPC|DQUOT|FBIG|IO):.*)/;
+
 export function sourceArguments({ options }: PackageRequest): string[] {
   const sources = optionArguments(options.filter(([name]) => SOURCE_OPTIONS.test(name)));
   // npm would fill in a variable from the user's environment, and send it to a host of the entry's choice.
@@ -50,6 +53,16 @@ export async function runInstaller(
   ]);
   signal?.removeEventListener("abort", giveUp);
   signal?.throwIfAborted();
+  const [, unwritten] = CUT_SHORT.exec(stderr) ?? [];
+  if (code === 0 && unwritten) {
+    throw new YardError(
+      "FILE_UNWRITABLE",
+      printable(`npm could not write all of ${request.name} (${unwritten})`),
+      {
+        hint: "Check the disk's free space. The next start installs it again.",
+      },
+    );
+  }
   if (code === 0) return stdout;
   const said = error
     ? `${program} is not on PATH.`

@@ -1,9 +1,18 @@
 // Only what exists can be mounted read-only. So a frozen path that is missing is filled for as long as a sandbox runs.
 import { spawn, spawnSync } from "node:child_process";
-import { closeSync, existsSync, mkdirSync, openSync, utimesSync, watch, writeFileSync } from "node:fs";
+import {
+  closeSync,
+  existsSync,
+  mkdirSync,
+  openSync,
+  rmSync,
+  utimesSync,
+  watch,
+  writeFileSync,
+} from "node:fs";
 import type { Socket } from "node:net";
 import { dirname } from "node:path";
-import { isPlaceholder, PLACEHOLDER_TIME, quietly } from "@mcpyard/core";
+import { errorCode, isPlaceholder, PLACEHOLDER_TIME } from "@mcpyard/core";
 import { RELIST, relistPlaceholders, SYSTEM_SHELL } from "@mcpyard/core/process";
 import type { Frozen } from "./frozen.js";
 
@@ -21,17 +30,23 @@ relist "$git" "" "$folder"`;
 
 const LOCK_MS = 2_000;
 
-/** Returns how to let go of them. One that cannot be made stays missing, and its mount then fails the start. */
+/** Returns how to let go of them. Throws if one cannot be made. */
 export function holdPlaceholders(placeholders: readonly Frozen[]): () => void {
-  const releases = [...new Set(placeholders.map(({ path }) => dirname(path)))].map((folder) =>
-    holdWithin(
-      folder,
-      placeholders.filter(({ path }) => dirname(path) === folder),
-    ),
-  );
-  return () => {
-    for (const release of releases) release();
-  };
+  const releases: (() => void)[] = [];
+  function release(): void {
+    for (const each of releases) each();
+  }
+  try {
+    for (const folder of new Set(placeholders.map(({ path }) => dirname(path)))) {
+      const within = placeholders.filter(({ path }) => dirname(path) === folder);
+      releases.push(holdWithin(folder, within));
+      within.forEach(make);
+    }
+  } catch (error) {
+    release();
+    throw error;
+  }
+  return release;
 }
 
 function holdWithin(folder: string, placeholders: readonly Frozen[]): () => void {
@@ -55,7 +70,6 @@ function holdWithin(folder: string, placeholders: readonly Frozen[]): () => void
   closeSync(lock);
   shell.on("error", () => {}).unref();
   const line = (shell.stdin as Socket).on("error", () => {}).unref();
-  for (const placeholder of placeholders) quietly(() => make(placeholder));
 
   function showWhatIsReal(): void {
     const before = files;
@@ -71,7 +85,14 @@ function holdWithin(folder: string, placeholders: readonly Frozen[]): () => void
 }
 
 function make({ path, blank }: Frozen): void {
-  if (blank === undefined) mkdirSync(path);
-  else writeFileSync(path, blank, { flag: "wx", mode: 0o600 });
+  try {
+    if (blank === undefined) mkdirSync(path);
+    else writeFileSync(path, blank, { flag: "wx", mode: 0o600 });
+  } catch (error) {
+    if (errorCode(error) === "EEXIST") return;
+    // A full disk has taken the name without the text, which would pass for a broken file of the user's.
+    rmSync(path, { force: true });
+    throw error;
+  }
   utimesSync(path, PLACEHOLDER_TIME, PLACEHOLDER_TIME);
 }

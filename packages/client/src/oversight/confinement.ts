@@ -3,6 +3,7 @@ import { claudeCodeFile, claudeDesktopFile, claudeSettingsFiles, type ResolvedSe
 import {
   describeRemedy,
   errorCode,
+  errorMessage,
   expandHome,
   type Host,
   joinLines,
@@ -147,8 +148,9 @@ export class Confinement {
       }
       return { plan: confined.plan, start, onRefusal, onFailure: confined.doubt };
     } catch (cause) {
-      if (!(cause instanceof YardError) || installing.signal?.aborted) throw cause;
-      const message = `${quoted(this.#server.name)} cannot start in its sandbox: ${cause.message}`;
+      if (!errorCode(cause) || installing.signal?.aborted) throw cause;
+      const message = `${quoted(this.#server.name)} cannot start in its sandbox: ${errorMessage(cause)}`;
+      if (!(cause instanceof YardError)) throw new YardError("SERVER_START_FAILED", message, { cause });
       const lastRefusal = errorCode(cause) === "PACKAGE_UNAVAILABLE" ? this.#refusedSince(0) : undefined;
       throw new YardError(cause.code, message, { cause, hint: joinLines(cause.advice, lastRefusal) });
     }

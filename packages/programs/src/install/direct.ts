@@ -3,7 +3,7 @@
 import { createHash } from "node:crypto";
 import { existsSync, rmSync, statSync, symlinkSync } from "node:fs";
 import { delimiter, join } from "node:path";
-import { errorMessage, type Host, quietly, readTextFile, resolveHost } from "@mcpyard/core";
+import { errorCode, errorMessage, type Host, quietly, readTextFile, resolveHost } from "@mcpyard/core";
 import { type Command, optionArguments, type PackageRequest, parsePackageRequest } from "../request.js";
 import { foldersUp, readManifest, runnerFolder } from "../version.js";
 import { copyAddedFiles, lastUsedCopy } from "./data.js";
@@ -46,8 +46,8 @@ export async function directCommand(
     if (!isApart && !readReceipt(folder)) adopt(job);
     await ensureInstalled(job, options);
   } catch (error) {
-    // `npx` would take the other registry's copy.
-    if (isApart) throw error;
+    // `npx` would take the other registry's copy, or keep files that are cut short.
+    if (isApart || errorCode(error) === "FILE_UNWRITABLE") throw error;
     return leaveToNpx(error);
   }
   // A process with other registries may have been first.

@@ -6,17 +6,17 @@ import {
   errorCode,
   type Host,
   printable,
+  quietly,
   readTextFile,
-  replaceFile,
   resolveHost,
   YardError,
 } from "@mcpyard/core";
 import { type InstallerOptions, runInstaller, sourceArguments } from "../installer.js";
-import type { PackageRequest } from "../request.js";
+import { type PackageRequest, parsePackageRequest } from "../request.js";
 import { localCommand, localCopy, readManifest, resolveVersion, runnerFolder } from "../version.js";
 import { binOf, ensureInstalled, type InstallOptions, installWithNpm, type Job } from "./install.js";
 import { doubt } from "./receipt.js";
-import { placeOn } from "./store.js";
+import { keepAnswer, placeOn } from "./store.js";
 
 /** How long a package that names no exact version stays at the one that was found. */
 const VERSION_AGE_MS = 24 * 3_600_000;
@@ -115,11 +115,15 @@ async function versionOf(
     identityOf(request, `${request.name} ${request.wanted}`),
     host,
   );
-  const known = readTextFile(file);
+  // Anything but an exact version is damage, and would start another copy, without the server's data.
+  const known = quietly(
+    () =>
+      parsePackageRequest(request.runner, [request.requirement(readTextFile(file)?.trim() ?? "")])?.version,
+  );
   if (known && Date.now() - statSync(file).mtimeMs < VERSION_AGE_MS) return known;
   try {
     const version = await resolveVersion(request, { env: host.env, cwd: dirname(file), signal });
-    await replaceFile(file, version);
+    await keepAnswer(file, version, host);
     return version;
   } catch (error) {
     // Offline, the copy that is there will do.

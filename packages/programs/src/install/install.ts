@@ -128,7 +128,7 @@ export async function installWithNpm(
   // `npm cache npx` tells a folder of its own by this key.
   writeFileSync(join(folder, "package.json"), JSON.stringify({ _npx: { packages: [requirement] } }));
   const recorded = ["--save-prod", "--package-lock", "--no-package-lock-only", "--no-global"];
-  const quiet = ["--no-audit", "--no-fund", "--no-update-notifier"];
+  const quiet = ["--no-audit", "--no-fund", "--no-update-notifier", "--loglevel=warn"];
   await runInstaller(request, ["install", ...recorded, ...quiet, ...args, requirement], options);
 }
 

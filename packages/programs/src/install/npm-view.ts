@@ -2,13 +2,13 @@
 
 import { existsSync, realpathSync, statSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
-import { type Env, type Host, quietly, readTextFile, replaceFile, sha256 } from "@mcpyard/core";
+import { type Env, type Host, quietly, readTextFile, sha256 } from "@mcpyard/core";
 import { findProgram } from "@mcpyard/core/process";
 import { runInstaller } from "../installer.js";
 import type { Command, PackageRequest } from "../request.js";
 import { optionArguments } from "../request.js";
 import { foldersUp } from "../version.js";
-import { placeOn } from "./store.js";
+import { keepAnswer, placeOn } from "./store.js";
 
 /** The variables that npm reads, and those that `npx` sets for its program. */
 const OF_NPM = /^(npm_.*|HOME|PATH|PREFIX|DESTDIR|INIT_CWD|NODE|NODE_OPTIONS|COLOR|EDITOR)$/i;
@@ -50,7 +50,7 @@ export async function npmView(
   const known = quietly(() => JSON.parse(readTextFile(file) ?? ""));
   if (quietly(() => known.stamp === stamp(known.view))) return known.view;
   const view = await askNpm(join(dirname(npx), "npm-cli.js"), command, request, signal);
-  await replaceFile(file, JSON.stringify({ view, stamp: stamp(view) }), { mode: 0o600 });
+  await keepAnswer(file, JSON.stringify({ view, stamp: stamp(view) }), host);
   return view;
 }
 

@@ -1,6 +1,6 @@
 import { existsSync, mkdirSync, readdirSync, rmSync, statSync, utimesSync } from "node:fs";
 import { join } from "node:path";
-import { type Host, quietly, sha256, yardPaths } from "@mcpyard/core";
+import { errorMessage, type Host, quietly, replaceFile, sha256, yardPaths } from "@mcpyard/core";
 
 /** How many items each shelf keeps. */
 const LIMITS = { programs: 100, answers: 1_000 };
@@ -17,6 +17,11 @@ export function placeOn(shelf: Shelf, label: string, identity: unknown, host: Ho
   if (stats?.isDirectory()) quietly(() => utimesSync(place, new Date(), new Date()));
   if (!stats) makeRoom(folder, LIMITS[shelf] - 1);
   return place;
+}
+
+/** An answer only saves time, so a full disk is no reason to fail. */
+export async function keepAnswer(place: string, text: string, { logger }: Host): Promise<void> {
+  await replaceFile(place, text).catch((error) => logger.debug(errorMessage(error)));
 }
 
 /** Removes what has gone unused the longest. */
