@@ -44,3 +44,15 @@ test.each(["add -f -s user db -e KEY=${NEW_KEY} -- db", "config add policy.db.in
     expect(box.read(FILES.codex)).toContain('"NEW_KEY"');
   },
 );
+
+test("add says how a migrated client gets the server, unless it has it", async () => {
+  const box = sandbox();
+  box.write(FILES.codex, fileOf("codex"));
+  await box.run(["migrate", "--yes"]);
+  const add = async () => (await box.run("add -f -s user late -- late".split(" "))).stderr;
+  const [, advice] = /To give it to Codex: mcpyard (.*)/.exec(await add());
+  await box.run(advice.split(" "));
+  expect(await add()).toBe("");
+  await box.run(["migrate", "--undo"]);
+  expect(box.read(FILES.codex)).toMatch(/^mcp_optional_startup_grace_ms[\s\S]*"--only", "late"/);
+});

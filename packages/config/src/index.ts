@@ -62,6 +62,7 @@ export {
   resolveServer,
 } from "./variables/resolve.js";
 export { isOfSession } from "./variables/session.js";
+export { scriptIndex } from "./variables/shell.js";
 export {
   type StoredSecret,
   secretIndex,

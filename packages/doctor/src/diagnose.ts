@@ -3,6 +3,7 @@ import { type Problem, projectFile } from "@mcpyard/config";
 import { errorCode, MCPYARD, resolveHost } from "@mcpyard/core";
 import { readRestrictions } from "@mcpyard/policy";
 import { loadServers, type ServerStatus, summarizeServer } from "@mcpyard/trust";
+import { checkBridges } from "./checks/bridges.js";
 import { readClients } from "./checks/client-files.js";
 import { checkEntry } from "./checks/entries.js";
 import { checkFiles } from "./checks/files.js";
@@ -61,6 +62,9 @@ export async function diagnose(options: DoctorOptions = {}): Promise<Report> {
     ...(yard ? await checkSharing(yard) : []),
     ...checkModes(list, host),
     ...checkMissing(list, names, { ...options, ...host }),
+    ...checkBridges(clients ?? new Map(), list, host).filter(
+      ({ server = "" }) => names?.includes(server) ?? true,
+    ),
     ...routes.filter(({ server }) => !names || statuses.some(({ entry }) => entry.name === server)),
     ...statuses.flatMap((status) => {
       const { name, source } = status.entry;

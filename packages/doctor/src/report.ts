@@ -44,6 +44,7 @@ export type FindingKind =
   | "tools-renamed"
   | "offered-twice"
   | "goes-around"
+  | "bridge-fault"
   | "stale-rule"
   | "token-cost";
 

@@ -1,5 +1,6 @@
 export { type ExportOptions, exportText, exportToFiles } from "./export.js";
 export { type ImportedServer, type ImportOptions, type ImportResult, importServers } from "./import.js";
+export { migratedClients } from "./migrate/journal.js";
 export { type FilePlan, type MigrateOptions, type PlannedServer, planMigration } from "./migrate/plan.js";
 export { type RestoredServer, type UndoOptions, undoMigration } from "./migrate/undo.js";
 export { updateBridges } from "./migrate/update.js";

@@ -18,8 +18,12 @@ export function inheritedBy(server: Server, client: ClientName, layers: readonly
   return inheritedNames(server, inheritEnvOf(layers, server.name), host.env, isWhole);
 }
 
-/** Whether the user has asked for more variables than the server got from its client. */
-export function asksToInherit(server: Server, layers: readonly PolicyLayer[]): boolean {
-  const lists = [server.definition.inheritEnv || [], inheritEnvOf(layers, server.name)];
-  return lists.flat().length > 0 || isShared(layers, server);
+/** Those that the user has asked for, by sharing or by `inheritEnv`. A migration hands a server no other secret. */
+export function askedFor(server: Server, client: ClientName, layers: readonly PolicyLayer[], host: Host) {
+  const { name, definition } = server;
+  if (isShared(layers, server) || definition.type !== "stdio")
+    return inheritedBy(server, client, layers, host);
+  // A project's entry gets nothing for its name, and a blank one names nothing.
+  const blank = { ...definition, command: "", args: [], env: {} };
+  return inheritedBy({ name, scope: "project", definition: blank }, client, layers, host);
 }

@@ -9,6 +9,7 @@ import {
   type FoundServer,
   fromClientEntry,
   parseClientFile,
+  withoutStartupWait,
   withStartupWait,
 } from "@mcpyard/config/clients";
 import { type Host, type HostOptions, resolveHost, stateFile, updateFile, yardPaths } from "@mcpyard/core";
@@ -100,7 +101,9 @@ export async function writeEntries(
       const hasBridge = [...entries.values()].some((entry) =>
         leadsToUs(fromClientEntry(client, entry).definition),
       );
-      return hasBridge && place.scope === "user" ? withStartupWait(client, edited, file, "export") : edited;
+      if (!hasBridge || place.scope !== "user") return edited;
+      // An undo leaves this bridge, and so has to leave the wait too.
+      return withStartupWait(client, withoutStartupWait(client, edited, "migrate"), file, "export");
     },
     {
       mode: place.scope === "project" ? 0o644 : 0o600,

@@ -20,3 +20,21 @@ export function bridgeTarget(definition: ServerDefinition | undefined): BridgeTa
   if (only !== "--only" || name === undefined || bare !== "--no-prefix") return undefined;
   return { name, scope: flag === "--scope" ? scope : undefined };
 }
+
+/** The rest of a bridge's command line. `added` are the words that we never write, and so are the user's. */
+export function bridgeOptions(args: readonly string[]): {
+  scopes: string[];
+  project: string | undefined;
+  added: string[];
+} {
+  const words = args.slice(args.indexOf("--no-prefix") + 1);
+  const valuesOf = (flag: string) => words.filter((_, at) => words[at - 1] === flag);
+  const takesValue = (word = "") => word === "--scope" || word === "--project";
+  return {
+    scopes: valuesOf("--scope"),
+    project: valuesOf("--project").at(-1),
+    added: words.filter(
+      (word, at) => word !== "--turn-on" && !takesValue(word) && !takesValue(words[at - 1]),
+    ),
+  };
+}

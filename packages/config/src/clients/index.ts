@@ -1,5 +1,5 @@
 export { clientSettings, leaveToClient } from "./bridge-entry.js";
-export { type BridgeTarget, bridgeArguments, bridgeTarget } from "./bridge-target.js";
+export { type BridgeTarget, bridgeArguments, bridgeOptions, bridgeTarget } from "./bridge-target.js";
 export { withDenials } from "./denials.js";
 export { clientConfig, clientConfigText, clientFormat, clientServerName, clientTitle } from "./document.js";
 export { entryTexts } from "./entry-text.js";

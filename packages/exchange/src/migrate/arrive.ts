@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { findProject, mapTemplates, type ServerDefinition } from "@mcpyard/config";
+import { findProject, type ServerDefinition } from "@mcpyard/config";
 import {
   type ClientName,
   clientFormat,
@@ -12,9 +12,10 @@ import {
   leaveToClient,
   withDenials,
 } from "@mcpyard/config/clients";
-import { BUILTINS, escapeTemplate, type Host, ownValue, parseTemplate } from "@mcpyard/core";
+import { escapeTemplate, type Host } from "@mcpyard/core";
 import { literalSecrets } from "@mcpyard/core/secrets";
 import { keepFolder } from "../incoming.js";
+import { withClientsVariables } from "./variables.js";
 
 /** Why a server stays with its client. */
 export class Unmovable implements Loss {
@@ -46,8 +47,8 @@ export function arrive(client: ClientName, server: FoundServer, projects: readon
     notes.push({ path: "", reason: `some of its rules have exceptions, so only ${title} applies them` });
 
   const filtered = withDenials(keepFolder(client, read, host), denials?.certain ?? denials);
-  const plain = clientFormat(client).syntax.leavesUnset ? withPlainDollars(filtered, raw, host) : filtered;
-  const definition = inOwnFolder(withDefaults(plain, filledByClient, host), server.folder, host);
+  const lenient = withClientsVariables(filtered, { client, raw, filledByClient }, host);
+  const definition = inOwnFolder(lenient, server.folder, host);
   if (!server.folder) notes.push(...checkScripts(definition, projects, host));
   return {
     definition: isSwitchedOff ? { ...definition, disabled: true } : definition,
@@ -67,39 +68,6 @@ function checkScripts(definition: ServerDefinition, projects: readonly string[],
     path: "",
     reason: `${script} will be taken from your home folder, and never from a project`,
   }));
-}
-
-/** A script's `${file}`, or the end of `pa$word`, reached the server as text, since no such variable is set. */
-function withPlainDollars(definition: ServerDefinition, raw: unknown, host: Host): ServerDefinition {
-  const source = JSON.stringify(raw);
-  return mapTemplates(definition, (text, [key]) =>
-    key === "env" || key === "headers"
-      ? text
-      : text.replace(/(?<!\$)\$\{([a-z]\w*|[A-Z]\w*[a-z]\w*)\}/g, (written, name) => {
-          if (host.env[name] !== undefined || isBuiltin(name)) return written;
-          return source.includes(written) ? escapeTemplate(written) : `$${name}`;
-        }),
-  );
-}
-
-const isBuiltin = (name: string) => (BUILTINS as readonly string[]).includes(name);
-
-/** Clients start a server whose variables are unset, where we would refuse. And only a bridge is told the workspace. */
-function withDefaults(definition: ServerDefinition, filledByClient: Record<string, string>, host: Host) {
-  return mapTemplates(definition, (text, [key]) =>
-    parseTemplate(text)
-      .map((part) => {
-        if (typeof part === "string") return escapeTemplate(part);
-        const { kind, name, fallback, written } = part;
-        const placeholder = ownValue(filledByClient, name);
-        if (placeholder)
-          return /^\$\{workspaceFolder\w*\}$/.test(placeholder) ? `\${${name}:-${placeholder}}` : written;
-        const isUnset =
-          kind === "env" && !fallback && name !== "CLAUDE_PROJECT_DIR" && host.env[name] === undefined;
-        return isUnset && (key === "env" || key === "headers") ? `${written.slice(0, -1)}:-}` : written;
-      })
-      .join(""),
-  );
 }
 
 /** Our local entries start at the project's root, and the client may have kept this one for a subfolder. */

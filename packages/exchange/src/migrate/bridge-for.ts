@@ -9,7 +9,7 @@ import {
 import { isInside, realTarget } from "@mcpyard/core";
 import { readPolicy } from "@mcpyard/policy";
 import { bridgeDefinition, type Launch } from "../bridge.js";
-import { asksToInherit, inheritedBy } from "../inherited.js";
+import { askedFor } from "../inherited.js";
 import { Unmovable } from "./arrive.js";
 import type { Target } from "./targets.js";
 
@@ -31,12 +31,11 @@ export function bridgeFor(
   const mayWithhold = format.serverEnv === "no-secrets" || (format.isDesktop && format.syntax.env);
   const referred = (mayWithhold ? definitionReferences(definition) : []).filter(({ kind }) => kind === "env");
   const orEmpty = format.syntax.defaults ? ":-" : "";
-  const layers = format.serverEnv ? readPolicy(host).layers : [];
   const bridge = bridgeDefinition(
     { name, scopes: [scope], definition, turnOn: definition.disabled },
     {
       ...launch,
-      inherited: asksToInherit(target, layers) ? inheritedBy(target, client, layers, host) : [],
+      inherited: format.serverEnv ? askedFor(target, client, readPolicy(host).layers, host) : [],
       // A repository at the home folder is the client's project in its subfolders too, but not ours.
       project: folder && isInside(folder, realTarget(host.home)) ? folder : undefined,
       env: {

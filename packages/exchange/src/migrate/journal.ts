@@ -1,7 +1,16 @@
 // What `migrate` took out of each file. The entries hold secrets, so they are in the credential store.
 import { join } from "node:path";
-import type { ClientName } from "@mcpyard/config/clients";
-import { type Host, sha256, stateFile, withLock, YardError, yardPaths } from "@mcpyard/core";
+import { CLIENTS, type ClientName } from "@mcpyard/config/clients";
+import {
+  type Host,
+  type HostOptions,
+  resolveHost,
+  sha256,
+  stateFile,
+  withLock,
+  YardError,
+  yardPaths,
+} from "@mcpyard/core";
 import { openCredentialStore } from "@mcpyard/core/credentials";
 import * as z from "zod/mini";
 
@@ -54,6 +63,12 @@ export function migratedFiles(client: ClientName, host: Host): string[] {
         .saved.flatMap((row) => (row.client === client ? row.file : [])),
     ),
   ];
+}
+
+/** The clients that have been migrated. Each has only those of our servers that it has a bridge to. */
+export function migratedClients(options: HostOptions = {}): ClientName[] {
+  const { saved } = journalFile(resolveHost(options)).read();
+  return CLIENTS.filter((client) => saved.some((row) => row.client === client));
 }
 
 const rowsOf = (client: ClientName, file: string, host: Host) =>

@@ -138,9 +138,16 @@ function identity(definition: ServerDefinition): string {
     includeTools,
     excludeTools = [],
     ...rest
-  } = { typeInferred: false, ...definition };
+  } = { typeInferred: false, ...withoutInheritList(definition) };
   const filters = { includeTools: includeTools?.toSorted() ?? null, excludeTools: excludeTools.toSorted() };
   return canonicalJson(JSON.parse(JSON.stringify({ ...rest, ...filters }))).replaceAll(":-}", "}");
+}
+
+/** One client passes a variable on by name, where another refers to it. */
+function withoutInheritList(definition: ServerDefinition): ServerDefinition {
+  if (definition.type !== "stdio" || !Array.isArray(definition.inheritEnv)) return definition;
+  const referred = Object.fromEntries(definition.inheritEnv.map((name) => [name, `\${${name}}`]));
+  return { ...definition, env: { ...referred, ...definition.env }, inheritEnv: undefined };
 }
 
 /** Our user entries, or the local ones of a folder. */

@@ -27,9 +27,12 @@ export function foldersAbove({ cwd, leadingArgs, args }: AgentPlace): string[] {
 }
 
 export function filesIn(folders: readonly string[], names: readonly string[]): ProjectFile[] {
-  return folders
-    .flatMap((folder) => names.map((name) => ({ path: join(folder, name), folder })))
-    .filter(({ path }) => existsSync(path));
+  // Joined only if it exists: so many `join`s would wake the optimizing compiler.
+  return folders.flatMap((folder) =>
+    names
+      .filter((name) => existsSync(`${folder}/${name}`))
+      .map((name) => ({ path: join(folder, name), folder })),
+  );
 }
 
 /** The files with one of `names` that an agent may find. What lies in the home folder is the user's own. */

@@ -48,7 +48,11 @@ export async function saveEntry(
   );
   print(printable(`File: ${file}`));
   reportCleanUp(cleanUp);
-  if (force && scope === "user") await (await import("../exchange/bridges.js")).passOnVariables(name, cli);
+  if (scope === "user") {
+    const { passOnVariables, sayHowToExport } = await import("../exchange/bridges.js");
+    await passOnVariables(name, cli);
+    sayHowToExport(name, cli);
+  }
   for (const { message } of warnings) cli.logger.warn(message);
 
   // Claude's entries rank lowest, so they cannot change the answer and need not be read.
