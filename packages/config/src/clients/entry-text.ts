@@ -1,7 +1,7 @@
 // An entry as the very characters that stand in a client's file, so that it can be put back as it was.
 
 import { YardError } from "@mcpyard/core";
-import type { Node } from "jsonc-parser";
+import { type Node, visit } from "jsonc-parser";
 import type { JsonPath } from "../jsonc/document.js";
 import { layoutOf } from "../jsonc/edit.js";
 import { membersOf, parseJsonc } from "../jsonc/parse.js";
@@ -13,9 +13,15 @@ import { tomlSpans } from "./toml-spans.js";
 export interface EntryTexts {
   /** The entry's characters. Throws `CONFIG_SHAPE` if it has none of its own. */
   piecesOf(path: JsonPath): string[];
-  /** The file with each of these entries given a new value, or earlier pieces. No other character changes. */
+  /**
+   * The file with each of these entries given a new value, or earlier pieces. No other character changes.
+   * The comments within an entry go with it, unless `keepsComments`.
+   */
   replace(
-    edits: readonly ({ path: JsonPath } & ({ entry: Draft } | { pieces: readonly string[] }))[],
+    edits: readonly ({ path: JsonPath } & (
+      | { entry: Draft; keepsComments?: boolean }
+      | { pieces: readonly string[] }
+    ))[],
   ): string;
 }
 
@@ -39,8 +45,9 @@ export function entryTexts(client: ClientName, text: string, file: string): Entr
     piecesOf: (path) => spansOf(path).spans.map(({ start, end }) => text.slice(start, end)),
     replace(edits) {
       const changes = edits.flatMap((edit) => {
-        const { spans, write, restore } = spansOf(edit.path);
-        const texts = "entry" in edit ? write(edit.entry) : restore(edit.pieces);
+        const { spans, write, update, restore } = spansOf(edit.path);
+        const texts =
+          "entry" in edit ? (edit.keepsComments ? update : write)(edit.entry) : restore(edit.pieces);
         return spans.map((span, index) => ({ ...span, fresh: texts[index] ?? "" }));
       });
       let [result, copied] = ["", 0];
@@ -65,14 +72,25 @@ function jsonSpans(text: string, file: string, newline: string): (path: JsonPath
     ) as Node[];
     const indentAt = (offset: number) =>
       /^[ \t]*/.exec(text.slice(text.lastIndexOf(newline.slice(-1), offset) + 1, offset))?.[0];
+    function written({ offset }: Node, entry: Draft, comments: string[]): string {
+      const [open, ...lines] = JSON.stringify(entry, null, step).split("\n");
+      return [open, ...comments.map((comment) => step + comment), ...lines].join(newline + indentAt(offset));
+    }
     if (nodes.length === 0) return undefined;
     return {
       spans: nodes.map(({ offset, length }) => ({ start: offset, end: offset + length })),
-      write: (entry) =>
-        nodes.map(({ offset }) =>
-          JSON.stringify(entry, null, step).replaceAll("\n", newline + indentAt(offset)),
+      write: (entry) => nodes.map((node) => written(node, entry, [])),
+      update: (entry) =>
+        nodes.map((node) =>
+          written(node, entry, commentsIn(text.slice(node.offset, node.offset + node.length))),
         ),
       restore: (pieces) => nodes.map((_, index) => pieces[index] ?? (pieces[0] as string)),
     };
   };
+}
+
+function commentsIn(json: string): string[] {
+  const comments: string[] = [];
+  visit(json, { onComment: (offset, length) => void comments.push(json.slice(offset, offset + length)) });
+  return comments;
 }

@@ -1,6 +1,7 @@
 import { isRecord } from "@mcpyard/core";
 import { parse } from "smol-toml";
 import type { JsonPath } from "../jsonc/document.js";
+import type { Draft } from "./format.js";
 import type { EntrySpans, Span } from "./spans.js";
 import { inlineToml, tomlPath, tomlTable } from "./toml.js";
 
@@ -29,19 +30,30 @@ export function tomlSpans(text: string, newline: string): (path: JsonPath) => En
     if (!first) return undefined;
     // A comment keeps the place of each later part, which could otherwise not go back there.
     const placeholder = (index: number) => `# Part ${index + 1} of ${tomlPath(path)} stood here.`;
-    const kept: Span[] = [];
+    const placeholders: Span[] = [];
     for (let start = 0; start !== -1; ) {
-      const comment = placeholder(kept.length + 1);
+      const comment = placeholder(placeholders.length + 1);
       start = text.indexOf(comment);
-      if (start !== -1) kept.push({ start, end: start + comment.length });
+      if (start !== -1) placeholders.push({ start, end: start + comment.length });
     }
+    // One has come to stand within the entry if the tables between have gone.
+    const kept = placeholders.filter(
+      ({ start }) => !runs.some((run) => run.start < start && start < run.end),
+    );
+    const textOf = ({ start, end }: Span) => text.slice(start, end);
+    const written = (entry: Draft) =>
+      first.table
+        ? `${tomlPath(path.slice(first.table.length))} = ${inlineToml(entry)}`
+        : tomlTable(path, entry).trimEnd().replaceAll("\n", newline);
     return {
       spans: [first, ...kept, ...later],
-      write(entry) {
-        const written = first.table
-          ? `${tomlPath(path.slice(first.table.length))} = ${inlineToml(entry)}`
-          : tomlTable(path, entry).trimEnd().replaceAll("\n", newline);
-        return [written, ...[...kept, ...later].map((_, index) => placeholder(index + 1))];
+      write: (entry) => [written(entry), ...[...kept, ...later].map((_, index) => placeholder(index + 1))],
+      update(entry) {
+        const marks = placeholders.map(textOf);
+        const comments = runs
+          .flatMap((run) => textOf(run).match(TOKEN) ?? [])
+          .filter((token) => token.startsWith("#") && !marks.includes(token));
+        return [[...comments, written(entry)].join(newline), ...kept.map(textOf)];
       },
       restore: ([head, ...rest]) => [
         [head, ...rest.slice(kept.length)].join(newline),

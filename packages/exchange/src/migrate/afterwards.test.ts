@@ -155,3 +155,41 @@ test("going back names the bridges that stay", async () => {
   const { servers } = await undoMigration(box.host);
   expect(servers.map(({ name, result }) => `${name} ${result}`)).toEqual(["db restored", "yard bridged"]);
 });
+
+describe("an entry whose bridge was given a setting comes back with its comments", () => {
+  test("in JSON", async () => {
+    const box = setUp({ gemini: fileOf("gemini").replace('"db",', '"db", /* a // b */ "cwd": "/a//b",') });
+    await box.migrate();
+    box.write(FILES.gemini, box.read(FILES.gemini).replace('"command"', '"trust": true, "command"'));
+    await box.undo();
+    const text = box.read(FILES.gemini);
+    expect(text.match(/(?<=\t)\/[/*].*/g)).toEqual([
+      "// the database",
+      "/* a // b */",
+      '// "API_KEY": "marker-old",',
+    ]);
+    expect(text).toContain('"trust": true');
+  });
+
+  test.each(["[tui]\n", ""])("in TOML, where %j stands between its parts", async (between) => {
+    const box = setUp({ codex: fileOf("codex").replace("[mcp_servers.db.env]", "[tui]\n$&") });
+    await box.migrate();
+    const approved = "\n[mcp_servers.db.tools.read]\napproval_mode = 'approve'\n";
+    box.write(FILES.codex, box.read(FILES.codex).replace("[tui]\n", between) + approved);
+    await setShare("db", true, { ...box.host, everywhere: true });
+    expect((await updateBridges("db", { ...box.host, env: { ...box.env, ZONE: "eu" } })).clients).toEqual([
+      "codex",
+    ]);
+    await box.undo();
+    expect(codexOf(box).mcp_servers.db).toEqual({
+      command: "db",
+      env: { API_KEY: "marker-1" },
+      tools: { read: { approval_mode: "approve" } },
+    });
+    expect(box.read(FILES.codex).match(/#.*/g)).toEqual([
+      "# the database",
+      "# here",
+      '# API_KEY = "marker-old"',
+    ]);
+  });
+});

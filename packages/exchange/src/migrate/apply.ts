@@ -56,9 +56,11 @@ export function applySteps(
       const isMigrated = migratedFiles(client, host).includes(file);
       const changing = ready.filter(({ server, entry }) => entry !== server.raw);
       await rewrite(file, (text) => {
-        const edits = matching(text, changing, asPlanned).map(({ server: { path }, entry }) => ({
+        const edits = matching(text, changing, asPlanned).map(({ server: { path }, entry, target }) => ({
           path,
           entry,
+          // Those of an entry that is put aside may hold old secrets.
+          keepsComments: !target,
         }));
         const bridged = edits.length > 0 ? entryTexts(client, text, file).replace(edits) : text;
         const edited = isMigrated ? withStartupWait(client, bridged, file, "migrate") : bridged;

@@ -58,7 +58,9 @@ export function restore(
   const changed = bridged.flatMap(({ bridge }) => {
     const raw = servers.get(pathKey(bridge))?.raw as Entry;
     const entry = withLaterEdits(client, raw, bridge);
-    return canonicalJson(entry) === canonicalJson(raw) ? [] : { path: bridge.path, entry };
+    return canonicalJson(entry) === canonicalJson(raw)
+      ? []
+      : { path: bridge.path, entry, keepsComments: true };
   });
   return changed.length > 0 ? entryTexts(client, restored, file).replace(changed) : restored;
 }
