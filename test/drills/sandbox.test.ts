@@ -5,7 +5,7 @@ import { once } from "node:events";
 import { mkdirSync, readdirSync, readFileSync, symlinkSync } from "node:fs";
 import { createServer } from "node:http";
 import { connect } from "node:net";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import { descendantsOf } from "@mcpyard/core/process";
 import { confine } from "@mcpyard/sandbox";
 import { cliPath, isRunning, repoRoot, sandbox, startProcess } from "@mcpyard/testing";
@@ -57,6 +57,20 @@ describe.runIf(canConfine)("a confined server", () => {
     expect(await wide.read(box.userConfig)).toMatch(/^ERROR/);
     expect(await wide.write(box.path("new.txt"))).not.toMatch(/^ERROR/);
     expect(await wide.write(box.path(".mcp.json"))).toMatch(/^ERROR/);
+  });
+
+  test("a path that its entry names and it cannot use comes with the command that allows it", async () => {
+    const box = userBox();
+    const notes = dirname(box.write("~/my notes/a.md", "a note"));
+    const env = { DB: box.path("~/diary.txt"), SEEN: box.path("README.md"), SHELL: "/bin/sh" };
+    box.write(box.userConfig, { mcpServers: { fs: { ...box.published("filesystem", notes), env } } });
+    const command = `mcpyard sandbox --read '${notes}' fs`;
+    const { stderr } = await box.run("sandbox", "fs");
+    expect(stderr.match(/(?<=Allow it with: ).*/g)).toEqual([command, `mcpyard sandbox --read ${env.DB} fs`]);
+    expect((await box.run("tools", "fs")).stderr).toContain(command);
+    expect((await box.run("sandbox", "--read", notes, "--read", env.DB, "fs")).stderr).toBe("");
+    const write = await box.run("call", "fs", "write_file", `path=${notes}/b.md`, "content=b");
+    expect(write.stdout + write.stderr).toContain("mcpyard sandbox --write DIR fs");
   });
 
   test("two everything servers in one gateway each reach their own host, and a refusal gives the command that mends it", async () => {

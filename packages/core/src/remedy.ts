@@ -49,7 +49,7 @@ export function describeRemedy(remedy: Remedy, app?: App): string {
   return command ? `${lead}: ${command}` : plain;
 }
 
-/** The command that carries out a remedy, if the app has one. It is safe to paste whatever the name holds. */
+/** The command that carries out a remedy, if the app has one. It is safe to paste whatever the name and values hold. */
 export function remedyCommand(
   { action, server, options = {} }: CommandRemedy,
   app?: App,
@@ -58,7 +58,7 @@ export function remedyCommand(
   // Without its options, the command would do something else.
   if (!app?.command || (settings.length > 0 && !app.spellOption)) return undefined;
   const flags = settings.map(([option, value]) =>
-    spellOption(app, option, value === true ? undefined : value),
+    spellOption(app, option, value === true ? undefined : printable(shellQuote(value))),
   );
   const name =
     server === undefined ? [] : [...(server.startsWith("-") ? ["--"] : []), printable(shellQuote(server))];

@@ -4,3 +4,4 @@ export { assertCanConfine } from "./bubblewrap.js";
 export { type ConfinedCommand, type ConfineOptions, confine } from "./confine.js";
 export type { Frozen } from "./frozen.js";
 export * from "./reexports.js";
+export { unseenPaths } from "./unseen.js";

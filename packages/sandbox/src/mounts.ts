@@ -6,7 +6,7 @@ import { entriesOf, type Frozen, guardOf, sealsFor } from "./frozen.js";
 import { linksTo } from "./links.js";
 import { SCRATCH } from "./network/inside.js";
 
-const SYSTEM = [
+export const SYSTEM = [
   "/usr",
   "/bin",
   "/sbin",

@@ -73,7 +73,7 @@ function isExecutable(path: string): boolean {
 }
 
 /** Judged by where a link leads, so that a link named `server.js` cannot open up a key. */
-function isScript(path: string): boolean {
+export function isScript(path: string): boolean {
   return SCRIPT.test(realpathSync.native(path)) || interpreterOf(path) !== undefined;
 }
 

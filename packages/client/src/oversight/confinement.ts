@@ -26,6 +26,7 @@ import type { Frozen } from "@mcpyard/sandbox";
 import type { ApprovedServer } from "@mcpyard/trust";
 import type { CallToolResult } from "@modelcontextprotocol/client";
 import { quoted, ServerError } from "../errors.js";
+import { describeUnseen, describeWriteRefusal, valuesOf } from "./file-refusals.js";
 import type { Journal } from "./journal.js";
 import { directLaunch, installReporter, type Launch, type OnInstall } from "./launch.js";
 
@@ -34,7 +35,6 @@ export type { Launch };
 /** A host is logged once in this time, and no more hosts than this. */
 const REFUSALS = { withinMs: 60_000, most: 20 };
 const MOST_EXPLAINED = 3;
-const MOUNT_ERROR = /\b(EROFS|EXDEV)\b|read-only file system|cross-device link/i;
 
 /** A layer's allowances, with `~` and relative paths made absolute. */
 export function withAbsolutePaths(layer: SandboxLayer, projectRoot: string, home: string): SandboxLayer {
@@ -114,15 +114,20 @@ export class Confinement {
     const { host, onInstall } = this.#around;
     const command = { command: definition.command, args: definition.args, cwd, env };
     const installing = { ...host, signal, onProgress: installReporter(this.#server.name, host, onInstall) };
-    return this.layers().length > 0 ? this.#confine(command, installing) : directLaunch(command, installing);
+    if (this.layers().length === 0) return directLaunch(command, installing);
+    return this.#confine(command, valuesOf(definition), installing);
   }
 
-  async #confine(command: Command, installing: InstallOptions): Promise<Launch> {
+  async #confine(command: Command, values: string[], installing: InstallOptions): Promise<Launch> {
     const { host, policy } = this.#around;
     const { reading } = policy;
     const { root } = reading.project;
     const layers = this.layers().map((layer) => withAbsolutePaths(layer, root, host.home));
-    const { allowsHost, commonAllowances, confine } = await import("@mcpyard/sandbox");
+    const { allowsHost, commonAllowances, confine, unseenPaths } = await import("@mcpyard/sandbox");
+    const allowed = { ...commonAllowances(layers), project: root };
+    const unseen = unseenPaths(values, { ...allowed, home: host.home }).map((path) =>
+      describeUnseen(this.#server.name, path, host.app),
+    );
     let tell: (line: string) => void = () => {};
     const onRefusal = (refused: string, say = tell) => {
       const cap = layers.find(
@@ -133,8 +138,7 @@ export class Confinement {
     try {
       const confined = await confine(command, {
         ...installing,
-        ...commonAllowances(layers),
-        project: root,
+        ...allowed,
         privateFolder: privateFolderOf(this.#server, reading, host),
         // A repository's server must not get the data of the user's namesake.
         bringsData: this.#server.scope !== "project",
@@ -144,6 +148,7 @@ export class Confinement {
       this.#sealed = confined.sealed;
       function start(say: typeof tell) {
         tell = say;
+        for (const line of unseen) say(line);
         return confined.start();
       }
       return { plan: confined.plan, start, onRefusal, onFailure: confined.doubt };
@@ -165,7 +170,7 @@ export class Confinement {
     const began = performance.now();
     try {
       const result = await call();
-      const text = result.isError && joinLines(this.#refusedSince(began), this.#sealIn(result));
+      const text = result.isError && joinLines(this.#refusedSince(began), this.#writeRefusalIn(result));
       return text ? { ...result, content: [...result.content, { type: "text", text }] } : result;
     } catch (error) {
       const text = this.#refusedSince(began);
@@ -181,11 +186,9 @@ export class Confinement {
     }
   }
 
-  /** The kernel's refusals pass us by, so only the server's own words can tell of one. */
-  #sealIn({ content }: CallToolResult): string | undefined {
-    const isRefusal = content.some((part) => part.type === "text" && MOUNT_ERROR.test(part.text));
-    if (!isRefusal || this.#sealed.length === 0) return undefined;
-    return `The sandbox lets nothing be added, removed or renamed directly in ${this.#sealed.join(" or ")}, to protect a link or a settings file there.`;
+  #writeRefusalIn({ content }: CallToolResult): string | undefined {
+    const said = content.map((part) => (part.type === "text" ? part.text : "")).join("\n");
+    return describeWriteRefusal(this.#server.name, said, this.#sealed, this.#around.host.app);
   }
 
   #refusedSince(moment: number): string | undefined {

@@ -21,10 +21,17 @@ import {
   sandboxLayers,
   setSandbox,
 } from "@mcpyard/policy";
-import { type Allowances, assertCanConfine, commonAllowances, spellHost } from "@mcpyard/sandbox";
+import {
+  type Allowances,
+  assertCanConfine,
+  commonAllowances,
+  spellHost,
+  unseenPaths,
+} from "@mcpyard/sandbox";
 import { quoted } from "../errors.js";
 import { stopEntry } from "../sharing/choosing.js";
 import { privateFolderOf, withAbsolutePaths } from "./confinement.js";
+import { describeUnseen, valuesOf } from "./file-refusals.js";
 
 type Entry = Pick<ServerEntry, "name" | "scope" | "path" | "definition">;
 
@@ -36,6 +43,8 @@ export interface SandboxStatus {
   readonly write: readonly string[];
   readonly net: readonly string[];
   readonly privateFolder: string;
+  /** What its entry names and it will not find, each as a sentence with the remedy. */
+  readonly warnings: readonly string[];
 }
 
 /** `undefined` for a server that is not confined. */
@@ -50,7 +59,12 @@ export function sandboxStatus(
   );
   if (layers.length === 0 || entry.definition?.type !== "stdio") return undefined;
   const scopes = layers.map(({ scope }) => scope);
-  return { scopes, ...commonAllowances(layers), privateFolder: privateFolderOf(entry, reading, host) };
+  const allowed = commonAllowances(layers);
+  const around = { project: reading.project.root, home: host.home };
+  const warnings = unseenPaths(valuesOf(entry.definition), { ...allowed, ...around }).map((path) =>
+    describeUnseen(entry.name, path, host.app),
+  );
+  return { scopes, ...allowed, privateFolder: privateFolderOf(entry, reading, host), warnings };
 }
 
 /**

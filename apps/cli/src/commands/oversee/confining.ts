@@ -18,6 +18,7 @@ export function printSandbox(entry: ServerEntry, cli: Cli) {
       ]
     : [`"${entry.name}" is not confined`];
   print(lines.map(printable).join("\n"));
+  for (const warning of status?.warnings ?? []) cli.logger.warn(warning);
   return status;
 }
 
