@@ -45,14 +45,27 @@ test.each(["add -f -s user db -e KEY=${NEW_KEY} -- db", "config add policy.db.in
   },
 );
 
-test("add says how a migrated client gets the server, unless it has it", async () => {
+test.each(["user", "local"])(
+  "add says how a migrated client gets a %s server, unless it has it",
+  async (scope) => {
+    const box = sandbox();
+    box.write(FILES.codex, fileOf("codex"));
+    await box.run(["migrate", "--yes"]);
+    const add = async () => (await box.run(`add -f -s ${scope} late -- late`.split(" "))).stderr;
+    const [, advice] = /To give it to Codex: mcpyard (.*)/.exec(await add());
+    await box.run(advice.split(" "));
+    expect(await add()).toBe("");
+    await box.run(["migrate", "--undo"]);
+    expect(box.read(FILES.codex)).toMatch(/^mcp_optional_startup_grace_ms[\s\S]*"--only", "late"/);
+  },
+);
+
+test("a damaged record of migrations does not fail a change that has been made", async () => {
   const box = sandbox();
-  box.write(FILES.codex, fileOf("codex"));
-  await box.run(["migrate", "--yes"]);
-  const add = async () => (await box.run("add -f -s user late -- late".split(" "))).stderr;
-  const [, advice] = /To give it to Codex: mcpyard (.*)/.exec(await add());
-  await box.run(advice.split(" "));
-  expect(await add()).toBe("");
-  await box.run(["migrate", "--undo"]);
-  expect(box.read(FILES.codex)).toMatch(/^mcp_optional_startup_grace_ms[\s\S]*"--only", "late"/);
+  box.write("~/.local/state/mcpyard/migrations.json", "{");
+  for (const line of ["add db -- db", "share db"])
+    expect(await box.run(line.split(" "))).toMatchObject({
+      code: 0,
+      stderr: expect.stringContaining("damaged"),
+    });
 });

@@ -61,6 +61,8 @@ export interface YardPaths {
   readonly configFile: string;
   /** Decisions and credentials. */
   readonly stateDir: string;
+  /** What has been migrated. Until it exists, nothing has. */
+  readonly migrationsFile: string;
   /** Installed bundles. */
   readonly dataDir: string;
   /** Anything that is safe to delete. */
@@ -82,6 +84,9 @@ export function yardPaths(host: Host): YardPaths {
     },
     get stateDir() {
       return folder("XDG_STATE_HOME", ".local/state");
+    },
+    get migrationsFile() {
+      return join(this.stateDir, "migrations.json");
     },
     get dataDir() {
       return folder("XDG_DATA_HOME", ".local/share");

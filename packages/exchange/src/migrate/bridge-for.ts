@@ -7,10 +7,10 @@ import {
   toClientEntry,
 } from "@mcpyard/config/clients";
 import { isInside, realTarget } from "@mcpyard/core";
-import { readPolicy } from "@mcpyard/policy";
 import { bridgeDefinition, type Launch } from "../bridge.js";
 import { askedFor } from "../inherited.js";
 import { Unmovable } from "./arrive.js";
+import type { Reading } from "./reading.js";
 import type { Target } from "./targets.js";
 
 type Entry = Record<string, unknown>;
@@ -21,6 +21,7 @@ export function bridgeFor(
   target: Target,
   filledByClient: Record<string, string>,
   launch: Launch,
+  ours: Reading,
 ): Entry {
   const { client, host } = launch;
   const { folder, raw } = server;
@@ -35,7 +36,7 @@ export function bridgeFor(
     { name, scopes: [scope], definition, turnOn: definition.disabled },
     {
       ...launch,
-      inherited: format.serverEnv ? askedFor(target, client, readPolicy(host).layers, host) : [],
+      inherited: format.serverEnv ? askedFor(target, client, ours.layers, host) : [],
       // A repository at the home folder is the client's project in its subfolders too, but not ours.
       project: folder && isInside(folder, realTarget(host.home)) ? folder : undefined,
       env: {

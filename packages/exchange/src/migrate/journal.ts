@@ -27,7 +27,7 @@ export interface Original {
 const rowSchema = z.looseObject({ client: z.string(), file: z.string(), key: z.string() });
 
 function journalFile(host: Host) {
-  return stateFile(join(yardPaths(host).stateDir, "migrations.json"), {
+  return stateFile(yardPaths(host).migrationsFile, {
     version: 1,
     schema: z.looseObject({ saved: z.array(rowSchema) }),
     empty: () => ({ saved: [] as z.infer<typeof rowSchema>[] }),

@@ -24,6 +24,7 @@ import { arrive, Unmovable } from "./arrive.js";
 import { bridgeFor } from "./bridge-for.js";
 import { migratedFiles } from "./journal.js";
 import { overlaysOf } from "./overlays.js";
+import { Reading } from "./reading.js";
 import { repairedBridge } from "./repair.js";
 import { readSettled } from "./rewrite.js";
 import { projectDenials } from "./rules.js";
@@ -120,13 +121,14 @@ async function planFile(
   const switchedOff = clientFormat(client).projectSwitches?.(host) ?? [];
   const lacksWait = withStartupWait(client, read.text, file, "migrate") !== read.text;
   const isMigrated = migratedFiles(client, host).includes(file);
+  const ours = new Reading(host);
   const steps: Step[] = [];
 
   async function planServer(server: FoundServer): Promise<Omit<PlannedServer, "name">> {
     const { name, folder, definition } = server;
     if (leadsToUs(definition)) {
       const entry =
-        repairedBridge(server, launch) ?? (isMigrated && lacksWait && (server.raw as Step["entry"]));
+        repairedBridge(server, launch, ours) ?? (isMigrated && lacksWait && (server.raw as Step["entry"]));
       if (entry) steps.push({ server, entry });
       const ownName = bridgeTarget(definition)?.name;
       return { action: entry ? "repair" : "done", ownName, secrets: [], notes: [] };
@@ -158,7 +160,7 @@ async function planFile(
       });
     if (!isMerged && (target.fresh?.rules.length ?? 0) > denied.length)
       notes.push({ path: "", reason: `"${target.name}" gets a copy of your rules for "${name}"` });
-    steps.push({ server, target, entry: bridgeFor(server, target, filledByClient, launch) });
+    steps.push({ server, target, entry: bridgeFor(server, target, filledByClient, launch, ours) });
     return {
       action: isMerged ? "merge" : "move",
       ownName: target.name,

@@ -5,13 +5,17 @@ import { bridgeTarget, clientFormat, type FoundServer } from "@mcpyard/config/cl
 import { canonicalJson } from "@mcpyard/core";
 import type { Launch } from "../bridge.js";
 import { bridgeFor, envKeyOf } from "./bridge-for.js";
-import { entriesOfScope } from "./targets.js";
+import type { Reading } from "./reading.js";
 
 type Entry = Record<string, unknown>;
 
 /** The entry as it should be now, if that differs. Without `launch.program`, its program stays. */
-export function repairedBridge(server: FoundServer, launch: Launch): Entry | undefined {
-  const entry = { ...(server.raw as Entry), ...newProgram(server, launch), ...newVariables(server, launch) };
+export function repairedBridge(server: FoundServer, launch: Launch, ours: Reading): Entry | undefined {
+  const entry = {
+    ...(server.raw as Entry),
+    ...newProgram(server, launch),
+    ...newVariables(server, launch, ours),
+  };
   return canonicalJson(entry) === canonicalJson(server.raw) ? undefined : entry;
 }
 
@@ -29,18 +33,18 @@ function newProgram({ definition, raw }: FoundServer, { program }: Launch): Entr
 }
 
 /** Those that a new bridge would ask its client for. None is taken away, since it may be the user's. */
-function newVariables(server: FoundServer, launch: Launch): Entry {
-  const { client, host } = launch;
+function newVariables(server: FoundServer, launch: Launch, ours: Reading): Entry {
+  const { client } = launch;
   const { folder } = server;
   const { name = "", scope: bridged } = bridgeTarget(server.definition) ?? {};
   const scope = folder ? "local" : "user";
   const { serverEnv, isDesktop } = clientFormat(client);
   if (bridged !== scope || !(serverEnv || isDesktop)) return {};
-  const definition = entriesOfScope(host, folder).find((entry) => entry.name === name)?.definition;
+  const definition = ours.entry(name, folder)?.definition;
   if (!definition) return {};
   const [old, fresh] = [
     server.raw as Entry,
-    bridgeFor(server, { name, scope, folder, definition }, {}, launch),
+    bridgeFor(server, { name, scope, folder, definition }, {}, launch, ours),
   ];
   const key = envKeyOf(client);
   const [oldEnv, freshEnv] = [old[key], fresh[key]] as (Entry | undefined)[];

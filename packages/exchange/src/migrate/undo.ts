@@ -1,14 +1,13 @@
 import { definitionReferences, type Problem, problemFrom } from "@mcpyard/config";
 import { CLIENTS, type ClientName, type FoundServer, withoutStartupWait } from "@mcpyard/config/clients";
-import { type Host, type HostOptions, resolveHost } from "@mcpyard/core";
+import { type HostOptions, resolveHost } from "@mcpyard/core";
 import { listSecrets, readSecret } from "@mcpyard/manage";
-import { type Restriction, readRestrictions } from "@mcpyard/policy";
+import type { Restriction } from "@mcpyard/policy";
 import { leadsToUs } from "../bridge.js";
-import { readRestrictionsAnywhere } from "../restrictions.js";
 import { alone, forgetOriginals, migratedFiles, readOriginals } from "./journal.js";
+import { Reading } from "./reading.js";
 import { restore, stillBridged } from "./restore.js";
 import { readSettled, rewrite } from "./rewrite.js";
-import { entriesOfScope } from "./targets.js";
 import { pathKey, serversOfUserFile } from "./user-file.js";
 
 /** Whose migration to undo. */
@@ -41,6 +40,7 @@ export async function undoMigration(
 ): Promise<{ servers: RestoredServer[]; problems: Problem[] }> {
   const host = resolveHost(options);
   const { clients = CLIENTS, dryRun } = options;
+  const ours = new Reading(host);
   const servers: RestoredServer[] = [];
   const problems: Problem[] = [];
 
@@ -62,7 +62,7 @@ export async function undoMigration(
       const server = bridge && read?.restored.get(pathKey(bridge));
       servers.push(
         server
-          ? { ...about, result: "restored", ...(await leftBehind(server, original.target, host)) }
+          ? { ...about, result: "restored", ...(await leftBehind(server, original.target, ours)) }
           : { ...about, result: "left", loses: [], changedSecrets: [] },
       );
     }
@@ -82,17 +82,17 @@ export async function undoMigration(
 }
 
 /** What our entry `target` has gained since the client's own was put aside. */
-async function leftBehind({ raw, folder }: FoundServer, target: string, host: Host) {
-  const entry = entriesOfScope(host, folder).find(({ name }) => name === target);
+async function leftBehind({ raw, folder }: FoundServer, target: string, ours: Reading) {
+  const { host } = ours;
+  const entry = ours.entry(target, folder);
   if (!entry?.definition) return { loses: [], changedSecrets: [] };
   const referred = definitionReferences(entry.definition).filter(({ kind }) => kind === "secret");
   const changedSecrets: string[] = [];
-  for (const { name, command } of listSecrets(host)) {
+  for (const { name, command } of referred.length > 0 ? listSecrets(host) : []) {
     if (!referred.some((reference) => reference.name === name)) continue;
     const value = command ? undefined : await readSecret(name, host);
     if (!value || !JSON.stringify(raw).includes(JSON.stringify(value).slice(1, -1)))
       changedSecrets.push(name);
   }
-  const restrictionsOf = folder ? readRestrictions({ ...host, cwd: folder }) : readRestrictionsAnywhere(host);
-  return { loses: restrictionsOf(entry), changedSecrets };
+  return { loses: ours.restrictionsOf(entry, folder), changedSecrets };
 }

@@ -3,6 +3,7 @@ import { bridgeTarget, CLIENTS, type ClientName, clientFormat } from "@mcpyard/c
 import { type HostOptions, resolveHost } from "@mcpyard/core";
 import { applySteps } from "./apply.js";
 import { migratedFiles } from "./journal.js";
+import { Reading } from "./reading.js";
 import { repairedBridge } from "./repair.js";
 import { readSettled } from "./rewrite.js";
 import { serversOfUserFile } from "./user-file.js";
@@ -16,6 +17,7 @@ export async function updateBridges(
   options: HostOptions = {},
 ): Promise<{ clients: ClientName[]; problems: Problem[] }> {
   const host = resolveHost(options);
+  const ours = new Reading(host);
   const clients: ClientName[] = [];
   const problems: Problem[] = [];
   for (const client of CLIENTS.filter((each) => clientFormat(each).serverEnv)) {
@@ -24,7 +26,8 @@ export async function updateBridges(
         const found = await readSettled(file, (text) => serversOfUserFile(client, file, text, host));
         const steps = [...(found?.values() ?? [])].flatMap((server) => {
           const target = bridgeTarget(server.definition)?.name;
-          const entry = target && target === (name ?? target) && repairedBridge(server, { client, host });
+          const entry =
+            target && target === (name ?? target) && repairedBridge(server, { client, host }, ours);
           return entry ? { server, entry } : [];
         });
         if (steps.length > 0 && (await applySteps(client, file, steps, host)).length < steps.length)

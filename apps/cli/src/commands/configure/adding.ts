@@ -6,6 +6,7 @@ import type { Command } from "commander";
 import { commandFor } from "../../app.js";
 import type { Cli } from "../../cli.js";
 import { note, print } from "../../terminal/output.js";
+import { followInBridges } from "../exchange/bridges.js";
 import { readClientSecret } from "../sign-in/client-secret.js";
 import { CLIENT_SECRET_HELP } from "../wording.js";
 import { reportCleanUp } from "./clean-up.js";
@@ -48,11 +49,7 @@ export async function saveEntry(
   );
   print(printable(`File: ${file}`));
   reportCleanUp(cleanUp);
-  if (scope === "user") {
-    const { passOnVariables, sayHowToExport } = await import("../exchange/bridges.js");
-    await passOnVariables(name, cli);
-    sayHowToExport(name, cli);
-  }
+  if (scope !== "project") await followInBridges(name, cli, { isNew: true });
   for (const { message } of warnings) cli.logger.warn(message);
 
   // Claude's entries rank lowest, so they cannot change the answer and need not be read.

@@ -14,6 +14,7 @@ import type { Cli } from "../../cli.js";
 import { addExamples } from "../../command.js";
 import { note, print, printJson } from "../../terminal/output.js";
 import { printTable } from "../../terminal/table.js";
+import { followInBridges } from "../exchange/bridges.js";
 
 export function define(command: Command, cli: Cli): void {
   const edit =
@@ -25,8 +26,7 @@ export function define(command: Command, cli: Cli): void {
       const options = { ...cli, agents: builtInAgents() };
       report(key, words.length > 0 ? withValues : done, await change(key, words, options));
       // A server may now inherit more, or be shared.
-      if (key.startsWith("policy"))
-        await (await import("../exchange/bridges.js")).passOnVariables(undefined, cli);
+      if (key.startsWith("policy")) await followInBridges(undefined, cli);
     };
   const onSetting = (name: string, description: string) =>
     command.command(name).description(description).argument("<setting>", "a key, such as log.arguments");

@@ -5,7 +5,7 @@ import type { Command } from "commander";
 import type { Cli } from "../../cli.js";
 import { addExamples } from "../../command.js";
 import { note, print } from "../../terminal/output.js";
-import { passOnVariables } from "../exchange/bridges.js";
+import { followInBridges } from "../exchange/bridges.js";
 import { warnOfGaps } from "../oversee/reach.js";
 
 export function define(command: Command, cli: Cli): void {
@@ -16,7 +16,7 @@ export function define(command: Command, cli: Cli): void {
     print(printable(`Shared "${name}": one process serves your commands and agents, and keeps its state`));
     if (holdsHere) note("It starts at its next use. See it with: mcpyard ps");
     else cli.logger.warn('This does not hold here, where a policy gives it "share": false');
-    await passOnVariables(name, cli);
+    await followInBridges(name, cli);
     warnOfGaps(name, { isForProject: false }, cli);
   });
   addExamples(command, "share browser");
