@@ -31,6 +31,8 @@ describe.runIf(canConfine)("a confined server's blanks", () => {
   test("git never shows them, shows one as soon as it is real, and is left as it was after a kill", async () => {
     const box = await repositoryBox(".");
     box.write(".git/info/exclude", "# mine\r\n*.log\n");
+    // The git folder then holds a blank too, and is locked for it.
+    rmSync(box.path(".git/hooks"), { recursive: true });
     const { pid, call } = await running(box);
     expect([".mcp.json", "mcp-lock.json", ".claude"].filter(box.exists)).toHaveLength(3);
     await box.git("add", "-A");

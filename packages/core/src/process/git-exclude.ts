@@ -1,5 +1,6 @@
 // A placeholder is listed in its repository's `info/exclude`, so that git neither shows it nor adds it.
 import { spawnSync } from "node:child_process";
+import { homedir } from "node:os";
 import { basename, dirname, resolve } from "node:path";
 import { PLACEHOLDER_TIME } from "../placeholder.js";
 
@@ -15,7 +16,7 @@ export const SYSTEM_SHELL = { cwd: "/", env: { PATH: "/usr/bin:/bin" } } as cons
  * in the git folder, so no link there is followed.
  */
 export const RELIST = `relist() (
-  [ -n "$1" ] && cd -P "$1" && exec 5<. && flock -w 2 5 && mkdir -p info && file=$PWD/info/exclude && cd info || exit
+  [ -n "$1" ] && cd -P "$1" && mkdir -p info && file=$PWD/info/exclude && cd info && exec 5<. && flock -w 2 5 || exit
   set -C; [ -L exclude ] || [ -e exclude ] || : >exclude
   [ -f exclude ] && exec 4<exclude && [ "$(readlink /proc/self/fd/4)" = "$file" ] || exit
   note="${NOTE}" end='\n' kept=
@@ -38,7 +39,9 @@ export const RELIST = `relist() (
 export function relistPlaceholders(folder: string, paths: readonly string[] = []): string | undefined {
   const options = { ...SYSTEM_SHELL, timeout: 5_000, encoding: "utf8" } as const;
   const questions = ["--is-inside-work-tree", "--git-common-dir", "--show-prefix"];
-  const { stdout } = spawnSync("git", ["-C", folder, "rev-parse", ...questions], options);
+  // The user's own settings say whether to trust a repository that someone else owns.
+  const env = { PATH: `${options.env.PATH}:/usr/local/bin`, HOME: homedir() };
+  const { stdout } = spawnSync("git", ["-C", folder, "rev-parse", ...questions], { ...options, env });
   const [isInTree, common = "", prefix] = stdout?.split("\n") ?? [];
   if (isInTree !== "true" || folder.includes("\n")) return undefined;
   const records = paths
