@@ -7,12 +7,10 @@
 import { execSync } from "node:child_process";
 import { readFileSync, rmSync, writeFileSync } from "node:fs";
 import { isBuiltin } from "node:module";
-import { fileURLToPath } from "node:url";
 import { build } from "rolldown";
 import { esmExternalRequirePlugin } from "rolldown/plugins";
+import { CLIENT_SDK, partOfClientSdk } from "./bundle/client-sdk.mjs";
 import { licenceNotices } from "./bundle/licences.mjs";
-
-const CLIENT_SDK = "@modelcontextprotocol/client";
 
 const { exports, dependencies, optionalDependencies } = JSON.parse(readFileSync("package.json", "utf8"));
 const entries = Object.values(exports).map((paths) => [
@@ -33,15 +31,6 @@ const withoutRequire = {
   },
 };
 
-// We use a third of the client SDK, at one exact version, and none of its classes reaches a host. Loaded
-// whole, with its validator, it would take longer than all the rest of a first call.
-const partOfClientSdk = {
-  name: "part-of-client-sdk",
-  resolveId: (id) =>
-    id === `${CLIENT_SDK}/_shims`
-      ? fileURLToPath(new URL("bundle/without-validator.mjs", import.meta.url))
-      : null,
-};
 // These stay outside, and a joined package's `require` of one becomes an import.
 const leaveInstalled = esmExternalRequirePlugin({
   external: installed.map((name) => new RegExp(`^${name}${name === CLIENT_SDK ? "/(?!_shims)" : "(/|$)"}`)),
@@ -54,7 +43,7 @@ const { output } = await build({
   platform: "neutral",
   external: (id) => isBuiltin(id) || id.startsWith("#"),
   plugins: [withoutRequire, partOfClientSdk, leaveInstalled],
-  resolve: { mainFields: ["module", "main"] },
+  resolve: { conditionNames: ["module", "import"], mainFields: ["module", "main"] },
   preserveEntrySignatures: "strict",
   transform: { target: "node20.19" },
   output: {

@@ -29,7 +29,10 @@ function bundle({ input, define, ...output }) {
     plugins: [standIns, plainExports],
     external: ["@napi-rs/keyring", "./validator.cjs"],
     makeAbsoluteExternalsRelative: false,
-    resolve: { conditionNames: ["@mcpyard/source", "node", "import"], mainFields: ["module", "main"] },
+    resolve: {
+      conditionNames: ["@mcpyard/source", "node", "module", "import"],
+      mainFields: ["module", "main"],
+    },
     transform: { define, target: "node20.19" },
     output: {
       format: "cjs",

@@ -1,4 +1,4 @@
-// Stands in for zod inside the MCP SDK, in the bundled CLI only. The SDK builds about 1,900 schemas before
+// Stands in for zod inside the MCP SDK, where that is bundled. The SDK builds about 1,900 schemas before
 // its first answer and uses a quarter of them. Here each is a stub, which builds the real schema when
 // anything is first read of it.
 import * as zod from "zod/v4";
