@@ -1,5 +1,5 @@
 import { sharingBox } from "@mcpyard/testing/sharing";
-import { stub } from "@mcpyard/testing/upstreams";
+import { everything, stub } from "@mcpyard/testing/upstreams";
 import { yardOf } from "@mcpyard/testing/yards";
 import { expect, test } from "vitest";
 
@@ -36,4 +36,15 @@ test("a host that logs nothing does not log a stop either", async () => {
   await yard.callTool("mcp__s__pid");
   await yard.connection("s").reconnect();
   expect(await story(box)).toEqual([]);
+});
+
+test("a tool that only a shared process lists is not logged as a change", async () => {
+  const box = sharingBox({ s: everything() });
+  for (const command of ["unshare", "share", "unshare"]) {
+    await box.run([command, "s"]);
+    await box.call("s echo message=hi");
+    const { stdout } = await box.run(["tools", "s"]);
+    expect(stdout.includes("trigger-sampling-request")).toBe(command === "share");
+  }
+  expect((await box.run(["logs", "--json"])).stdout).not.toContain('"event":"change"');
 });

@@ -94,6 +94,7 @@ export class ServerConnection extends EventEmitter<ConnectionEvents> implements 
     });
     this.#lists = new ServerLists(server, settings, this.#life, {
       resolve: () => this.#overseer.resolve(),
+      isShared: () => this.#overseer.isShared,
       shown: () => this.catalogue,
       onToolsListed: () => this.#overseer.onListed(),
       onChanged: (kind) => this.emit("catalogue", kind),

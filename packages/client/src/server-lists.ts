@@ -15,6 +15,7 @@ const OTHER_LISTS_MS = 1_000;
 
 export interface ListHooks {
   resolve(): Promise<ResolvedServer>;
+  isShared(): boolean;
   /** What callers may see now. */
   shown(): Catalogue;
   onToolsListed(): void;
@@ -38,7 +39,7 @@ export class ServerLists {
     this.#name = server.name;
     this.#life = life;
     this.#hooks = hooks;
-    this.store = new CatalogueStore(server, settings);
+    this.store = new CatalogueStore(server, settings, hooks.isShared);
     const list: ListSource["list"] = async (...args) => {
       this.#assertRunning();
       return life.tend((session) => session.list(...args));

@@ -14,7 +14,7 @@ import { type Link, RequestCall } from "./call.js";
 import type { Handler, ServerSpec, ToolSource } from "./definition.js";
 import { installRelay, type RawHandler } from "./relay.js";
 import { ResumableCall, type WaitingCalls } from "./resumable-call.js";
-import { supplyInputSchemas } from "./sdk-internals.js";
+import { shapeContextsOnce, supplyInputSchemas } from "./sdk-internals.js";
 
 /** The first revision of the protocol that has no sessions. */
 export const MODERN_REVISION = "2026-07-28";
@@ -51,6 +51,7 @@ export function buildInstance({ definition, tools, waiting }: Served, link: Link
     },
   );
   const { server } = instance;
+  shapeContextsOnce(server);
   server.registerCapabilities(capabilitiesOf(definition, link));
 
   const plain = <Params, Result>(handler: Handler<Params, Result>, params: Params, context: ServerContext) =>

@@ -2,7 +2,7 @@
 import { connectClient } from "@mcpyard/testing/mcp-clients";
 import { createMcpHandler, InMemoryTransport, McpServer } from "@modelcontextprotocol/server";
 import { expect, test } from "vitest";
-import { directDispatch, supplyInputSchemas } from "./sdk-internals.js";
+import { directDispatch, shapeContextsOnce, supplyInputSchemas } from "./sdk-internals.js";
 
 function instanceWith(onCall) {
   const instance = new McpServer({ name: "s", version: "1" }, { capabilities: { tools: {} } });
@@ -20,6 +20,7 @@ test("a request that is dispatched directly is checked, gets a whole context, an
   const [near, far] = InMemoryTransport.createLinkedPair();
   const answers = [];
   near.onmessage = (message) => answers.push(message);
+  shapeContextsOnce(instance.server);
   const dispatch = directDispatch(instance.server);
   await instance.connect(far);
   const request = new Request("http://localhost/mcp");

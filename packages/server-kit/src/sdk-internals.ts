@@ -30,11 +30,14 @@ export function supplyInputSchemas(
  * reach the old heap, and cost a fifth of the throughput. `undefined` if this SDK has no such way in.
  */
 export function directDispatch(server: Server): Dispatch | undefined {
+  return (server as unknown as Internals)._onrequest?.bind(server);
+}
+
+/** The SDK adds these keys to a copy of a context, which makes Node 20 build new hidden classes for every request. */
+export function shapeContextsOnce(server: Server): void {
   const internals = server as unknown as Internals;
-  if (typeof internals._onrequest !== "function" || typeof internals.buildContext !== "function")
-    return undefined;
-  const buildContext = internals.buildContext.bind(server);
-  // The SDK adds these keys to a copy, which makes Node 20 build new hidden classes for every request.
+  const buildContext = internals.buildContext?.bind(server);
+  if (!buildContext) return;
   internals.buildContext = ({ sessionId, http, mcpReq }, extra) => {
     const withKeys = { log: undefined, elicitInput: undefined, requestSampling: undefined, ...mcpReq };
     const httpWithKeys = http && {
@@ -45,5 +48,4 @@ export function directDispatch(server: Server): Dispatch | undefined {
     };
     return buildContext({ sessionId, http: httpWithKeys, mcpReq: withKeys }, extra);
   };
-  return internals._onrequest.bind(server);
 }

@@ -5,8 +5,8 @@ import { type Catalogue, LIST_KINDS, type Listing, type ListKind } from "./catal
 
 /** Where lists come from: the current session. */
 export interface ListSource {
-  /** `known` tools have been checked before. */
-  list(kind: ListKind, known: Catalogue["tools"], signal: AbortSignal): Promise<Listing>;
+  /** `known` items have been checked before. */
+  list(kind: ListKind, known: Catalogue[ListKind], signal: AbortSignal): Promise<Listing>;
 }
 
 export interface LiveHooks {
@@ -135,7 +135,7 @@ export class LiveCatalogue {
     const [ticket, askedAt] = [++progress.issued, Date.now()];
     let listing: Listing;
     try {
-      listing = await despiteStalls((signal) => source.list(kind, this.#current.tools, signal));
+      listing = await despiteStalls((signal) => source.list(kind, this.#current[kind], signal));
     } catch (error) {
       if (ticket > progress.published) {
         if (mayPass(error)) progress.retry.later(() => this.refreshSoon([kind]));

@@ -19,13 +19,15 @@ export class CatalogueStore {
   skipProbe = false;
   readonly #server: ApprovedServer;
   readonly #settings: Settings;
+  readonly #isShared: () => boolean;
   #identity: Identity | undefined;
   #offered: string | undefined;
   #file: CatalogueFile | undefined;
   #unsaved: { write(): Promise<unknown>; timer: NodeJS.Timeout } | undefined;
   #saving: Promise<unknown> = Promise.resolve();
 
-  constructor(server: ApprovedServer, settings: Settings) {
+  constructor(server: ApprovedServer, settings: Settings, isShared: () => boolean) {
+    this.#isShared = isShared;
     this.#server = server;
     this.#settings = settings;
   }
@@ -49,7 +51,8 @@ export class CatalogueStore {
     this.#file = file;
     const ownLists = () =>
       new CatalogueFile(this.#server, known, { account, offer: offerKey(OWN_CAPABILITIES) }, host).read();
-    const cached = file.read() ?? (client && ownListsWillDo(client) ? ownLists() : undefined);
+    const cached =
+      file.read() ?? (client && !this.#isShared() && ownListsWillDo(client) ? ownLists() : undefined);
     this.skipProbe = cached?.skipProbe ?? false;
     return cached?.catalogue ?? { notes: [] };
   }
@@ -83,7 +86,9 @@ export class CatalogueStore {
     return this.#saving;
   }
 
+  /** A shared process is offered all that any caller may have, and a server may then list more. */
   #offer(): string {
+    if (this.#isShared()) return "shared";
     return offerKey(this.#settings.clientOf?.(this.#server.name)?.capabilities ?? OWN_CAPABILITIES);
   }
 }

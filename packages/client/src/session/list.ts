@@ -1,11 +1,5 @@
 import { counted, isRecord, YardError } from "@mcpyard/core";
-import {
-  type Client,
-  ProtocolError,
-  ProtocolErrorCode,
-  specTypeSchemas,
-  type Tool,
-} from "@modelcontextprotocol/client";
+import { type Client, ProtocolError, ProtocolErrorCode, specTypeSchemas } from "@modelcontextprotocol/client";
 import * as z from "zod/mini";
 import type { Listing, ListKind } from "../catalogue/catalogue.js";
 import { quoted, tooLargeError } from "../errors.js";
@@ -45,7 +39,7 @@ export async function listAll(
   kind: ListKind,
   client: Client,
   target: Target,
-  known: readonly Tool[],
+  known: readonly object[],
   signal: AbortSignal,
 ): Promise<Listing> {
   const { capability, key, schema } = KINDS[kind];
@@ -57,14 +51,23 @@ export async function listAll(
     const tidied = withoutNulls(item);
     unique.set(item[key], tidied === item || faultIn(item, schema) ? tidied : item);
   }
+  const isKnown = sameAsOneOf(known, key);
   if (kind === "tools")
-    return { ...(await vetTools([...unique.values()], client, target.server.definition, known)), ttlMs };
-  const items = [...unique.values()].filter((item) => !isTooDeep(item) && !faultIn(item, schema));
+    return { ...(await vetTools([...unique.values()], client, target.server.definition, isKnown)), ttlMs };
+  const items = [...unique.values()].filter(
+    (item) => !isTooDeep(item) && (isKnown(item) || !faultIn(item, schema)),
+  );
   if (items.length < unique.size) {
     const invalid = counted(unique.size - items.length, "invalid item");
     target.settings.host.logger.warn(`${quoted(target.server.name)}: left ${invalid} out of its ${kind}`);
   }
   return { items, notes: [], ttlMs };
+}
+
+/** What was accepted before need not be checked again, and most listings are the same as the last. */
+function sameAsOneOf(known: readonly object[], key: string): (item: Record<string, unknown>) => boolean {
+  const byKey = new Map(known.map((item) => [(item as Record<string, unknown>)[key], item]));
+  return (item) => byKey.has(item[key]) && JSON.stringify(item) === JSON.stringify(byKey.get(item[key]));
 }
 
 interface Pages {

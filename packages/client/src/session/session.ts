@@ -1,12 +1,6 @@
 import { describeWithheld } from "@mcpyard/config";
 import { untilAborted, YardError } from "@mcpyard/core";
-import type {
-  Client,
-  Implementation,
-  Notification,
-  ServerCapabilities,
-  Tool,
-} from "@modelcontextprotocol/client";
+import type { Client, Implementation, Notification, ServerCapabilities } from "@modelcontextprotocol/client";
 import { LIST_KINDS, type Listing, type ListKind } from "../catalogue/catalogue.js";
 import { ServerError } from "../errors.js";
 import type { CallOptions } from "../options.js";
@@ -142,7 +136,7 @@ export class Session {
     };
   }
 
-  async list(kind: ListKind, known: readonly Tool[] | undefined, signal: AbortSignal): Promise<Listing> {
+  async list(kind: ListKind, known: readonly object[] | undefined, signal: AbortSignal): Promise<Listing> {
     // A change between the listing and the server's agreement to announce it would go unseen.
     await this.#listening;
     return listAll(kind, this.#client, this.#target, known ?? [], signal).catch((error) => {

@@ -12,10 +12,15 @@ export async function vetTools(
   raw: Record<string, unknown>[],
   client: Client,
   entry: ServerDefinition,
-  known: readonly Tool[],
+  isKnown: (tool: Record<string, unknown>) => boolean,
 ): Promise<Listing> {
   const hiddenBy = toolFilter(entry);
-  const outputFault = await outputSchemaChecker(raw, known);
+  const unchanged = new Set(raw.filter((tool) => !isTooDeep(tool) && isKnown(tool)));
+  const isChecked = (tool: Record<string, unknown>) =>
+    !unchanged.has(tool) && typeof tool.name === "string" && !hiddenBy(tool.name);
+  const outputFault = await outputSchemaChecker(
+    raw.filter((tool) => isRecord(tool.outputSchema) && isChecked(tool)),
+  );
   const notes: ToolNote[] = [];
   const items = raw.filter((tool) => {
     function note(action: ToolNote["action"], reason: string): false {
@@ -26,24 +31,35 @@ export async function vetTools(
     const filter = hiddenBy(tool.name);
     if (filter) return note("hidden", `the entry's ${filter} leaves it out`);
 
-    if (isTooDeep(tool)) return note("excluded", `it is nested deeper than ${MAX_DEPTH} levels`);
-    const input = tool.inputSchema ?? {};
-    if (!isRecord(input)) return note("excluded", "its input schema is not an object");
-    tool.inputSchema = input.type === undefined ? { type: "object", ...input } : input;
-    if (input.type === undefined) note("repaired", 'its input schema had no "type", so "object" was added');
-    if ([tool.inputSchema, tool.outputSchema].filter(isRecord).filter(spellOut).length > 0)
-      note("repaired", "a null, true or false in its schema was spelled out for older clients");
-    if (!hasObjectProperties(tool.inputSchema)) return note("excluded", "one of its arguments has no schema");
-    const fault = tool.outputSchema === undefined ? undefined : outputFault(tool.outputSchema);
-    if (fault) {
-      delete tool.outputSchema;
-      note("repaired", `its output schema was dropped: ${fault.slice(0, 200)}`);
-    }
-    const invalid = faultIn(tool, specTypeSchemas.Tool);
-    if (invalid) return note("excluded", invalid);
+    const fault = unchanged.has(tool)
+      ? undefined
+      : repair(tool, outputFault, (reason) => note("repaired", reason));
+    if (fault) return note("excluded", fault);
     return hasUsableHeaders(tool as Tool, client) || note("excluded", 'its "x-mcp-header" marks are invalid');
   });
   return { items, notes };
+}
+
+/** Mends a tool in place. Returns why it cannot be used, if it cannot. */
+function repair(
+  tool: Record<string, unknown>,
+  outputFault: (schema: unknown) => string | undefined,
+  onRepair: (reason: string) => void,
+): string | undefined {
+  if (isTooDeep(tool)) return `it is nested deeper than ${MAX_DEPTH} levels`;
+  const input = tool.inputSchema ?? {};
+  if (!isRecord(input)) return "its input schema is not an object";
+  tool.inputSchema = input.type === undefined ? { type: "object", ...input } : input;
+  if (input.type === undefined) onRepair('its input schema had no "type", so "object" was added');
+  if ([tool.inputSchema, tool.outputSchema].filter(isRecord).filter(spellOut).length > 0)
+    onRepair("a null, true or false in its schema was spelled out for older clients");
+  if (!hasObjectProperties(tool.inputSchema)) return "one of its arguments has no schema";
+  const fault = tool.outputSchema === undefined ? undefined : outputFault(tool.outputSchema);
+  if (fault) {
+    delete tool.outputSchema;
+    onRepair(`its output schema was dropped: ${fault.slice(0, 200)}`);
+  }
+  return faultIn(tool, specTypeSchemas.Tool);
 }
 
 /** JSON parsers of other languages give up at 128 levels, and with that on the whole list. */
@@ -78,13 +94,10 @@ function toolFilter({ includeTools, excludeTools = [] }: ServerDefinition) {
       : isIncluded?.(name) === false && "includeTools";
 }
 
-/** Those that are `known` have been checked before, and then the validator is not even loaded. */
-async function outputSchemaChecker(raw: Record<string, unknown>[], known: readonly Tool[]) {
+/** Most tools have no output schema, and then the validator is not even loaded. */
+async function outputSchemaChecker(raw: Record<string, unknown>[]) {
   const faults = new Map<string, string | undefined>();
-  for (const { outputSchema } of known) faults.set(JSON.stringify(outputSchema), undefined);
-  const isNew = ({ outputSchema }: Record<string, unknown>) =>
-    isRecord(outputSchema) && !isTooDeep(outputSchema) && !faults.has(JSON.stringify(outputSchema));
-  const compileFault = raw.some(isNew) ? (await import("./output-schemas.js")).compileChecker() : undefined;
+  const compileFault = raw.length > 0 ? (await import("./output-schemas.js")).compileChecker() : undefined;
   return (schema: unknown): string | undefined => {
     if (!isRecord(schema)) return "it is not an object";
     if (!hasObjectProperties(schema)) return "one of its properties has no schema";
