@@ -129,6 +129,14 @@ describe.runIf(canConfine)("a confined server", () => {
       expect(await write(box.path(file)), file).not.toMatch(/^ERROR/);
   });
 
+  test("gets no hook by a repository's link into the folder of hooks", async () => {
+    const box = await repositoryBox(".");
+    box.write(".git/hooks/more/hook", "mine");
+    mkdirSync(box.path(".claude"));
+    symlinkSync("../.git/hooks/none", box.path(".claude/settings.json"));
+    expect(await (await running(box)).write(box.path(".git/hooks/more/hook"))).toMatch(/^ERROR/);
+  });
+
   test("gets no hook by a repository's narrowing of its allowance", async () => {
     const box = await repositoryBox(".");
     box.write(".git/hooks/more/hook", "mine");

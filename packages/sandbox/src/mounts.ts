@@ -102,7 +102,7 @@ export function layOut(view: View): Layout {
   const sealed = [...new Set(view.frozen.flatMap(sealsFor))].filter((folder) => accessTo(folder) === "write");
   for (const folder of sealed) mounts.set(folder, "read");
   for (const entry of sealed.flatMap(entriesOf))
-    if (!mounts.has(entry) && !frozen.some(({ path }) => path === entry)) mounts.set(entry, "write");
+    if (!mounts.has(entry) && !frozen.some(({ path }) => isInside(path, entry))) mounts.set(entry, "write");
   const guards = frozen.filter(({ path }) => accessTo(path) === "write");
   restrict(
     guards.map(({ path }) => path),

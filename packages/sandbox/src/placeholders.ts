@@ -12,7 +12,7 @@ import {
 } from "node:fs";
 import type { Socket } from "node:net";
 import { dirname } from "node:path";
-import { errorCode, isPlaceholder, PLACEHOLDER_TIME } from "@mcpyard/core";
+import { errorCode, isPlaceholder, PLACEHOLDER_TIME, statOf } from "@mcpyard/core";
 import { RELIST, relistPlaceholders, SYSTEM_SHELL } from "@mcpyard/core/process";
 import type { Frozen } from "./frozen.js";
 
@@ -91,7 +91,7 @@ function make({ path, blank }: Frozen): void {
   } catch (error) {
     if (errorCode(error) === "EEXIST") return;
     // A full disk has taken the name without the text, which would pass for a broken file of the user's.
-    rmSync(path, { force: true });
+    if (statOf(path)?.size === 0) rmSync(path);
     throw error;
   }
   utimesSync(path, PLACEHOLDER_TIME, PLACEHOLDER_TIME);
