@@ -114,3 +114,17 @@ test("a tool can be named as the gateway or an agent shows it, also before its s
   const rules = JSON.parse((await box.run(["rules", "--json"])).stdout);
   expect(rules.map(({ tool }) => tool)).toEqual(["edit_file", "move_*", "write_file", "read_file"]);
 });
+
+test("a call that is denied by its name starts no server, and is logged", async () => {
+  const box = boxWithServers();
+  box.write(box.userConfig, {
+    ...JSON.parse(box.read(box.userConfig)),
+    policy: { stub: { tools: { "*": "deny", echo: "allow" } } },
+  });
+  expect(await box.run(["call", "stub", "pid"])).toMatchObject({
+    code: 1,
+    stderr: expect.stringContaining("is denied"),
+  });
+  expect(linesOf(await box.run(["logs", "--json"]))).toMatchObject([{ tool: "pid", outcome: "denied" }]);
+  expect((await box.run(["call", "stub", "mcp__stub__echo", "text=hi"])).stdout).toBe("hi\n");
+});

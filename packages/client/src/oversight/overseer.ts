@@ -144,10 +144,15 @@ export class Overseer {
     return judge === this.#judge || judge.offers(tool);
   }
 
-  /** Whether the server lists a tool of that name which callers may not have. */
+  /** Whether callers may not have a tool of that name. With no listing, only a rule for the name can tell. */
   withholds(name: string): boolean {
     const tool = this.#overseen.tool(name);
-    return tool !== undefined && this.#judge.refusal(tool) !== undefined;
+    return tool ? this.#judge.refusal(tool) !== undefined : this.deniesByName(name);
+  }
+
+  /** Whether it is denied however the server lists it, so that nothing need be started to find out. */
+  deniesByName(name: string): boolean {
+    return this.#judge.byName(name)?.verdict === "deny";
   }
 
   /** The tool, unless callers may not have it. Then it throws why. */

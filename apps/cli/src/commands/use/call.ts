@@ -23,11 +23,12 @@ export function define(command: Command, cli: Cli): void {
         await withYard(cli, server, async (yard) => {
           const connection = yard.connection(server);
           const result = await withRequest(connection, `Calling ${tool}`, async (options) => {
-            // The schema that types the values must be today's, not the cache's.
-            await connection.connect();
+            const overseer = yard.oversight.of(connection);
+            // The schema that types the values must be today's, not the cache's. So must the tool behind a full name.
+            if (tool.startsWith("mcp__") || !overseer?.deniesByName(tool)) await connection.connect();
             const own = ownToolName(yard, server, tool);
             // A tool that the policy withholds is refused by the call itself, so that the log has it.
-            const isWithheld = yard.oversight.of(connection)?.withholds(own);
+            const isWithheld = overseer?.withholds(own);
             const args = typedBy(isWithheld ? { type: "object" } : connection.tool(own).inputSchema);
             return connection.callTool(own, args, flags.yes ? { ...options, ask: () => true } : options);
           });
