@@ -126,5 +126,5 @@ test("a call that is denied by its name starts no server, and is logged", async 
     stderr: expect.stringContaining("is denied"),
   });
   expect(linesOf(await box.run(["logs", "--json"]))).toMatchObject([{ tool: "pid", outcome: "denied" }]);
-  expect((await box.run(["call", "stub", "mcp__stub__echo", "text=hi"])).stdout).toBe("hi\n");
+  expect((await box.run(["call", "stub", "mcp__stub__echo", "text=hi"])).stdout).toBe("hi");
 });
