@@ -1,5 +1,7 @@
 // What the sandbox adds to a start, and how fast a full log is shown.
+
 import assert from "node:assert/strict";
+import { execFileSync } from "node:child_process";
 import { AuditLog } from "@mcpyard/audit";
 import { openYard } from "@mcpyard/client";
 import { createSandbox } from "@mcpyard/testing/sandbox";
@@ -12,6 +14,8 @@ const boxes = [];
 function boxWith(policy) {
   const box = createSandbox();
   box.write(box.userConfig, { mcpServers: { s: stub() }, policy });
+  // A sandbox hides its blanks from git, which costs time only in a real repository.
+  execFileSync("git", ["init", "-q"], { cwd: box.cwd, env: box.env });
   boxes.push(box);
   return box;
 }
