@@ -32,13 +32,16 @@ export class AuditLog {
     this.#segmentBytes = this.#maxBytes / SEGMENTS;
   }
 
-  /** Resolves once the record has left this process. It never rejects: a full disk is only warned of. */
-  write(record: AuditRecord): Promise<void> {
-    this.#lines += `${JSON.stringify(record)}\n`;
+  /**
+   * Resolves once the record has left this process. It never rejects: a full disk is only warned of. Records that
+   * come before `schedule` calls back share one system call. Default: those of this turn of the event loop.
+   */
+  write(record: AuditRecord, schedule: (flush: () => void) => unknown = setImmediate): Promise<void> {
+    this.#add(record);
     if (this.#lines.length > this.#checkEvery) this.#flush();
-    // Calls that end in one turn of the event loop share one system call.
+
     this.#flushed ??= new Promise((resolve) =>
-      setImmediate(() => {
+      schedule(() => {
         this.#flushed = undefined;
         this.#flush();
         resolve();
@@ -49,8 +52,12 @@ export class AuditLog {
 
   /** Writes a record, and any that wait, before it returns. For a writer that expects no other soon. */
   writeNow(record: AuditRecord): void {
-    this.#lines += `${JSON.stringify(record)}\n`;
+    this.#add(record);
     this.#flush();
+  }
+
+  #add(record: AuditRecord): void {
+    this.#lines += `${JSON.stringify(record)}\n`;
   }
 
   /** So little that a hundred writers which all miss a file's end still leave the folder within its bound. */

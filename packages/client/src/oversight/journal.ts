@@ -33,8 +33,7 @@ export class Journal {
   readonly #project: string;
   readonly #log: AuditLog;
   #settings: LogSettings | undefined;
-  #clock = { ms: 0, text: "" };
-  #running = 0;
+  #second = { at: 0, text: "" };
 
   constructor(options: OversightOptions & Host, project: string) {
     this.#options = options;
@@ -53,32 +52,33 @@ export class Journal {
   }
 
   /** The first step of every call, so that it also sees what a host's own steps refuse. */
-  step(redact: () => ((text: string) => string) | undefined): Step {
+  step(redact: () => ((text: string) => string) | undefined, { isRemote = false } = {}): Step {
+    let running = 0;
+    // A process's answers are read together, and waiting for more would leave it idle. A remote server's come singly.
+    const schedule = isRemote ? setImmediate : process.nextTick;
+    // Before the caller has its answer, so that a kill can lose no call that has finished.
+    const write = (record: CallRecord) =>
+      --running === 0 ? this.#log.writeNow(record) : this.#log.write(record, schedule);
     return async (call, next) => {
       if (this.#current().enabled === false) return next();
       const began = steadyNow();
       let result: CallToolResult;
-      this.#running++;
+      running++;
       try {
         result = await next();
       } catch (error) {
         const code = errorCode(error);
         const isCancelled = code === "CANCELLED" || call.signal.aborted;
         const outcome = REFUSALS.has(code) ? "denied" : isCancelled ? "cancelled" : "error";
-        await this.#log.write({
+        await write({
           ...this.#record(call, began, outcome, undefined, redact),
           code: code && clipName(code),
           reason:
             outcome === "denied" && error instanceof YardError ? clipName(error.message, 1_000) : undefined,
         });
         throw error;
-      } finally {
-        this.#running--;
       }
-      // Before the caller has it, so that a kill can lose no call that has finished.
-      const record = this.#record(call, began, result?.isError ? "error" : "ok", result, redact);
-      if (this.#running === 0) this.#log.writeNow(record);
-      else await this.#log.write(record);
+      await write(this.#record(call, began, result?.isError ? "error" : "ok", result, redact));
       return result;
     };
   }
@@ -113,10 +113,12 @@ export class Journal {
     return this.#settings;
   }
 
-  /** Formatting a date costs as much as the rest of a record, and many calls end in one millisecond. */
+  /** Formatting a date costs as much as the rest of a record, so that is done once a second. */
   #now(): string {
-    const ms = Date.now();
-    if (ms !== this.#clock.ms) this.#clock = { ms, text: new Date(ms).toISOString() };
-    return this.#clock.text;
+    const now = Date.now();
+    const ms = now % 1_000;
+    if (now - ms !== this.#second.at)
+      this.#second = { at: now - ms, text: new Date(now).toISOString().slice(0, -4) };
+    return `${this.#second.text}${`${ms}`.padStart(3, "0")}Z`;
   }
 }

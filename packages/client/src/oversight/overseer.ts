@@ -66,7 +66,9 @@ export class Overseer {
       liveListing: (name) => (this.#hasListed ? overseen.tool(name) : undefined),
     });
     this.steps = {
-      first: shared.journal.step(() => this.#resolved?.redactor.redact),
+      first: shared.journal.step(() => this.#resolved?.redactor.redact, {
+        isRemote: connection.server.definition.type !== "stdio",
+      }),
       last: (call, next) => this.#confinement.explain(() => guard(call, next)),
     };
     this.#listen();
