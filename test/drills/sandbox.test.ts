@@ -40,6 +40,19 @@ async function expectFilesConfined(box, { read, write }) {
 }
 
 describe.runIf(canConfine)("a confined server", () => {
+  test("starts before and after a migration, and as a migrated server", async () => {
+    const box = userBox();
+    const entry = box.published("filesystem", box.cwd);
+    box.write(box.userConfig, { mcpServers: { own: entry } });
+    box.write("~/.cursor/mcp.json", { mcpServers: { moved: entry } });
+    const read = (server) => box.ok("call", server, "read_text_file", `path=${box.path("README.md")}`);
+    await box.ok("sandbox", "own");
+    expect(await read("own")).toContain("the project");
+    await box.ok("migrate", "--yes");
+    await box.ok("sandbox", "moved");
+    for (const server of ["own", "moved"]) expect(await read(server)).toContain("the project");
+  });
+
   test("the filesystem server reaches only its allowance, and all of the box without a sandbox", async () => {
     const box = userBox();
     const entry = box.published("filesystem", box.root);

@@ -49,10 +49,10 @@ export function isOwnHome({ home, env }: Host): boolean {
  * An XDG base folder. A relative value is ignored: it would let a repository supply our files. So is
  * the process's own value under another home, which would put every home's files in one place.
  */
-export function xdgFolder(host: Host, variable: string, fallback: string): string {
+export function xdgFolder(host: Host, variable: string, fallback: string, ...below: string[]): string {
   const value = host.env[variable];
   const applies = value && isAbsolute(value) && (isOwnHome(host) || value !== process.env[variable]);
-  return applies ? value : join(host.home, fallback);
+  return applies ? join(value, ...below) : join(host.home, fallback, ...below);
 }
 
 /** Where an app keeps its files. */
@@ -61,8 +61,7 @@ export interface YardPaths {
   readonly configFile: string;
   /** Decisions and credentials. */
   readonly stateDir: string;
-  /** What has been migrated. Until it exists, nothing has. */
-  readonly migrationsFile: string;
+
   /** Installed bundles. */
   readonly dataDir: string;
   /** Anything that is safe to delete. */
@@ -71,23 +70,21 @@ export interface YardPaths {
 
 /** The app's folders in that home, by the XDG conventions. */
 export function yardPaths(host: Host): YardPaths {
-  const folder = (variable: string, fallback: string) =>
-    join(xdgFolder(host, variable, fallback), host.app.name);
+  const folder = (variable: string, fallback: string, ...below: string[]) =>
+    xdgFolder(host, variable, fallback, host.app.name, ...below);
   // Most callers want one, and so many `join`s would wake the optimizing compiler in a command that is about to end.
-  const configDir = () => folder("XDG_CONFIG_HOME", ".config");
+
   return {
     get configDir() {
-      return configDir();
+      return folder("XDG_CONFIG_HOME", ".config");
     },
     get configFile() {
-      return join(configDir(), "config.json");
+      return folder("XDG_CONFIG_HOME", ".config", "config.json");
     },
     get stateDir() {
       return folder("XDG_STATE_HOME", ".local/state");
     },
-    get migrationsFile() {
-      return join(this.stateDir, "migrations.json");
-    },
+
     get dataDir() {
       return folder("XDG_DATA_HOME", ".local/share");
     },
@@ -100,6 +97,11 @@ export function yardPaths(host: Host): YardPaths {
 /** The record of sign-ins. Without it there are none, and the code that reads them need not be loaded. */
 export function signInsFile(host: Host): string {
   return join(yardPaths(host).stateDir, "sign-ins.json");
+}
+
+/** What has been migrated. Until it exists, nothing has, and the code that reads it need not be loaded. */
+export function migrationsFile(host: Host): string {
+  return join(yardPaths(host).stateDir, "migrations.json");
 }
 
 const OWN_SECRETS = /^MCPYARD_(TOKEN|CLIENT_SECRET)$/i;

@@ -18,6 +18,7 @@ export {
   type Host,
   type HostOptions,
   inheritedEnv,
+  migrationsFile,
   resolveHost,
   signInsFile,
   xdgFolder,

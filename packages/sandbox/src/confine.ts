@@ -103,13 +103,13 @@ function confineProgram(
     throw new YardError("FOLDER_MISSING", `Its working folder ${printable(command.cwd)} does not exist`);
   const allowed = hostAllowances(net);
   const ownHome = join(privateFolder, "home");
-  const { configFile, ...folders } = yardPaths(host);
+  const { configFile, configDir, stateDir, dataDir, cacheDir } = yardPaths(host);
+  const folders = [configDir, stateDir, dataDir, cacheDir];
   // Ours too, since a folder that is missing cannot be hidden, and the program might then make it.
-  for (const folder of [ownHome, ...Object.values(folders)])
-    mkdirSync(folder, { recursive: true, mode: 0o700 });
+  for (const folder of [ownHome, ...folders]) mkdirSync(folder, { recursive: true, mode: 0o700 });
   const home = quietly(() => realpathSync.native(host.home)) ?? host.home;
   const program = programPaths(file, command, home);
-  const bundles = join(realpathSync.native(folders.dataDir), "bundles");
+  const bundles = join(realpathSync.native(dataDir), "bundles");
   const isInBundle = (path: string) => existsSync(path) && isInside(bundles, realpathSync.native(path));
   const layout = layOut({
     cwd: command.cwd,
@@ -119,7 +119,7 @@ function confineProgram(
     project: project && existsSync(project) && !isInside(realpathSync.native(project), home) ? [project] : [],
     program,
     copies: installed.copies ?? [],
-    hidden: [configFile, ...Object.values(folders)],
+    hidden: [configFile, ...folders],
     frozen,
     own: {
       read: [process.execPath, ...[installed.read ?? []].flat(), ...program.filter(isInBundle)],

@@ -1,9 +1,11 @@
 // What `migrate` took out of each file. The entries hold secrets, so they are in the credential store.
+
 import { join } from "node:path";
 import { CLIENTS, type ClientName } from "@mcpyard/config/clients";
 import {
   type Host,
   type HostOptions,
+  migrationsFile,
   resolveHost,
   sha256,
   stateFile,
@@ -27,7 +29,7 @@ export interface Original {
 const rowSchema = z.looseObject({ client: z.string(), file: z.string(), key: z.string() });
 
 function journalFile(host: Host) {
-  return stateFile(yardPaths(host).migrationsFile, {
+  return stateFile(migrationsFile(host), {
     version: 1,
     schema: z.looseObject({ saved: z.array(rowSchema) }),
     empty: () => ({ saved: [] as z.infer<typeof rowSchema>[] }),

@@ -1,5 +1,5 @@
 import { existsSync } from "node:fs";
-import { errorMessage, printable, yardPaths } from "@mcpyard/core";
+import { errorMessage, migrationsFile, printable } from "@mcpyard/core";
 import type { Cli } from "../../cli.js";
 
 /**
@@ -11,7 +11,7 @@ export async function followInBridges(
   cli: Cli,
   { isNew = false } = {},
 ): Promise<void> {
-  if (!existsSync(yardPaths(cli).migrationsFile)) return;
+  if (!existsSync(migrationsFile(cli))) return;
   const { passOnVariables, sayHowToExport } = await import("./migrated-clients.js");
   try {
     await passOnVariables(server, cli);
