@@ -11,6 +11,7 @@ import { build } from "rolldown";
 import { esmExternalRequirePlugin } from "rolldown/plugins";
 import { CLIENT_SDK, partOfClientSdk } from "./bundle/client-sdk.mjs";
 import { licenceNotices } from "./bundle/licences.mjs";
+import { steadySpreads } from "./bundle/steady-spreads.mjs";
 
 const { exports, dependencies, optionalDependencies } = JSON.parse(readFileSync("package.json", "utf8"));
 const entries = Object.values(exports).map((paths) => [
@@ -42,7 +43,7 @@ const { output } = await build({
   input: Object.fromEntries(entries),
   platform: "neutral",
   external: (id) => isBuiltin(id) || id.startsWith("#"),
-  plugins: [withoutRequire, partOfClientSdk, leaveInstalled],
+  plugins: [withoutRequire, partOfClientSdk, leaveInstalled, steadySpreads],
   resolve: { conditionNames: ["module", "import"], mainFields: ["module", "main"] },
   preserveEntrySignatures: "strict",
   transform: { target: "node20.19" },

@@ -9,6 +9,7 @@ import { build } from "rolldown";
 import { licenceNotices } from "./bundle/licences.mjs";
 import { plainExports } from "./bundle/plain-exports.mjs";
 import { standIns } from "./bundle/stand-ins.mjs";
+import { steadySpreads } from "./bundle/steady-spreads.mjs";
 
 const root = fileURLToPath(new URL("..", import.meta.url));
 const { values: flags } = parseArgs({
@@ -26,7 +27,7 @@ function bundle({ input, define, ...output }) {
     cwd: root,
     input,
     platform: "node",
-    plugins: [standIns, plainExports],
+    plugins: [standIns, plainExports, steadySpreads],
     external: ["@napi-rs/keyring", "./validator.cjs"],
     makeAbsoluteExternalsRelative: false,
     resolve: {
