@@ -11,14 +11,20 @@ import { agentEntry } from "./servers/own-entry.js";
 const ADDRESS = "127.0.0.1";
 const TOKEN_VARIABLE = "MCPYARD_BRIDGE_TOKEN";
 
-/** The agent starts first, and the servers' code loads while it does. */
-const PRELOAD_AFTER_MS = 50;
+/** When to load the servers' code. */
+export interface HostingOptions {
+  /** From the agent's start, which it overlaps. The default of 50 spares an agent that ends at once, as for `--version`. */
+  preloadAfterMs?: number;
+}
 
 /**
  * Puts a plan's servers on a loopback port, behind a token, and returns the plan that points the agent there.
  * Each is made when the agent first asks for it. Rejects with `LISTEN_FAILED`.
  */
-export async function hostServers(plan: LaunchPlan): Promise<HostedLaunch> {
+export async function hostServers(
+  plan: LaunchPlan,
+  { preloadAfterMs = 50 }: HostingOptions = {},
+): Promise<HostedLaunch> {
   const { hosting, adapter } = plan;
   const hosted = new Map<string, Hosted>();
   if (!plan.servers.some((server) => server.hosted)) return { plan, close: async () => {} };
@@ -60,7 +66,7 @@ export async function hostServers(plan: LaunchPlan): Promise<HostedLaunch> {
   let preload: NodeJS.Timeout | undefined;
   // The caller starts the agent in this turn of the event loop, and the wait is counted from its end.
   const started = setImmediate(() => {
-    preload = setTimeout(() => endpoints().catch(() => {}), PRELOAD_AFTER_MS);
+    preload = setTimeout(() => endpoints().catch(() => {}), preloadAfterMs);
   });
   const env = {
     ...plan.env,

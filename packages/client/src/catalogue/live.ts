@@ -149,7 +149,10 @@ export class LiveCatalogue {
     // An older answer does not make up for a newer listing that has failed.
     if (ticket === progress.issued) progress.retry.succeeded();
     const { items, notes, ttlMs } = listing;
-    const changed = stringifyExact(items) !== stringifyExact(this.#current[kind]);
+    const before: readonly unknown[] | undefined = this.#current[kind];
+    const differs = (item: unknown, at: number) =>
+      item !== before?.[at] && stringifyExact(item) !== stringifyExact(before?.[at]);
+    const changed = items.length !== before?.length || items.some(differs);
     this.current = {
       ...this.#current,
       ...(changed && { [kind]: items }),

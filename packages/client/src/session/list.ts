@@ -1,4 +1,4 @@
-import { counted, isRecord, YardError } from "@mcpyard/core";
+import { counted, isRecord, stringifyExact, YardError } from "@mcpyard/core";
 import { type Client, ProtocolError, ProtocolErrorCode, specTypeSchemas } from "@modelcontextprotocol/client";
 import * as z from "zod/mini";
 import type { Listing, ListKind } from "../catalogue/catalogue.js";
@@ -45,17 +45,17 @@ export async function listAll(
   const { capability, key, schema } = KINDS[kind];
   const isOffered = client.getServerCapabilities()?.[capability];
   const { raw, ttlMs }: Pages = isOffered ? await readPages(kind, client, target, signal) : { raw: [] };
-  const unique = new Map<unknown, Record<string, unknown>>();
+  const unique = new Map<unknown, Item>();
   for (const item of raw.filter(isRecord)) {
     if (unique.has(item[key])) continue;
     const tidied = withoutNulls(item);
     unique.set(item[key], tidied === item || faultIn(item, schema) ? tidied : item);
   }
-  const isKnown = sameAsOneOf(known, key);
+  const unchanged = keepUnchanged(unique, known as Item[], key);
   if (kind === "tools")
-    return { ...(await vetTools([...unique.values()], client, target.server.definition, isKnown)), ttlMs };
+    return { ...(await vetTools([...unique.values()], client, target.server.definition, unchanged)), ttlMs };
   const items = [...unique.values()].filter(
-    (item) => !isTooDeep(item) && (isKnown(item) || !faultIn(item, schema)),
+    (item) => unchanged.has(item) || (!isTooDeep(item) && !faultIn(item, schema)),
   );
   if (items.length < unique.size) {
     const invalid = counted(unique.size - items.length, "invalid item");
@@ -64,10 +64,16 @@ export async function listAll(
   return { items, notes: [], ttlMs };
 }
 
-/** What was accepted before need not be checked again, and most listings are the same as the last. */
-function sameAsOneOf(known: readonly object[], key: string): (item: Record<string, unknown>) => boolean {
-  const byKey = new Map(known.map((item) => [(item as Record<string, unknown>)[key], item]));
-  return (item) => byKey.has(item[key]) && JSON.stringify(item) === JSON.stringify(byKey.get(item[key]));
+type Item = Record<string, unknown>;
+
+/** Puts back the known items that have not changed, and returns those. They need no second check. */
+function keepUnchanged(listed: Map<unknown, Item>, known: readonly Item[], key: string): Set<Item> {
+  const unchanged = known.filter((old) => {
+    const item = listed.get(old[key]);
+    return item !== undefined && !isTooDeep(item) && stringifyExact(item) === stringifyExact(old);
+  });
+  for (const old of unchanged) listed.set(old[key], old);
+  return new Set(unchanged);
 }
 
 interface Pages {

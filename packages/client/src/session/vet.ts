@@ -12,10 +12,10 @@ export async function vetTools(
   raw: Record<string, unknown>[],
   client: Client,
   entry: ServerDefinition,
-  isKnown: (tool: Record<string, unknown>) => boolean,
+  unchanged: ReadonlySet<object>,
 ): Promise<Listing> {
   const hiddenBy = toolFilter(entry);
-  const unchanged = new Set(raw.filter((tool) => !isTooDeep(tool) && isKnown(tool)));
+
   const isChecked = (tool: Record<string, unknown>) =>
     !unchanged.has(tool) && typeof tool.name === "string" && !hiddenBy(tool.name);
   const outputFault = await outputSchemaChecker(

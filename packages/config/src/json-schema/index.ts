@@ -5,6 +5,7 @@ import { remoteSchema, stdioSchema } from "../entry/schema.js";
 import { parseDocument } from "../jsonc/document.js";
 import { setKeys } from "../jsonc/edit.js";
 import { callersSchema } from "../settings/callers.js";
+import { described } from "../settings/described.js";
 import { logSettingsSchema, policySchema } from "../settings/policy.js";
 import { mcpSettingsSchema, profilesSchema } from "../settings/schema.js";
 import { valueAt } from "../sources/server-map.js";
@@ -14,8 +15,6 @@ const SCHEMA_FILE = "config.schema.json";
 
 /** The user config's JSON Schema (draft 7).  */
 export function userConfigJsonSchema(): Record<string, unknown> {
-  const described = (schema: z.ZodMiniType, description: string) =>
-    z.optional(schema).register(z.globalRegistry, { description });
   const entry = z.union([z.partial(stdioSchema, { type: true }), z.partial(remoteSchema, { type: true })]);
   const servers = z.record(z.string(), entry);
   const config = z.object({

@@ -1,10 +1,8 @@
 import { onFirstUse } from "@mcpyard/core";
 import * as z from "zod/mini";
+import { described } from "./described.js";
 
 // Each `error` finishes the sentence `"<key>" must be …`.
-
-const described = <T extends z.ZodMiniType>(schema: T, description: string) =>
-  z.optional(schema).check(z.describe(description));
 
 const PAIR = '{"server": …, "tool": …}';
 

@@ -1,4 +1,5 @@
 import * as z from "zod/mini";
+import { described } from "./described.js";
 import { policySchema } from "./policy.js";
 
 // Each `error` finishes the sentence `"<key>" must be …`.
@@ -8,8 +9,6 @@ const listOf = <T extends z.ZodMiniType>(item: T) => z.array(item, { error: 'a l
 const matching = (pattern: RegExp, error: string) => z.string({ error }).check(z.regex(pattern, error));
 const count = z.int({ error: "a whole number" }).check(z.gte(1, "at least 1"));
 const block = <T extends z.core.$ZodLooseShape>(shape: T) => z.strictObject(shape, { error: "an object" });
-const key = <T extends z.ZodMiniType>(schema: T, description: string) =>
-  z.optional(schema).check(z.describe(description));
 
 /** A model, effort or mode. It reaches command lines and config text, so it can be neither a flag nor a placeholder. */
 export const choiceSchema = matching(
@@ -21,8 +20,8 @@ export const choiceSchema = matching(
 export const DEFAULT_SKILLS_FOLDER = "skills";
 
 const inTree = {
-  enabled: key(flag, "Whether the launcher injects this server."),
-  name: key(
+  enabled: described(flag, "Whether the launcher injects this server."),
+  name: described(
     matching(/^[A-Za-z0-9]+([_-][A-Za-z0-9]+)*$/, "letters and digits, joined by single - or _"),
     "The name that the agent knows it by.",
   ),
@@ -34,9 +33,9 @@ const folders = listOf(
       text,
       block({
         dir: text.check(z.describe("The folder.")),
-        include: key(listOf(text), "Globs of the only slugs to serve."),
-        ignore: key(listOf(text), "Globs of files to leave out."),
-        watch: key(flag, "Whether to follow changes. Default: true."),
+        include: described(listOf(text), "Globs of the only slugs to serve."),
+        ignore: described(listOf(text), "Globs of files to leave out."),
+        watch: described(flag, "Whether to follow changes. Default: true."),
       }),
     ],
     { error: 'a path, or an object with "dir" and optionally "include", "ignore" and "watch"' },
@@ -45,31 +44,31 @@ const folders = listOf(
 
 /** The `mcp` block of the user config or of a profile. */
 export const mcpSettingsSchema = block({
-  enabled: key(flag, "False starts agents with no servers injected."),
-  transport: key(
+  enabled: described(flag, "False starts agents with no servers injected."),
+  transport: described(
     z.enum(["http", "stdio"], { error: '"http" or "stdio"' }),
     "How the agent reaches its servers: on a loopback port of the launcher (default), or as a process each.",
   ),
-  skills: key(
+  skills: described(
     block({
       ...inTree,
-      dirs: key(folders, "Folders of skills. Default: skills/ beside the config."),
-      promptDirs: key(folders, "Folders of Markdown prompts."),
+      dirs: described(folders, "Folders of skills. Default: skills/ beside the config."),
+      promptDirs: described(folders, "Folders of Markdown prompts."),
     }),
     "The skills server, injected when there are skills.",
   ),
-  serve: key(block(inTree), "The general tools, injected by default."),
-  gateway: key(
+  serve: described(block(inTree), "The general tools, injected by default."),
+  gateway: described(
     block({
       ...inTree,
-      defer: key(flag, "List only alwaysLoad tools, and let the agent search for the rest."),
+      defer: described(flag, "List only alwaysLoad tools, and let the agent search for the rest."),
     }),
     "The gateway to the configured servers. When it is off, the agent starts them itself.",
   ),
-  passthrough: key(
+  passthrough: described(
     block({
       ...inTree,
-      tools: key(
+      tools: described(
         listOf(
           z.looseObject(
             {
@@ -84,15 +83,15 @@ export const mcpSettingsSchema = block({
     }),
     "HTTP requests as tools. Off by default.",
   ),
-  harness: key(
+  harness: described(
     block({
       ...inTree,
-      maxSessions: key(count, "Finished sessions to keep. Default: 64."),
-      maxLiveSessions: key(count, "Agents that may run at once. Default: 8."),
-      maxDepth: key(count, "How deep agents may start agents. Default: 1."),
-      includeProfiles: key(listOf(text), "Globs of the only profiles to offer."),
-      excludeProfiles: key(listOf(text), "Globs of profiles to withhold."),
-      notifyOnComplete: key(flag, "Send a channel notification when a turn ends. Default: true."),
+      maxSessions: described(count, "Finished sessions to keep. Default: 64."),
+      maxLiveSessions: described(count, "Agents that may run at once. Default: 8."),
+      maxDepth: described(count, "How deep agents may start agents. Default: 1."),
+      includeProfiles: described(listOf(text), "Globs of the only profiles to offer."),
+      excludeProfiles: described(listOf(text), "Globs of profiles to withhold."),
+      notifyOnComplete: described(flag, "Send a channel notification when a turn ends. Default: true."),
     }),
     "Lets the agent run other agents. Off by default.",
   ),
@@ -107,30 +106,30 @@ export const profileSchema = block({
     description: "The agent that it starts.",
     examples: ["claude-code", "codex", "opencode"],
   }),
-  description: key(text, "What it is for. The harness shows this to its callers."),
-  command: key(matching(/\S/, "a program"), "The program. Default: the provider's own."),
-  args: key(listOf(text), "Arguments that come before the launcher's own."),
-  env: key(
+  description: described(text, "What it is for. The harness shows this to its callers."),
+  command: described(matching(/\S/, "a program"), "The program. Default: the provider's own."),
+  args: described(listOf(text), "Arguments that come before the launcher's own."),
+  env: described(
     z.record(z.string(), text, { error: 'an object, such as {"NAME": "value"}' }),
     "Variables to add. Values may refer to ${VAR}.",
   ),
-  cwd: key(text, "Where it runs. Default: the working folder."),
-  model: key(choiceSchema, "The model, as the agent names it."),
-  effort: key(choiceSchema, "The reasoning effort, as the agent names it."),
-  mode: key(choiceSchema, "Claude Code's permission mode, Codex's sandbox mode or opencode's agent."),
-  servers: key(listOf(text), "The only servers that the agent gets, by name or pattern. Default: all."),
-  policy: key(policySchema(), "Rules for this profile's agent. They can only tighten the others."),
-  allowTools: key(
+  cwd: described(text, "Where it runs. Default: the working folder."),
+  model: described(choiceSchema, "The model, as the agent names it."),
+  effort: described(choiceSchema, "The reasoning effort, as the agent names it."),
+  mode: described(choiceSchema, "Claude Code's permission mode, Codex's sandbox mode or opencode's agent."),
+  servers: described(listOf(text), "The only servers that the agent gets, by name or pattern. Default: all."),
+  policy: described(policySchema(), "Rules for this profile's agent. They can only tighten the others."),
+  allowTools: described(
     listOf(matching(/^[\w*-]+$/, "<server>__<tool>, of letters, digits, _, - and *")),
     "MCP tools to approve in advance, as globs of <server>__<tool>.",
   ),
-  mcp: key(mcpSettingsSchema, "Laid over the config's own mcp block, key by key."),
-  harness: key(
+  mcp: described(mcpSettingsSchema, "Laid over the config's own mcp block, key by key."),
+  harness: described(
     block({
-      enabled: key(flag, "Whether the harness may run this profile."),
-      allowArgs: key(flag, "Whether a caller may add arguments, which can undo every other limit."),
-      allowModes: key(listOf(choiceSchema), "Other modes that a caller may choose."),
-      allowFolders: key(listOf(text), "Other folders that a caller's cwd and file may lie in."),
+      enabled: described(flag, "Whether the harness may run this profile."),
+      allowArgs: described(flag, "Whether a caller may add arguments, which can undo every other limit."),
+      allowModes: described(listOf(choiceSchema), "Other modes that a caller may choose."),
+      allowFolders: described(listOf(text), "Other folders that a caller's cwd and file may lie in."),
     }),
     "What the harness may do with this profile.",
   ),

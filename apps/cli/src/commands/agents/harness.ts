@@ -21,7 +21,13 @@ export function define(command: Command, cli: Cli): void {
     const limits = { maxSessions, maxLiveSessions, maxDepth, notifyOnComplete };
     const offered = { includeProfiles: flags.includeProfile, excludeProfiles: flags.excludeProfile };
     return serve(
-      createHarnessServer({ ...launchOptions(cli), ...limits, ...offered, hostServers }),
+      createHarnessServer({
+        ...launchOptions(cli),
+        ...limits,
+        ...offered,
+        // A turn always needs its servers.
+        hostServers: (plan) => hostServers(plan, { preloadAfterMs: 0 }),
+      }),
       flags,
       cli,
     );

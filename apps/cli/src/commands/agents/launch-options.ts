@@ -1,11 +1,12 @@
 import { realpathSync } from "node:fs";
 import type { HostedLaunch, LaunchOptions, LaunchPlan } from "@mcpyard/launcher";
+import type { HostingOptions } from "@mcpyard/launcher/hosting";
 import type { Cli } from "../../cli.js";
 
 /** Serves a launch's servers from this process. A build without HTTP leaves each to a process of its own. */
-export async function hostServers(plan: LaunchPlan): Promise<HostedLaunch> {
+export async function hostServers(plan: LaunchPlan, options?: HostingOptions): Promise<HostedLaunch> {
   const hosting = BUILD_WITH_HTTP ? await import("@mcpyard/launcher/hosting") : undefined;
-  return hosting?.hostServers(plan) ?? { plan, close: async () => {} };
+  return hosting?.hostServers(plan, options) ?? { plan, close: async () => {} };
 }
 
 /** What the launcher needs from this program. */
