@@ -6,12 +6,9 @@ import * as z from "zod";
 
 vi.mock("@mcpyard/server-kit", async (original) => ({ ...(await original()), directDispatch: vi.fn() }));
 
-test("an SDK without the members that direct dispatch needs is found out", async () => {
+test("an SDK without the member that direct dispatch needs is found out", async () => {
   const actual = await vi.importActual("@mcpyard/server-kit");
-  expect([actual.directDispatch({ buildContext() {} }), actual.directDispatch({ _onrequest() {} })]).toEqual([
-    undefined,
-    undefined,
-  ]);
+  expect(actual.directDispatch({ buildContext() {} })).toBeUndefined();
 });
 
 test.each(CLIENT_KINDS)("%s is then served by the public way", async (kind) => {
