@@ -39,7 +39,6 @@ export class AuditLog {
   write(record: AuditRecord, schedule: (flush: () => void) => unknown = setImmediate): Promise<void> {
     this.#add(record);
     if (this.#lines.length > this.#checkEvery) this.#flush();
-
     this.#flushed ??= new Promise((resolve) =>
       schedule(() => {
         this.#flushed = undefined;

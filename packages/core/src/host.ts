@@ -61,7 +61,6 @@ export interface YardPaths {
   readonly configFile: string;
   /** Decisions and credentials. */
   readonly stateDir: string;
-
   /** Installed bundles. */
   readonly dataDir: string;
   /** Anything that is safe to delete. */
@@ -73,7 +72,6 @@ export function yardPaths(host: Host): YardPaths {
   const folder = (variable: string, fallback: string, ...below: string[]) =>
     xdgFolder(host, variable, fallback, host.app.name, ...below);
   // Most callers want one, and so many `join`s would wake the optimizing compiler in a command that is about to end.
-
   return {
     get configDir() {
       return folder("XDG_CONFIG_HOME", ".config");
@@ -84,7 +82,6 @@ export function yardPaths(host: Host): YardPaths {
     get stateDir() {
       return folder("XDG_STATE_HOME", ".local/state");
     },
-
     get dataDir() {
       return folder("XDG_DATA_HOME", ".local/share");
     },

@@ -44,6 +44,7 @@ export {
   BUILTINS,
   escapeTemplate,
   fillTemplate,
+  LITERAL_DOLLAR,
   parseTemplate,
   type Reference,
   referencesIn,

@@ -55,6 +55,9 @@ export function escapeTemplate(text: string): string {
   return text.replaceAll("${", () => "$${");
 }
 
+/** A `$` where a plain one would be misread: before a reference, or before a bare name in `env` or `headers`. */
+export const LITERAL_DOLLAR = "${MCPYARD_DOLLAR:-$}";
+
 function kindOf(prefix: string | undefined, name: string): Reference["kind"] | undefined {
   if (prefix) return prefix === "env" || prefix === "secret" ? prefix : "foreign";
   if ((BUILTINS as readonly string[]).includes(name)) return "builtin";

@@ -1,5 +1,12 @@
 import { mapTemplates, type ServerDefinition } from "@mcpyard/config";
-import { escapeTemplate, type Host, parseTemplate, type Template, yardPaths } from "@mcpyard/core";
+import {
+  escapeTemplate,
+  type Host,
+  LITERAL_DOLLAR,
+  parseTemplate,
+  type Template,
+  yardPaths,
+} from "@mcpyard/core";
 import { literalSecrets, MASK, maskDefinition } from "@mcpyard/core/secrets";
 import { couldBeCommitted } from "./repository.js";
 import { listSecrets, readSecret, storeSecret } from "./secrets.js";
@@ -33,7 +40,12 @@ export class SecretMover {
     mapTemplates(source, (text, path) => {
       const place = path.join(".");
       if (places.has(place))
-        cuts.set(place, cutAtMask(text, masked.get(place) ?? MASK) ?? cutAtLiterals(parseTemplate(text)));
+        cuts.set(
+          place,
+          cutAtDollar(text) ??
+            cutAtMask(text, masked.get(place) ?? MASK) ??
+            cutAtLiterals(parseTemplate(text)),
+        );
       return text;
     });
 
@@ -109,6 +121,12 @@ export function secretMoverFor(host: Host): SecretMover | undefined {
 }
 
 // A cut is template text and secrets in turn, as in ["Bearer ", "abc", ""].
+
+/** A password that looks like a bare variable is one secret, with its `$`. */
+function cutAtDollar(text: string): string[] | undefined {
+  const [scheme = "", ...rest] = text.split(LITERAL_DOLLAR);
+  return /^(\w+ )?$/.test(scheme) && /^\w+$/.test(rest.join("$")) ? [scheme, `$${rest[0]}`, ""] : undefined;
+}
 
 /** The secrets are where the masker has its stars. */
 function cutAtMask(text: string, masked: string): string[] | undefined {

@@ -1,6 +1,6 @@
 import { randomUUID } from "node:crypto";
 import type { StdioDefinition } from "@mcpyard/config";
-import { escapeTemplate, mapValues } from "@mcpyard/core";
+import { escapeTemplate, LITERAL_DOLLAR, mapValues } from "@mcpyard/core";
 import { type InstallRecord, secretId } from "@mcpyard/manage/bundles";
 import { fillLaunch, type Launch } from "./launch.js";
 import type { Manifest } from "./manifest.js";
@@ -36,11 +36,10 @@ export function buildEntry({ id, manifest, launch, folders, chosen, secretKeys }
     return { key, values: isSecret ? given.length : [...given] };
   });
 
-  // Our syntax has no escape for a `$` before a reference or a bare name, but a default can hold one.
   const dollar = new RegExp(String.raw`\$(?=${mark})|(?<=^(\w+ )?)\$(?=[A-Z_][A-Z0-9_]*$)`, "g");
   const template = (text: string) =>
     escapeTemplate(text)
-      .replace(dollar, () => "${MCPYARD_DOLLAR:-$}")
+      .replace(dollar, () => LITERAL_DOLLAR)
       .replaceAll(mark, () => "${secret:");
   const { command, args, env } = fillLaunch(launch, folders, values);
   const definition: StdioDefinition = {

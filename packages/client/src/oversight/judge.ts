@@ -16,8 +16,7 @@ import {
   ServerRules,
 } from "@mcpyard/policy";
 import type { Tool } from "@modelcontextprotocol/client";
-import type { Caller } from "../calls/call.js";
-import { isGuest } from "../calls/call.js";
+import { type Caller, isGuest } from "../calls/call.js";
 import type { Catalogue } from "../catalogue/catalogue.js";
 import { blockedError, deniedError, heldError } from "./refusals.js";
 

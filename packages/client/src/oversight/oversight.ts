@@ -1,8 +1,7 @@
 import { type Host, resolveHost, YardError } from "@mcpyard/core";
 import { type PolicyReading, policyError, type RuledTool } from "@mcpyard/policy";
 import type { Tool } from "@modelcontextprotocol/client";
-import type { Caller } from "../calls/call.js";
-import { isGuest } from "../calls/call.js";
+import { type Caller, isGuest } from "../calls/call.js";
 import type { Connection } from "../connection.js";
 import { errorForGuest } from "./discretion.js";
 import { guardStep } from "./guard.js";

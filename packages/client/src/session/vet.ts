@@ -15,7 +15,6 @@ export async function vetTools(
   unchanged: ReadonlySet<object>,
 ): Promise<Listing> {
   const hiddenBy = toolFilter(entry);
-
   const isChecked = (tool: Record<string, unknown>) =>
     !unchanged.has(tool) && typeof tool.name === "string" && !hiddenBy(tool.name);
   const outputFault = await outputSchemaChecker(

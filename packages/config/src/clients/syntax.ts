@@ -1,4 +1,4 @@
-import { BUILTINS, escapeTemplate } from "@mcpyard/core";
+import { BUILTINS, escapeTemplate, LITERAL_DOLLAR } from "@mcpyard/core";
 
 /** A placeholder in a client's text. A `foreign` one, such as a prompt, means nothing to us. */
 export interface Placeholder {
@@ -53,8 +53,9 @@ export function splitText(text: string, { pattern }: Syntax): (string | Placehol
 /** A client's text in our syntax. A foreign placeholder becomes an environment variable. */
 export function readText(text: string, syntax: Syntax, lose: (reason: string) => void): string {
   return splitText(text, syntax)
-    .map((part) => {
-      if (typeof part === "string") return escapeTemplate(part);
+    .map((part, index, { length }) => {
+      if (typeof part === "string")
+        return escapeTemplate(part).replace(/\$$/, () => (index < length - 1 ? LITERAL_DOLLAR : "$"));
       if (part.kind !== "foreign") {
         const isShadowed = part.kind === "env" && (BUILTINS as readonly string[]).includes(part.name);
         const fallback = part.fallback === undefined ? "" : `:-${escapeTemplate(part.fallback)}`;

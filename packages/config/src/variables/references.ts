@@ -1,4 +1,4 @@
-import { mapValues, parseTemplate, type Reference, referencesIn } from "@mcpyard/core";
+import { LITERAL_DOLLAR, mapValues, parseTemplate, type Reference, referencesIn } from "@mcpyard/core";
 import type { ServerDefinition } from "../entry/schema.js";
 import { scriptIndex } from "./shell.js";
 
@@ -29,7 +29,8 @@ export function definitionReferences(
   const found: (Reference & { path: readonly string[] })[] = [];
   mapTemplates(definition, (text, path) => {
     if (!text.includes("${")) return text;
-    for (const reference of referencesIn(parseTemplate(text))) found.push({ ...reference, path });
+    for (const reference of referencesIn(parseTemplate(text)))
+      if (reference.written !== LITERAL_DOLLAR) found.push({ ...reference, path });
     return text;
   });
   return found;

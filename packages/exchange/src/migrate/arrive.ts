@@ -15,7 +15,7 @@ import {
 import { escapeTemplate, type Host } from "@mcpyard/core";
 import { literalSecrets } from "@mcpyard/core/secrets";
 import { keepFolder } from "../incoming.js";
-import { withClientsVariables } from "./variables.js";
+import { notesOnBareNames, withClientsVariables } from "./variables.js";
 
 /** Why a server stays with its client. */
 export class Unmovable implements Loss {
@@ -49,6 +49,7 @@ export function arrive(client: ClientName, server: FoundServer, projects: readon
   const filtered = withDenials(keepFolder(client, read, host), denials?.certain ?? denials);
   const lenient = withClientsVariables(filtered, { client, raw, filledByClient }, host);
   const definition = inOwnFolder(lenient, server.folder, host);
+  notes.push(...notesOnBareNames(definition));
   if (!server.folder) notes.push(...checkScripts(definition, projects, host));
   return {
     definition: isSwitchedOff ? { ...definition, disabled: true } : definition,

@@ -22,7 +22,7 @@ export interface Original {
   /** The name of the entry of ours that its bridge leads to. */
   readonly target: string;
   readonly pieces: readonly string[];
-  /** What they say. Absent in what 0.1.0 saved. */
+  /** What they say. Without it, a bridge that the user has renamed is not found. */
   readonly entry?: Record<string, unknown>;
 }
 

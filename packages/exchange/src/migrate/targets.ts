@@ -8,7 +8,7 @@ import {
   type ServerEntry,
 } from "@mcpyard/config";
 import type { ClientName } from "@mcpyard/config/clients";
-import { canonicalJson, type Host } from "@mcpyard/core";
+import { canonicalJson, type Host, LITERAL_DOLLAR } from "@mcpyard/core";
 import { SecretMover } from "@mcpyard/manage";
 import { type Switch, switchStore } from "@mcpyard/trust/choices";
 import { withoutShellValues } from "../desktop.js";
@@ -140,7 +140,9 @@ function identity(definition: ServerDefinition): string {
     ...rest
   } = { typeInferred: false, ...withoutInheritList(definition) };
   const filters = { includeTools: includeTools?.toSorted() ?? null, excludeTools: excludeTools.toSorted() };
-  return canonicalJson(JSON.parse(JSON.stringify({ ...rest, ...filters }))).replaceAll(":-}", "}");
+  return canonicalJson(JSON.parse(JSON.stringify({ ...rest, ...filters })))
+    .replaceAll(":-}", "}")
+    .replaceAll(LITERAL_DOLLAR, (dollar, at, all) => (/\w/.test(all[at + dollar.length]) ? "$" : dollar));
 }
 
 /** One client passes a variable on by name, where another refers to it. */

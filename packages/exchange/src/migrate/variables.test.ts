@@ -54,3 +54,56 @@ test("a variable that Codex forwards arrives if it is set, and is otherwise abse
   );
   expect(await box.migrate({ clients: ["opencode"] })).toEqual(["opencode db merge db"]);
 });
+
+test.each([
+  ["claude", servers({ db: { command: "db", env: { DIR: "$HOME" } } })],
+  ["cursor", servers({ db: { command: "db", env: { DIR: "$HOME" } } })],
+  ["codex", codex('env = { DIR = "$HOME" }')],
+  ["opencode", opencode(["db"], { DIR: "$HOME" })],
+])("a bare name that %s passed as text stays text", async (client, file) => {
+  const box = setUp({ [client]: file });
+  const [{ servers: planned }] = (await box.plan()).plans;
+  expect(planned[0].notes.map(({ path }) => path)).toEqual(["env.DIR"]);
+  await box.migrate();
+  expect((await box.resolved("db")).env.DIR).toBe("$HOME");
+  expect(box.read(FILES[client])).not.toContain("DOLLAR");
+});
+
+test("a bare name that Gemini CLI filled in stays a variable", async () => {
+  const box = setUp({ gemini: servers({ db: { command: "db", env: { DIR: "$HOME" } } }) });
+  await box.migrate();
+  expect((await box.resolved("db")).env.DIR).toBe(box.env.HOME);
+});
+
+test("a password that looks like a variable goes to the store, and merges with its equal", async () => {
+  const headers = { Authorization: "Bearer $ECRET1", "X-Key": "Token $ECRET2", "X-Api-Key": "$ECRET3" };
+  const file = servers({ db: { type: "http", url: "https://db.invalid/mcp", headers } });
+  const box = setUp({ claude: file, cursor: file });
+  expect(await box.migrate()).toEqual(["claude db move db", "cursor db merge db"]);
+  expect(box.read("~/.config/mcpyard/config.json")).not.toMatch(/ECRET[13]/);
+  const env = { ...box.env, ECRET1: "another" };
+  expect((await box.resolved("db", { env })).definition.headers).toEqual(headers);
+});
+
+test.each([
+  ["claude", servers({ db: { command: "db", args: ["$${PRICE}"], env: { TOKEN: "$${PRICE}" } } })],
+  ["gemini", servers({ db: { command: "db", args: ["$$PRICE"], env: { TOKEN: "$$PRICE" } } })],
+  [
+    "vscode",
+    { servers: { db: { command: "db", args: ["$${env:PRICE}"], env: { TOKEN: "$${env:PRICE}" } } } },
+  ],
+  ["opencode", opencode(["db", "${env:PRICE}"], { TOKEN: "${env:PRICE}" })],
+])("a dollar sign before a placeholder of %s's stays before its value", async (client, file) => {
+  const box = setUp({ [client]: file });
+  await box.migrate();
+  const { definition, env } = await box.resolved("db", { env: { ...box.env, PRICE: "5" } });
+  expect([definition.args[0], env.TOKEN]).toEqual(["$5", "$5"]);
+});
+
+test("two dollar signs in a password of Gemini CLI's both arrive", async () => {
+  const address = "postgres://ann:marker$$word@db.invalid/shop";
+  const box = setUp({ gemini: servers({ db: { command: "db", args: [address] } }) });
+  await box.migrate();
+  expect((await box.resolved("db")).definition.args).toEqual([address]);
+  expect(box.leaks()).toEqual([]);
+});

@@ -1,7 +1,15 @@
 // Clients start a server whose variables are unset, where we would refuse. A migrated server must start as it did.
 import { mapTemplates, type ServerDefinition, scriptIndex } from "@mcpyard/config";
-import { type ClientName, clientFormat } from "@mcpyard/config/clients";
-import { BUILTINS, escapeTemplate, type Host, ownValue, parseTemplate, type Reference } from "@mcpyard/core";
+import { type ClientName, clientFormat, type Loss } from "@mcpyard/config/clients";
+import {
+  BUILTINS,
+  escapeTemplate,
+  type Host,
+  LITERAL_DOLLAR,
+  ownValue,
+  parseTemplate,
+  type Reference,
+} from "@mcpyard/core";
 
 /** The entry as its client had it. */
 interface Source {
@@ -18,7 +26,30 @@ export function withClientsVariables(
 ): ServerDefinition {
   const { syntax, serverEnv } = clientFormat(source.client);
   const plain = syntax.leavesUnset ? withPlainDollars(definition, source.raw, host) : definition;
-  return withDefaults(serverEnv === "named" ? withForwarded(plain, source.raw) : plain, source, host);
+  const lenient = withDefaults(
+    serverEnv === "named" ? withForwarded(plain, source.raw) : plain,
+    source,
+    host,
+  );
+  // Where a reference has become text, the `$` before it is plain too, so that a password is found whole.
+  return mapTemplates(lenient, (text, [key]) =>
+    key === "env" || key === "headers"
+      ? text
+      : text
+          .split(LITERAL_DOLLAR)
+          .reduce((all, next) => all + (/^\$?\{/.test(next) ? LITERAL_DOLLAR : "$") + next),
+  );
+}
+
+/** The values that stay text, though their author may have meant a variable. They may be passwords, so none is quoted. */
+export function notesOnBareNames(definition: ServerDefinition): Loss[] {
+  const notes: Loss[] = [];
+  const reason = "it is passed as text, as it was; for a variable, write ${NAME} in place of $NAME";
+  mapTemplates(definition, (text, path) => {
+    if (/^\w/.test(text.split(LITERAL_DOLLAR)[1] ?? "")) notes.push({ path: path.join("."), reason });
+    return text;
+  });
+  return notes;
 }
 
 /** A script's `${file}`, or the end of `pa$word`, reached the server as text, since no such variable is set. */
@@ -47,21 +78,29 @@ function withForwarded(definition: ServerDefinition, raw: unknown): ServerDefini
   return inheritEnv.length > 0 ? { ...definition, env, inheritEnv } : definition;
 }
 
-function withDefaults(definition: ServerDefinition, { raw, filledByClient }: Source, host: Host) {
+function withDefaults(definition: ServerDefinition, { client, raw, filledByClient }: Source, host: Host) {
   const source = JSON.stringify(raw);
+  const { pattern } = clientFormat(client).syntax;
+  const readsBareNames = pattern !== undefined && "$NAME".search(pattern) === 0;
 
-  function rewrite({ kind, name, fallback, written }: Reference, [key, index]: readonly string[]): string {
+  function rewrite(
+    { kind, name, fallback, written }: Reference,
+    [key, index]: readonly string[],
+    text: string,
+  ): string {
     const placeholder = ownValue(filledByClient, name);
     // Only a bridge is told the workspace.
     if (placeholder)
       return /^\$\{workspaceFolder\w*\}$/.test(placeholder) ? `\${${name}:-${placeholder}}` : written;
+    // We read a whole `$NAME` as a variable, where most clients pass it as text. It may be a password.
+    const isBare =
+      (key === "env" || key === "headers") &&
+      text.replace(/^\w+ /, "") === written &&
+      source.includes(JSON.stringify({ [`${index}`]: text.replace(written, () => `$${name}`) }).slice(1, -1));
+    if (isBare && !readsBareNames) return LITERAL_DOLLAR + name;
     if (kind !== "env" || fallback || name === "CLAUDE_PROJECT_DIR") return written;
-    const orElse = (text: string) => `${written.slice(0, -1)}:-${text}}`;
+    const orElse = (other: string) => `${written.slice(0, -1)}:-${other}}`;
     if (host.env[name] !== undefined) return key === "env" ? orElse("") : written;
-    // We read a bare `$NAME` as a variable here, and it may be a password.
-    const isBare = ["", "Bearer "].some((start) =>
-      source.includes(`${JSON.stringify(index)}:"${start}$${name}"`),
-    );
     if (key === "env" || key === "headers") return orElse(isBare ? `$${name}` : "");
     if (definition.type !== "stdio" || key !== "args" || Object.hasOwn(definition.env, name)) return written;
     const asText = `\${${name}}`;
@@ -74,7 +113,7 @@ function withDefaults(definition: ServerDefinition, { raw, filledByClient }: Sou
 
   return mapTemplates(definition, (text, path) =>
     parseTemplate(text)
-      .map((part) => (typeof part === "string" ? escapeTemplate(part) : rewrite(part, path)))
+      .map((part) => (typeof part === "string" ? escapeTemplate(part) : rewrite(part, path, text)))
       .join(""),
   );
 }
