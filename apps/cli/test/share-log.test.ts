@@ -1,3 +1,4 @@
+import { forgetServer } from "@mcpyard/manage";
 import { sharingBox } from "@mcpyard/testing/sharing";
 import { everything, stub } from "@mcpyard/testing/upstreams";
 import { yardOf } from "@mcpyard/testing/yards";
@@ -35,6 +36,8 @@ test("a host that logs nothing does not log a stop either", async () => {
   const yard = await yardOf(box, undefined, { log: { enabled: false } });
   await yard.callTool("mcp__s__pid");
   await yard.connection("s").reconnect();
+  await yard.callTool("mcp__s__pid");
+  await forgetServer("s", yard.options);
   expect(await story(box)).toEqual([]);
 });
 

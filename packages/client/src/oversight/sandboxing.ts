@@ -114,7 +114,7 @@ export async function widenSandbox(
     const sandbox = Object.fromEntries(lists.filter(([, list]) => list.length > 0));
     await setSandbox(name, sandbox, { ...host, everywhere: target === "user" });
   }
-  await stopEntry(entry, host);
+  await stopEntry(entry, options);
 }
 
 /** Takes a server's own sandbox out of the user's layers. A pattern, or another layer, may go on confining it. */

@@ -60,5 +60,5 @@ export function stopEntry(entry: Entry, options: PolicyOptions = {}): Promise<Sh
   const { name, scope } = entry;
   const host = resolveHost(options);
   const project = isOfOneProject(entry) ? findProject(host.cwd, host.home).root : undefined;
-  return stopShared({ name, scope, project }, host);
+  return stopShared({ name, scope, project }, options);
 }
