@@ -1,3 +1,4 @@
+import { readFile } from "node:fs/promises";
 import { readLog } from "@mcpyard/audit";
 import { modelTools } from "@mcpyard/client/models";
 import { sandbox } from "@mcpyard/testing";
@@ -56,6 +57,18 @@ test("the owner's own client is told all of that", async () => {
   const told = (await failuresToldTo(await connectClient(CLIENT_KINDS[0], gateway), names)).join("\n");
   for (const text of [ROW, "private-folder", "PRIVATE_VARIABLE", "WITHHELD_TOKEN"])
     expect(told).toContain(text);
+});
+
+test("a step's own words reach a caller over HTTP, but not the path in a system error", async () => {
+  const { box, gateway } = await setUp({ only: ["crashes"], defer: false });
+  gateway.yard.use(async (call) => {
+    if (call.arguments.text === "read") await readFile(box.path("private-folder/quota"));
+    throw new Error("Your quota is spent");
+  });
+  const { call } = await connectClient(CLIENT_KINDS[0], await onHttp(gateway));
+  const told = async (text) => textOf(await call("crashes__echo", { text }));
+  expect(await told("read")).toBe("The request failed on the gateway's machine (ENOENT)");
+  expect(await told("other")).toBe("Your quota is spent");
 });
 
 test("a bridge over HTTP fails its listing without the server's stderr", async () => {

@@ -53,3 +53,9 @@ export function errorForGuest(error: YardError): YardError {
     hint: "Its owner can see why in the log.",
   });
 }
+
+/** Node's system errors name a path or an address. Any other is in the words of a host's own step, and stays. */
+export function withoutSystemDetail(error: unknown): unknown {
+  const { syscall, code } = (error ?? {}) as NodeJS.ErrnoException;
+  return syscall ? new Error(`The request failed on the gateway's machine (${code})`) : error;
+}

@@ -3,7 +3,7 @@ import { type PolicyReading, policyError, type RuledTool } from "@mcpyard/policy
 import type { Tool } from "@modelcontextprotocol/client";
 import { type Caller, isGuest } from "../calls/call.js";
 import type { Connection } from "../connection.js";
-import { errorForGuest } from "./discretion.js";
+import { errorForGuest, withoutSystemDetail } from "./discretion.js";
 import { guardStep } from "./guard.js";
 import { Journal } from "./journal.js";
 import { Judge } from "./judge.js";
@@ -79,7 +79,8 @@ export class Oversight {
 
   /** An error as that caller may read it. A guest or a named caller learns nothing of stderr, or of this machine. */
   errorFor(caller: Caller | string | undefined, error: unknown): unknown {
-    if (!isGuest(caller) || !(error instanceof YardError)) return error;
+    if (!isGuest(caller)) return error;
+    if (!(error instanceof YardError)) return withoutSystemDetail(error);
     // What is suggested for an unknown name may be a tool that is denied to this caller.
     const isRisky = error.code === "TOOL_UNKNOWN" && this.policy.callerLayers.length > 0;
     return isRisky ? new YardError(error.code, error.message) : errorForGuest(error);
