@@ -1,6 +1,15 @@
 // The files that decide what runs outside a sandbox, when a confined server may write the folder around them.
 import { execFileSync } from "node:child_process";
-import { lstatSync, mkdirSync, readdirSync, renameSync, rmSync, symlinkSync, utimesSync } from "node:fs";
+import {
+  chmodSync,
+  lstatSync,
+  mkdirSync,
+  readdirSync,
+  renameSync,
+  rmSync,
+  symlinkSync,
+  utimesSync,
+} from "node:fs";
 import { dirname } from "node:path";
 import { findProject } from "@mcpyard/config";
 import { PLACEHOLDER_TIME } from "@mcpyard/core";
@@ -30,7 +39,8 @@ async function running(box) {
 describe.runIf(canConfine)("a confined server's blanks", () => {
   test("git never shows them, shows one as soon as it is real, and is left as it was after a kill", async () => {
     const box = await repositoryBox(".");
-    box.write(".git/info/exclude", "# mine\r\n*.log\n");
+    const exclude = box.write(".git/info/exclude", "# mine\r\n*.log\n");
+    chmodSync(exclude, 0o660);
     // The git folder then holds a blank too, and is locked for it.
     rmSync(box.path(".git/hooks"), { recursive: true });
     const { pid, call } = await running(box);
@@ -42,6 +52,7 @@ describe.runIf(canConfine)("a confined server's blanks", () => {
     await call("fs__list_allowed_directories", {});
     process.kill(pid, "SIGKILL");
     await expect.poll(() => box.read(".git/info/exclude")).toBe("# mine\r\n*.log\n");
+    expect(lstatSync(exclude).mode & 0o777).toBe(0o660);
     expect([".mcp.json", "mcp-lock.json", ".claude"].filter(box.exists)).toEqual(["mcp-lock.json"]);
   });
 

@@ -29,7 +29,8 @@ export const RELIST = `relist() (
     kept=$kept$line$end
   done <&4
   if [ -z "$kept$2" ]; then rm exclude; rmdir ../info; exit; fi
-  rm -f exclude.draft; printf %s "$kept$2" >exclude.draft && mv -f exclude.draft exclude || rm -f exclude.draft
+  fill() { chmod "$(stat -L -c %a /proc/self/fd/4)" /proc/self/fd/6; printf %s "$1" >&6; }
+  rm -f exclude.draft; fill "$kept$2" 6>exclude.draft && mv -f exclude.draft exclude || rm -f exclude.draft
 )`;
 
 /**
