@@ -135,7 +135,7 @@ export class BundleStore {
     const loose = record.looseSecrets?.filter((secret) => !current.includes(secret)) ?? [];
     const isUsed = (secret: string) => config.includes(`${secret}}`);
     await this.#deleteSecrets(loose.filter((secret) => !isUsed(secret)));
-    if (record.looseSecrets)
+    if (record.looseSecrets?.length)
       await this.record(id).update((state) => Object.assign(state, { looseSecrets: loose.filter(isUsed) }));
   }
 
