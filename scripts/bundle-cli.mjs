@@ -34,6 +34,8 @@ function bundle({ input, define, ...output }) {
       conditionNames: ["@mcpyard/source", "node", "module", "import"],
       mainFields: ["module", "main"],
     },
+    // It makes 1,200 strings as it loads, for a formatter that we do not use.
+    treeshake: { moduleSideEffects: [{ test: /jsonc-parser.*string-intern/, sideEffects: false }] },
     transform: { define, target: "node20.19" },
     output: {
       format: "cjs",
