@@ -64,8 +64,8 @@ export interface OwnServer {
   readonly args: readonly string[];
   /** Its tools, as far as they are known before it starts. */
   readonly tools: ToolNames;
-  /** The variables that it needs besides the usual ones. */
-  readonly variables: readonly string[];
+  /** The variables that it needs besides the usual ones, as a process of its own. */
+  variables(): readonly string[];
   /** For the gateway: the configured servers behind it. */
   readonly behind?: readonly string[];
   /** For a bridge: the configured server that it stands for. */
@@ -80,5 +80,5 @@ export function started<Key extends string>(
   description: ServerDescription<Key>,
   values: FlagValues<NoInfer<Key>>,
 ): Omit<OwnServer, "name"> {
-  return { args: commandLine(description, values), tools: description.tools(values), variables: [] };
+  return { args: commandLine(description, values), tools: description.tools(values), variables: () => [] };
 }

@@ -14,7 +14,7 @@ export interface DirectServer {
   readonly name: string;
   readonly standsFor: string;
   readonly entry: Record<string, unknown>;
-  readonly variables: readonly string[];
+  variables(): readonly string[];
 }
 
 /** A server is still the one that was approved without these. */
@@ -61,7 +61,7 @@ export async function directServer(
     env,
   });
   const reason = obstacle(server, planning) ?? losses.find(({ path }) => !DISPENSABLE.includes(path))?.reason;
-  const variables = forwardedFor(server, planning);
+  const variables = () => forwardedFor(server, planning);
   return entry && !reason ? { name, standsFor: server.name, entry, variables } : bridged(reason);
 }
 

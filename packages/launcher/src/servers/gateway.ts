@@ -50,7 +50,7 @@ export function bridge(
 export function needsOf(server: Entry, planning: Planning) {
   const { definition } = server;
   return {
-    variables: forwardedFor(server, planning),
+    variables: () => forwardedFor(server, planning),
     timeout: definition.timeout,
     alwaysLoad: definition.alwaysLoad,
   };
@@ -69,7 +69,7 @@ export function gatewayServer(
     name,
     args: [...args, ...bridging.sourceArgs()],
     tools,
-    variables: behind.flatMap((server) => forwardedFor(server, bridging)),
+    variables: () => behind.flatMap((server) => forwardedFor(server, bridging)),
     behind: behind.map((server) => server.name),
   };
 }

@@ -91,7 +91,7 @@ const IN_TREE: Record<Exclude<InTreeKind, "gateway">, Describe> = {
       // In a file, because a definition may hold a secret.
       ...started(passthroughDescription, { toolsFile: file("passthrough-tools.json", json) }),
       tools: { readOnly: [], other: tools.map(({ name }) => name) },
-      variables: [...json.matchAll(/\$\{(?:env:)?(\w+)/g)].map(([, name]) => name as string),
+      variables: () => [...json.matchAll(/\$\{(?:env:)?(\w+)/g)].map(([, name]) => name as string),
       create: async (options) => (await import("./passthrough.js")).createPassthrough(json, options),
     };
   },
@@ -110,7 +110,7 @@ const IN_TREE: Record<Exclude<InTreeKind, "gateway">, Describe> = {
         notifyOnComplete,
       }),
       // The agents that it starts need their own keys and settings.
-      variables: Object.keys(env),
+      variables: () => Object.keys(env),
     };
   },
 };

@@ -40,9 +40,10 @@ export async function injectServers(
       allow: allowedTools(server, allowTools, known, planning),
       knownTools: toolsOf(server, known),
     };
-    const passed = server.variables.filter((variable) => variable in planning.env);
-    const forwardEnv = passed.length > 0 ? [...new Set([...usual, ...passed])] : usual;
-    if ("entry" in server) return { ...server, ...tools, inTree: false, isBridge: false, forwardEnv };
+    const { variables } = server;
+    const forwardEnv = () => [...new Set([...usual, ...variables().filter((name) => name in planning.env)])];
+    if ("entry" in server)
+      return { ...server, ...tools, inTree: false, isBridge: false, forwardEnv: forwardEnv() };
     const { name, behind, standsFor, create } = server;
     const common = {
       ...tools,
@@ -50,23 +51,26 @@ export async function injectServers(
       behind,
       inTree: true,
       isBridge: standsFor !== undefined,
-      forwardEnv,
     };
     const write = () => agentEntry(name, ownDefinition(server, planning), planning);
-    if (!mayHost || (create ?? standsFor ?? behind) === undefined) return { ...common, entry: write() };
+    if (!mayHost || (create ?? standsFor ?? behind) === undefined)
+      return { ...common, entry: write(), forwardEnv: forwardEnv() };
     // This throws now if the entry could not be written later.
     planning.mcpyard();
     const hosted: Hostable = {
       create,
       bridgeTo: standsFor,
       settings: entrySettings(server),
-      at: (entry) => ({ ...common, hosted, entry }),
+      at: (entry) => ({ ...common, hosted, entry, forwardEnv: [] }),
     };
     let entry: Entry | undefined;
     return {
       ...common,
       hosted,
-      // Hosting replaces it unread, and with many servers these entries are most of the planning.
+      // Hosting replaces these two unread, and with many servers they are most of the planning.
+      get forwardEnv() {
+        return forwardEnv();
+      },
       get entry() {
         entry ??= write();
         return entry;
