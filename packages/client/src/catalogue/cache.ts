@@ -4,7 +4,9 @@ import type { ResolvedServer } from "@mcpyard/config";
 import {
   errorMessage,
   type Host,
+  isRecord,
   parseExact,
+  quietly,
   readTextFile,
   replaceFile,
   sha256,
@@ -19,14 +21,21 @@ import type { Catalogue } from "./catalogue.js";
 const FORMAT = 2;
 const KEEP_MS = 30 * 24 * 3_600_000;
 
-const listOf = (shape: z.core.$ZodShape) => z.optional(z.array(z.object({ name: z.string(), ...shape })));
-
+/** Checked in place, since a schema would copy each of thousands of items. */
+const listOf = (isSound: (item: Record<string, unknown>) => boolean) =>
+  z.optional(
+    z.custom(
+      (list) => Array.isArray(list) && list.every((item) => typeof item?.name === "string" && isSound(item)),
+    ),
+  );
 const fileSchema = z.object({
   version: z.literal(FORMAT),
-  tools: listOf({ description: z.optional(z.string()), inputSchema: z.object({}) }),
-  prompts: listOf({}),
-  resources: listOf({ uri: z.string() }),
-  resourceTemplates: listOf({ uriTemplate: z.string() }),
+  tools: listOf(
+    ({ description = "", inputSchema }) => typeof description === "string" && isRecord(inputSchema),
+  ),
+  prompts: listOf(() => true),
+  resources: listOf(({ uri }) => typeof uri === "string"),
+  resourceTemplates: listOf(({ uriTemplate }) => typeof uriTemplate === "string"),
   notes: z.array(z.object({ tool: z.string(), action: z.string(), reason: z.string() })),
   instructions: z.optional(z.string()),
   capabilities: z.optional(z.object({})),
@@ -43,7 +52,6 @@ export interface Cached {
 export class CatalogueFile {
   readonly path: string;
   readonly #host: Host;
-  #stored: string | undefined;
 
   /** `account` is whoever is signed in to the server, and `offer` the capabilities that it is offered. */
   constructor(
@@ -54,16 +62,7 @@ export class CatalogueFile {
   ) {
     const { definition, cwd, env } = resolved;
     const inherited = definition.type === "stdio" ? Object.entries(env).filter(isCredential).sort() : [];
-    const key = [
-      server.name,
-      server.digest(),
-      server.projectRoot,
-      cwd,
-      definition,
-      inherited,
-      account,
-      offer,
-    ];
+    const key = [server.name, server.projectRoot, cwd, definition, inherited, account, offer];
     this.path = join(folderOf(host), `${sha256(JSON.stringify(key))}.json`);
     this.#host = host;
   }
@@ -74,7 +73,6 @@ export class CatalogueFile {
       const json = text && (parseExact(text) as Catalogue & { version: number; skipProbe?: boolean });
       if (!json || !fileSchema.safeParse(json).success) return undefined;
       const { version: _, skipProbe, ...catalogue } = json;
-      this.#stored = sha256(text);
       return { catalogue: { ...catalogue, listedAt: statSync(this.path).mtimeMs }, skipProbe: !!skipProbe };
     } catch (error) {
       this.#host.logger.debug(`Ignoring ${this.path}: ${errorMessage(error)}`);
@@ -85,10 +83,8 @@ export class CatalogueFile {
   async write({ catalogue: { listedAt = Date.now(), ...catalogue }, skipProbe }: Cached): Promise<void> {
     try {
       const text = stringifyExact({ version: FORMAT, skipProbe, ...catalogue });
-      const [before, after] = [this.#stored, sha256(text)];
-      if (after !== before || !statSync(this.path, { throwIfNoEntry: false }))
-        await replaceFile(this.path, text);
-      this.#stored = after;
+      const before = quietly(() => readTextFile(this.path));
+      if (text !== before) await replaceFile(this.path, text);
       utimesSync(this.path, new Date(), new Date(listedAt));
       if (before === undefined) removeOldFiles(dirname(this.path));
     } catch (error) {
