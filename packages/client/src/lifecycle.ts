@@ -105,13 +105,14 @@ export class Lifecycle {
   /** Resolves when the server's processes are gone. `how` ends the message that running calls get. */
   async stop(state: "idle" | "disconnected", how: string): Promise<void> {
     this.#crashedAt = [];
-    this.#leave(state, new YardError("SERVER_STOPPED", `${quoted(this.#server.name)} ${how}`), undefined);
+    const reason = this.#closedFor ?? this.#stopped(how);
+    this.#leave(state, reason, undefined);
     await Promise.all(this.#ending.values());
   }
 
   /** Stops for good. */
   close(how: string): Promise<void> {
-    this.#closedFor ??= new YardError("SERVER_STOPPED", `${quoted(this.#server.name)} ${how}`);
+    this.#closedFor ??= this.#stopped(how);
     return this.stop("disconnected", how);
   }
 
@@ -126,6 +127,10 @@ export class Lifecycle {
     if (this.state === "disconnected") throw this.#down("is disconnected");
     if (this.#crashedAt.length >= CRASHES.most) throw this.error;
     return this.#start(Promise.all(this.#ending.values()));
+  }
+
+  #stopped(how: string): YardError {
+    return new YardError("SERVER_STOPPED", `${quoted(this.#server.name)} ${how}`);
   }
 
   #down(why: string, cause?: YardError): YardError {

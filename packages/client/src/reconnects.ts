@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { findProject } from "@mcpyard/config";
-import { type Host, type HostOptions, resolveHost, stateFile, yardPaths } from "@mcpyard/core";
+import { type Host, type HostOptions, onFirstUse, resolveHost, stateFile, yardPaths } from "@mcpyard/core";
 import * as z from "zod/mini";
 
 const KEPT = 50;
@@ -9,11 +9,13 @@ const requestSchema = () => z.object({ id: z.string(), project: z.string(), name
 
 export type ReconnectRequest = z.infer<ReturnType<typeof requestSchema>>;
 
+const requestsSchema = onFirstUse(() => z.object({ requests: z.array(requestSchema()) }));
+
 export function reconnectStore(host: Host) {
   return stateFile(join(yardPaths(host).stateDir, "reconnects.json"), {
     version: 1,
     get schema() {
-      return z.object({ requests: z.array(requestSchema()) });
+      return requestsSchema();
     },
     empty: () => ({ requests: [] as ReconnectRequest[] }),
   });

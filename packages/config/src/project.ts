@@ -1,4 +1,4 @@
-import { existsSync, realpathSync } from "node:fs";
+import { existsSync, realpathSync, statSync } from "node:fs";
 import { basename, dirname, isAbsolute, join, resolve } from "node:path";
 import {
   expandHome,
@@ -39,8 +39,10 @@ export function findRepository(start: string): string | undefined {
 
 /** Any folder can claim to be a worktree, so the claim counts only if the repository points back. */
 function mainCheckout(worktree: string): string | undefined {
+  const pointer = join(worktree, ".git");
   try {
-    const claim = /^gitdir: (.+)/.exec(readTextFile(join(worktree, ".git"), 4096) ?? "")?.[1];
+    if (statSync(pointer).isDirectory()) return undefined;
+    const claim = /^gitdir: (.+)/.exec(readTextFile(pointer, 4096) ?? "")?.[1];
     if (!claim) return undefined;
     const record = realpathSync.native(resolve(worktree, claim));
     const gitFolder = dirname(dirname(record));
@@ -50,7 +52,7 @@ function mainCheckout(worktree: string): string | undefined {
       ? dirname(gitFolder)
       : undefined;
   } catch {
-    // An ordinary `.git` folder, or a claim that leads nowhere.
+    // A claim that leads nowhere.
     return undefined;
   }
 }

@@ -10,7 +10,8 @@ export type Env = Readonly<Record<string, string | undefined>>;
 export function mergeEnv(...layers: (Env | undefined)[]): Record<string, string> {
   const merged: Record<string, string> = process.platform === "win32" ? inAnyCase() : {};
   for (const layer of layers) {
-    for (const [name, value] of Object.entries(layer ?? {})) {
+    for (const name of Object.keys(layer ?? {})) {
+      const value = layer?.[name];
       if (value === undefined) delete merged[name];
       else setOwn(merged, name, value);
     }

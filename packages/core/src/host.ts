@@ -105,5 +105,7 @@ const OWN_SECRETS = /^MCPYARD_(TOKEN|CLIENT_SECRET)$/i;
 
 /** What a child process inherits: everything but mcpyard's own secrets. */
 export function inheritedEnv(env: Env): Record<string, string> {
-  return mergeEnv(Object.fromEntries(Object.entries(env).filter(([name]) => !OWN_SECRETS.test(name))));
+  const inherited = mergeEnv(env);
+  for (const name of Object.keys(inherited)) if (OWN_SECRETS.test(name)) delete inherited[name];
+  return inherited;
 }

@@ -56,6 +56,7 @@ function findRoutes(name: string, list: ServerList, host: Host, telltale?: RegEx
     return theirs === name || targets.includes(targetOf(definition)) ? { kind: "direct" } : undefined;
   }
   return [...readClients(host, project, telltale)].flatMap(([client, servers]) => {
+    if (servers.length === 0) return [];
     const own = clientPlaces(client, host, project).flatMap(({ scope, file }) =>
       scope === "user" ? file : [],
     );

@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import { type Host, stateFile, yardPaths } from "@mcpyard/core";
+import { type Host, onFirstUse, stateFile, yardPaths } from "@mcpyard/core";
 import * as z from "zod/mini";
 
 // Rows, not maps: names and paths come from outside and make poor object keys.
@@ -34,23 +34,27 @@ export type Decision = z.infer<ReturnType<typeof decisionSchema>>;
 /** A choice to turn an entry on or off. */
 export type Switch = z.infer<ReturnType<typeof switchSchema>>;
 
+const decisionsSchema = onFirstUse(() => z.looseObject({ decisions: z.array(decisionSchema()) }));
+
 /** The file of approvals and rejections. */
 export function decisionStore(host: Host) {
   return stateFile(join(yardPaths(host).stateDir, "trust.json"), {
     version: 1,
     get schema() {
-      return z.looseObject({ decisions: z.array(decisionSchema()) });
+      return decisionsSchema();
     },
     empty: () => ({ decisions: [] as Decision[] }),
   });
 }
+
+const switchesSchema = onFirstUse(() => z.looseObject({ switches: z.array(switchSchema()) }));
 
 /** The file of choices to turn entries on or off. */
 export function switchStore(host: Host) {
   return stateFile(join(yardPaths(host).stateDir, "switches.json"), {
     version: 1,
     get schema() {
-      return z.looseObject({ switches: z.array(switchSchema()) });
+      return switchesSchema();
     },
     empty: () => ({ switches: [] as Switch[] }),
   });

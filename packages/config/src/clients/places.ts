@@ -15,8 +15,10 @@ export interface ClientPlace {
 /** The files that a client reads in this project, highest precedence first. One for each scope, if none exists. */
 export function clientPlaces(client: ClientName, host: Host, project: Project): ClientPlace[] {
   const { files, hasLocalScope } = FORMATS[client];
-  const present = (paths: readonly string[]) =>
-    paths.some(existsSync) ? paths.filter(existsSync) : paths.slice(0, 1);
+  function present(paths: readonly string[]): readonly string[] {
+    const found = paths.length > 1 ? paths.filter(existsSync) : paths;
+    return found.length > 0 ? found : paths.slice(0, 1);
+  }
   // The usual files are the user's own, even in a dotfiles repository. A variable can point anywhere.
   const usual = files.user({ ...host, env: {} });
   const user = present(files.user(host)).map(
@@ -27,8 +29,9 @@ export function clientPlaces(client: ClientName, host: Host, project: Project): 
     }),
   );
   const inProject = (files.readsProject?.(host) ?? true) ? files.project : [];
+  const realHome = realOrAsIs(host.home);
   const shared = present(inProject.map((path) => join(project.root, path)))
-    .filter((file) => !usual.some((own) => own === file.replace(realOrAsIs(host.home), () => host.home)))
+    .filter((file) => !usual.includes(file.replace(realHome, () => host.home)))
     .map((file): ClientPlace => ({ scope: "project", file, isInRepository: true }));
   const local = hasLocalScope ? user.map((place): ClientPlace => ({ ...place, scope: "local" })) : [];
   return [...local, ...shared, ...user];

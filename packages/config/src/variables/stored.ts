@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import { type Host, stateFile, yardPaths } from "@mcpyard/core";
+import { type Host, onFirstUse, stateFile, yardPaths } from "@mcpyard/core";
 import type { CredentialStore } from "@mcpyard/core/credentials";
 import * as z from "zod/mini";
 import type { Scope } from "../entry/entry.js";
@@ -16,12 +16,14 @@ const secretSchema = () =>
 /** A secret that the user has stored by name. */
 export type StoredSecret = z.infer<ReturnType<typeof secretSchema>>;
 
+const secretsSchema = onFirstUse(() => z.looseObject({ secrets: z.array(secretSchema()) }));
+
 /** The names of the user's secrets. A keychain cannot be listed, and asking it may prompt. */
 export function secretIndex(host: Host) {
   return stateFile(join(yardPaths(host).stateDir, "secrets.json"), {
     version: 1,
     get schema() {
-      return z.looseObject({ secrets: z.array(secretSchema()) });
+      return secretsSchema();
     },
     empty: () => ({ secrets: [] as StoredSecret[] }),
   });

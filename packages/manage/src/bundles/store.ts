@@ -5,6 +5,7 @@ import {
   errorCode,
   errorMessage,
   type Host,
+  onFirstUse,
   readTextFile,
   stateFile,
   withLock,
@@ -18,26 +19,35 @@ import * as z from "zod/mini";
 
 const ID = String.raw`[\w-]+-[\da-f]{12}`;
 
-const recordSchema = z.looseObject({
-  /** The manifest's name and version. */
-  bundle: z.string(),
-  bundleVersion: z.string(),
-  /** The variables that the manifest set, to tell them from those that the user added. */
-  envNames: z.array(z.string()),
-  /** What the user chose. For a sensitive setting, only how many values the credential store holds. */
-  settings: z.array(z.looseObject({ key: z.string(), values: z.union([z.array(z.string()), z.int()]) })),
-  /** Part of the ids of these settings' secrets, so that an upgrade overwrites none that is in use. */
-  generation: z.optional(z.string()),
-  /** The ids of secrets that may be left unused. */
-  looseSecrets: z.optional(z.array(z.string())),
-  /** The paths that the archive supplied, each with a mark of its content. */
-  supplied: z.optional(z.array(z.tuple([z.string(), z.string()]))),
-  /** Set while files are replaced, when `supplied` may be out of date. */
-  isChanging: z.optional(z.boolean()),
-});
+const recordSchema = onFirstUse(() =>
+  z.looseObject({
+    /** The manifest's name and version. */
+    bundle: z.string(),
+    bundleVersion: z.string(),
+    /** The variables that the manifest set, to tell them from those that the user added. */
+    envNames: z.array(z.string()),
+    /** What the user chose. For a sensitive setting, only how many values the credential store holds. */
+    settings: z.array(z.looseObject({ key: z.string(), values: z.union([z.array(z.string()), z.int()]) })),
+    /** Part of the ids of these settings' secrets, so that an upgrade overwrites none that is in use. */
+    generation: z.optional(z.string()),
+    /** The ids of secrets that may be left unused. */
+    looseSecrets: z.optional(z.array(z.string())),
+    /** The paths that the archive supplied, each with a mark of its content. */
+    supplied: z.optional(z.custom<[path: string, mark: string][]>(isListOfPairs)),
+    /** Set while files are replaced, when `supplied` may be out of date. */
+    isChanging: z.optional(z.boolean()),
+  }),
+);
+
+/** In place, since a schema would copy each of up to 200,000 pairs. */
+function isListOfPairs(list: unknown): boolean {
+  const isPair = (item: unknown) =>
+    Array.isArray(item) && item.length === 2 && item.every((part) => typeof part === "string");
+  return Array.isArray(list) && list.every(isPair);
+}
 
 /** What is kept about an installed bundle. */
-export type InstallRecord = z.infer<typeof recordSchema>;
+export type InstallRecord = z.infer<ReturnType<typeof recordSchema>>;
 
 /** The id of one value of the setting at `index` in an install's record. */
 export function secretId(
@@ -72,7 +82,7 @@ export class BundleStore {
 
   record(id: string) {
     const empty = (): InstallRecord => ({ bundle: "", bundleVersion: "", envNames: [], settings: [] });
-    return stateFile(`${this.folder(id)}.json`, { version: 1, schema: recordSchema, empty });
+    return stateFile(`${this.folder(id)}.json`, { version: 1, schema: recordSchema(), empty });
   }
 
   /** The installs that an entry uses. They come from our own folder's listing, never from a path in the entry. */
