@@ -122,6 +122,21 @@ test("a large file arrives whole, with progress on the way", async () => {
   expect(seen.at(-1)).toEqual({ files: 3, bytes: plan.bytes });
 });
 
+const manyFiles = () => Array.from({ length: 400 }, (_, index) => [`lib/${index}`, randomBytes(index * 7)]);
+
+test("each of many small files is whole when the install ends", async () => {
+  const rows = manyFiles();
+  const { folder } = await install(sandbox(), await withRows(...rows));
+  expect(rows.filter(([path, bytes]) => !readFileSync(join(folder, path)).equals(bytes))).toEqual([]);
+});
+
+test.each([0, 200, 400])("a file that cannot be written, at place %d, fails the install", async (place) =>
+  expectRefusal(
+    await withRows(...manyFiles().toSpliced(place, 0, ["n".repeat(300), "x"])),
+    "FILE_UNWRITABLE",
+  ),
+);
+
 test("a damaged archive gives a plan or a coded error", async () => {
   const box = sandbox();
   const zip = await bundleOf(manifestOf({ launch: { command: "other" } }), [["l", "server.js", LINK]]);

@@ -1,8 +1,9 @@
-import { createWriteStream, linkSync, mkdirSync, symlinkSync, writeFileSync } from "node:fs";
+import { createWriteStream, linkSync, mkdirSync, symlinkSync } from "node:fs";
 import { join, posix } from "node:path";
 import { setImmediate as letOthersRun } from "node:timers/promises";
 import { type Contents, fileMark, linkMark, type Supplied, type UnpackOptions } from "./contents.js";
 import { placeOf } from "./survey.js";
+import { WriteQueue } from "./write-queue.js";
 import type { Zip } from "./zip-file.js";
 
 const SLICE_MS = 20;
@@ -33,20 +34,25 @@ export async function unpack(
     mkdirSync(join(folder, path), { recursive: true });
     await pause();
   }
-  for await (const member of zip.members()) {
-    const { path, kind } = placeOf(member);
-    if (kind !== "file") continue;
-    if (!contents.files.has(path) || progress.bytes + member.entry.uncompressedSize > contents.bytes)
-      throw new Error("it changed while it was being read");
-    const isExecutable = (member.entry.externalFileAttributes >>> 16) & 0o111 || executables.includes(path);
-    const mode = isExecutable ? 0o755 : 0o644;
-    const file = join(folder, path);
-    if (member.isSmall) writeFileSync(file, await member.read(), { flag: "wx", mode });
-    else await member.stream(createWriteStream(file, { flags: "wx", mode }), advance);
-    supplied.set(path, fileMark(member.entry.crc32, member.entry.uncompressedSize));
-    progress.files++;
-    advance(member.isSmall ? member.entry.uncompressedSize : 0);
-    await pause();
+  const writes = new WriteQueue();
+  try {
+    for await (const member of zip.members()) {
+      const { path, kind } = placeOf(member);
+      if (kind !== "file") continue;
+      if (!contents.files.has(path) || progress.bytes + member.entry.uncompressedSize > contents.bytes)
+        throw new Error("it changed while it was being read");
+      const isExecutable = (member.entry.externalFileAttributes >>> 16) & 0o111 || executables.includes(path);
+      const mode = isExecutable ? 0o755 : 0o644;
+      const file = join(folder, path);
+      if (member.isSmall) await writes.add(file, await member.read(), mode);
+      else await member.stream(createWriteStream(file, { flags: "wx", mode }), advance);
+      supplied.set(path, fileMark(member.entry.crc32, member.entry.uncompressedSize));
+      progress.files++;
+      advance(member.isSmall ? member.entry.uncompressedSize : 0);
+      await pause();
+    }
+  } finally {
+    await writes.finish();
   }
   // Last, so that nothing is ever written through one.
   for (const [path, target] of contents.links) {

@@ -1,44 +1,13 @@
-import { closeSync, constants, fstatSync, openSync, readSync } from "node:fs";
-import { PassThrough, Readable } from "node:stream";
+import { closeSync, constants, fstatSync, openSync } from "node:fs";
+import { PassThrough } from "node:stream";
 import { pipeline } from "node:stream/promises";
 import { crc32, createInflateRaw, inflateRawSync } from "node:zlib";
 import yauzl, { type Entry, type ZipFile } from "yauzl";
+import { CHUNK_BYTES, FileReader } from "./file-reader.js";
 import { MAX_SIGNATURE_BYTES, signatureLength } from "./signature.js";
 
-const CHUNK_BYTES = 1024 * 1024;
 const DIRECTORY_RECORD = Buffer.from("PK\x01\x02");
 const END_RECORD = Buffer.from("PK\x05\x06");
-
-/** Reads synchronously: for the small files that fill a bundle, a trip to the thread pool costs more than the read. */
-class FileReader extends yauzl.RandomAccessReader {
-  constructor(readonly descriptor: number) {
-    super();
-  }
-
-  bytes(start: number, length: number): Buffer {
-    const buffer = Buffer.allocUnsafe(length);
-    return buffer.subarray(0, readSync(this.descriptor, buffer, 0, length, start));
-  }
-
-  override read(
-    buffer: Buffer,
-    offset: number,
-    length: number,
-    position: number,
-    done: (error: Error | null, count?: number) => void,
-  ): void {
-    done(null, readSync(this.descriptor, buffer, offset, length, position));
-  }
-
-  override _readStreamForRange(start: number, end: number): Readable {
-    const reader = this;
-    function* chunks() {
-      for (let at = start; at < end; at += CHUNK_BYTES)
-        yield reader.bytes(at, Math.min(CHUNK_BYTES, end - at));
-    }
-    return Readable.from(chunks(), { objectMode: false });
-  }
-}
 
 /** A file in a zip. Its content is checked against its stated size and checksum. */
 export interface ZipMember {
