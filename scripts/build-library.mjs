@@ -12,6 +12,7 @@ import { esmExternalRequirePlugin } from "rolldown/plugins";
 import { CLIENT_SDK, partOfClientSdk } from "./bundle/client-sdk.mjs";
 import { licenceNotices } from "./bundle/licences.mjs";
 import { steadySpreads } from "./bundle/steady-spreads.mjs";
+import { treeshake } from "./bundle/treeshake.mjs";
 
 const { exports, dependencies, optionalDependencies } = JSON.parse(readFileSync("package.json", "utf8"));
 const entries = Object.values(exports).map((paths) => [
@@ -46,6 +47,7 @@ const { output } = await build({
   plugins: [withoutRequire, partOfClientSdk, leaveInstalled, steadySpreads],
   resolve: { conditionNames: ["module", "import"], mainFields: ["module", "main"] },
   preserveEntrySignatures: "strict",
+  treeshake,
   transform: { target: "node20.19" },
   output: {
     dir: "dist",

@@ -10,6 +10,7 @@ import { licenceNotices } from "./bundle/licences.mjs";
 import { plainExports } from "./bundle/plain-exports.mjs";
 import { standIns } from "./bundle/stand-ins.mjs";
 import { steadySpreads } from "./bundle/steady-spreads.mjs";
+import { treeshake } from "./bundle/treeshake.mjs";
 
 const root = fileURLToPath(new URL("..", import.meta.url));
 const { values: flags } = parseArgs({
@@ -34,8 +35,7 @@ function bundle({ input, define, ...output }) {
       conditionNames: ["@mcpyard/source", "node", "module", "import"],
       mainFields: ["module", "main"],
     },
-    // It makes 1,200 strings as it loads, for a formatter that we do not use.
-    treeshake: { moduleSideEffects: [{ test: /jsonc-parser.*string-intern/, sideEffects: false }] },
+    treeshake,
     transform: { define, target: "node20.19" },
     output: {
       format: "cjs",
