@@ -18,7 +18,7 @@ export async function resolveProfile(profile: Profile, command: string, host: Ho
     scope: "host" as const,
     definition,
     folder: host.cwd,
-    projectRoot: findProject(host.cwd).root,
+    projectRoot: findProject(host.cwd, host.home).root,
   };
   // An agent inherits the secrets that a server would not, so its redactor must know them.
   const resolved = await resolveServer(server, { ...host, inheritEnv: true });

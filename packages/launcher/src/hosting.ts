@@ -29,7 +29,7 @@ export async function hostServers(
   const hosted = new Map<string, Hosted>();
   if (!plan.servers.some((server) => server.hosted)) return { plan, close: async () => {} };
 
-  const token = Buffer.from(crypto.getRandomValues(new Uint8Array(24))).toString("base64url");
+  const token = crypto.randomUUID();
   let loading: Promise<import("./endpoints.js").Endpoints> | undefined;
   const endpoints = () =>
     (loading ??= import("./endpoints.js").then(({ Endpoints }) => new Endpoints(hosting, hosted, token)));
