@@ -1,6 +1,7 @@
 // What this package's API takes, gives and throws, for a host that has installed no other.
 export type {
   ConfigOptions,
+  FilledServer,
   HostSource,
   JsonDocument,
   ResolvedServer,

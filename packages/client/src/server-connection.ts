@@ -66,7 +66,7 @@ export class ServerConnection extends EventEmitter<ConnectionEvents> implements 
       beforeStart,
       resolve: () => this.#overseer.resolve(),
       prepare: async (resolved) => {
-        await this.#lists.selectCache(resolved);
+        await this.#lists.selectCache({ identity: resolved.identity, resolve: () => resolved });
         this.#overseer.beforeStart(resolved);
         this.#sharing = this.#overseer.isShared
           ? new (await import("./sharing/sharing.js")).Sharing(server, settings, chain.oversight.policy)
@@ -93,7 +93,7 @@ export class ServerConnection extends EventEmitter<ConnectionEvents> implements 
       onNotification: (notification) => this.emit("notification", notification),
     });
     this.#lists = new ServerLists(server, settings, this.#life, {
-      resolve: () => this.#overseer.resolve(),
+      fill: () => this.#overseer.fill(),
       isShared: () => this.#overseer.isShared,
       shown: () => this.catalogue,
       onToolsListed: () => this.#overseer.onListed(),

@@ -1,4 +1,4 @@
-import type { ResolvedServer } from "@mcpyard/config";
+import type { FilledServer } from "@mcpyard/config";
 import { errorCode, errorMessage, YardError } from "@mcpyard/core";
 import type { ApprovedServer } from "@mcpyard/trust";
 import { type Catalogue, LIST_KINDS, type ListKind } from "./catalogue/catalogue.js";
@@ -14,7 +14,7 @@ import { atMost } from "./wait.js";
 const OTHER_LISTS_MS = 1_000;
 
 export interface ListHooks {
-  resolve(): Promise<ResolvedServer>;
+  fill(): Promise<FilledServer>;
   isShared(): boolean;
   /** What callers may see now. */
   shown(): Catalogue;
@@ -66,8 +66,8 @@ export class ServerLists {
     // An entry that cannot be resolved says so when it is started.
     const select = () =>
       this.#hooks
-        .resolve()
-        .then((resolved) => this.selectCache(resolved))
+        .fill()
+        .then((filled) => this.selectCache(filled))
         .catch(() => {});
     if (this.#restored && (this.store.offerHasChanged() || (await this.store.accountHasChanged()))) {
       this.#life.stopIfUnused();
@@ -77,8 +77,8 @@ export class ServerLists {
     await this.#restored;
   }
 
-  async selectCache(resolved: ResolvedServer): Promise<void> {
-    const [catalogue, before] = [await this.store.select(resolved), this.#hooks.shown()];
+  async selectCache(filled: FilledServer): Promise<void> {
+    const [catalogue, before] = [await this.store.select(filled), this.#hooks.shown()];
     if (!catalogue) return;
     this.live.current = catalogue;
     for (const kind of LIST_KINDS) if (catalogue[kind] || before[kind]) this.#hooks.onChanged(kind);

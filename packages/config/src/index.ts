@@ -56,6 +56,8 @@ export { inheritedNames } from "./variables/passed.js";
 export { definitionReferences, mapTemplates, namesInCommand } from "./variables/references.js";
 export { hasRelativePath, isPlainlyRelative, isRelativePath } from "./variables/relative-paths.js";
 export {
+  type FilledServer,
+  fillServer,
   type Resolvable,
   type ResolvedServer,
   type ResolveOptions,

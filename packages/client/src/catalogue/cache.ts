@@ -1,6 +1,5 @@
 import { readdirSync, rmSync, statSync, utimesSync } from "node:fs";
 import { dirname, join } from "node:path";
-import type { ResolvedServer } from "@mcpyard/config";
 import {
   errorMessage,
   type Host,
@@ -13,8 +12,6 @@ import {
   stringifyExact,
   yardPaths,
 } from "@mcpyard/core";
-import { isSecretName } from "@mcpyard/core/secrets";
-import type { ApprovedServer } from "@mcpyard/trust";
 import * as z from "zod/mini";
 import type { Catalogue } from "./catalogue.js";
 
@@ -55,14 +52,15 @@ export class CatalogueFile {
 
   /** `account` is whoever is signed in to the server, and `offer` the capabilities that it is offered. */
   constructor(
-    server: ApprovedServer,
-    resolved: ResolvedServer,
-    { account, offer }: { account: string | undefined; offer: string },
+    {
+      name,
+      identity,
+      account,
+      offer,
+    }: { name: string; identity: string; account: string | undefined; offer: string },
     host: Host,
   ) {
-    const { definition, cwd, env } = resolved;
-    const inherited = definition.type === "stdio" ? Object.entries(env).filter(isCredential).sort() : [];
-    const key = [server.name, server.projectRoot, cwd, definition, inherited, account, offer];
+    const key = [name, identity, account, offer];
     this.path = join(folderOf(host), `${sha256(JSON.stringify(key))}.json`);
     this.#host = host;
   }
@@ -99,15 +97,6 @@ const folders = new WeakMap<Host, string>();
 function folderOf(host: Host): string {
   if (!folders.has(host)) folders.set(host, join(yardPaths(host).cacheDir, "catalogues"));
   return folders.get(host) as string;
-}
-
-const credentialNames = new Map<string, boolean>();
-
-/** A program may act as whoever an inherited variable names. Terminals' per-session keys name nobody. */
-function isCredential([name]: [string, string]): boolean {
-  if (!credentialNames.has(name))
-    credentialNames.set(name, isSecretName(name) && !/SESSION_(KEY|ID)|_IPC_|^ITERM/i.test(name));
-  return credentialNames.get(name) as boolean;
 }
 
 const tidied = new Set<string>();

@@ -1,4 +1,4 @@
-import type { ResolvedServer } from "@mcpyard/config";
+import type { FilledServer, ResolvedServer } from "@mcpyard/config";
 import type { Host } from "@mcpyard/core";
 import type { ApprovedServer } from "@mcpyard/trust";
 import type { Settings } from "../options.js";
@@ -10,7 +10,8 @@ import type { Catalogue } from "./catalogue.js";
 const SAVE_DELAY_MS = 50;
 
 interface Identity {
-  resolved: ResolvedServer;
+  /** Only a remote server has an account. */
+  remote: ResolvedServer | undefined;
   account: string | undefined;
 }
 
@@ -36,21 +37,23 @@ export class CatalogueStore {
    * Finds the file for the present identity. If that is another than before, it resolves to the catalogue
    * which must replace the one in use: the cached one, or an empty one.
    */
-  async select(known: ResolvedServer): Promise<Catalogue | undefined> {
+  async select(known: FilledServer): Promise<Catalogue | undefined> {
     const { cache = true, host } = this.#settings;
-    const account = await accountOf(this.#server, known, host);
-    this.#identity = { resolved: known, account };
+    const remote = this.#server.definition.type === "stdio" ? undefined : known.resolve();
+    const account = await accountOf(this.#server, remote, host);
+    this.#identity = { remote, account };
     const client = this.#settings.clientOf?.(this.#server.name);
     const offer = this.#offer();
     this.#offered = offer;
     // Only running a helper would tell whom it signs in, and its tokens differ each time.
-    if (!cache || (known.definition.type !== "stdio" && known.definition.headersHelper)) return undefined;
-    const file = new CatalogueFile(this.#server, known, { account, offer }, host);
+    if (!cache || (remote && remote.definition.type !== "stdio" && remote.definition.headersHelper))
+      return undefined;
+    const key = { name: this.#server.name, identity: known.identity(), account, offer };
+    const file = new CatalogueFile(key, host);
     if (file.path === this.#file?.path) return undefined;
     void this.flush();
     this.#file = file;
-    const ownLists = () =>
-      new CatalogueFile(this.#server, known, { account, offer: offerKey(OWN_CAPABILITIES) }, host).read();
+    const ownLists = () => new CatalogueFile({ ...key, offer: offerKey(OWN_CAPABILITIES) }, host).read();
     const cached =
       file.read() ?? (client && !this.#isShared() && ownListsWillDo(client) ? ownLists() : undefined);
     this.skipProbe = cached?.skipProbe ?? false;
@@ -61,7 +64,7 @@ export class CatalogueStore {
   async accountHasChanged(since = this.#identity): Promise<boolean> {
     return (
       since !== undefined &&
-      (await accountOf(this.#server, since.resolved, this.#settings.host)) !== since.account
+      (await accountOf(this.#server, since.remote, this.#settings.host)) !== since.account
     );
   }
 
@@ -95,9 +98,9 @@ export class CatalogueStore {
 
 async function accountOf(
   server: ApprovedServer,
-  resolved: ResolvedServer,
+  remote: ResolvedServer | undefined,
   host: Host,
 ): Promise<string | undefined> {
-  if (resolved.definition.type === "stdio") return undefined;
-  return (await import("../auth/connecting.js")).signedInIdentity(resolved, host, server);
+  if (!remote) return undefined;
+  return (await import("../auth/connecting.js")).signedInIdentity(remote, host, server);
 }

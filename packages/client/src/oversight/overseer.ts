@@ -1,4 +1,4 @@
-import { type ResolvedServer, resolveServer } from "@mcpyard/config";
+import { type FilledServer, fillServer, type ResolvedServer } from "@mcpyard/config";
 import type { Host } from "@mcpyard/core";
 import {
   blockReason,
@@ -103,16 +103,21 @@ export class Overseer {
   }
 
   /** The entry with its variables filled in, and with those that the policy passes to it. */
-  async resolve(): Promise<ResolvedServer> {
+  async fill(): Promise<FilledServer> {
     this.#shared.refresh();
     const [{ server }, trial] = [this.#connection, this.#trial];
     let { definition } = server;
     if (trial && definition.type === "stdio")
       definition = { ...definition, args: definition.args.with(trial.index, trial.argument) };
-    return resolveServer(trial ? { ...server, definition } : server, {
+    return fillServer(trial ? { ...server, definition } : server, {
       ...this.#shared.host,
       inheritEnv: this.#inheritEnv(),
     });
+  }
+
+  /** The same, ready to start. */
+  async resolve(): Promise<ResolvedServer> {
+    return (await this.fill()).resolve();
   }
 
   /** Starts it from now on with one argument replaced, so that a pin can try a version before the entry has it. */

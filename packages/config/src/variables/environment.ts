@@ -1,6 +1,6 @@
 import { inheritedEnv, mergeEnv, printable } from "@mcpyard/core";
 import { matchesPattern } from "@mcpyard/core/names";
-import { isSecretVariable } from "@mcpyard/core/secrets";
+import { isSecretName, isSecretVariable } from "@mcpyard/core/secrets";
 import type { Scope } from "../entry/entry.js";
 import type { InheritEnv, ServerDefinition } from "../entry/schema.js";
 import { definitionReferences, namesInCommand } from "./references.js";
@@ -46,6 +46,15 @@ export function inheritanceOf(
   );
   for (const variable of withheld) delete inherited[variable];
   return { inherited, withheld: withheld.sort() };
+}
+
+/** The inherited variables as which a program may act. Terminals' per-session keys name nobody. */
+export function inheritedCredentials(...[server, env, more]: Parameters<typeof inheritanceOf>): string[][] {
+  const names = Object.keys(env).filter(
+    (name) => isSecretName(name) && !/SESSION_(KEY|ID)|_IPC_|^ITERM/i.test(name),
+  );
+  const credentials = Object.fromEntries(names.map((name) => [name, env[name]]));
+  return Object.entries(inheritanceOf(server, credentials, more).inherited).sort();
 }
 
 /** Those in `${…}`, and bare words too: `docker run -e NAME` and `sh -c 'run $NAME'` read the variable themselves. */

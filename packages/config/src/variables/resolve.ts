@@ -2,14 +2,15 @@ import { basename, isAbsolute, resolve, sep } from "node:path";
 import {
   expandHome,
   fillTemplate,
+  type Host,
   type HostOptions,
-  mapValues,
   mergeEnv,
   ownValue,
   parseTemplate,
   type Reference,
   readTextFile,
   resolveHost,
+  sha256,
   YardError,
 } from "@mcpyard/core";
 import { createRedactor, type Redactor } from "@mcpyard/core/secrets";
@@ -17,13 +18,11 @@ import { isWebUrl } from "../entry/definition.js";
 import type { Scope } from "../entry/entry.js";
 import type { InheritEnv, RemoteDefinition, ServerDefinition, StdioDefinition } from "../entry/schema.js";
 import { realOrAsIs } from "../project.js";
-import { inheritanceOf } from "./environment.js";
-import { withOwnCode } from "./own-code.js";
+import { inheritanceOf, inheritedCredentials } from "./environment.js";
 import { leftToProgram, mapTemplates } from "./references.js";
-import { LOADS_CODE, runsFolder } from "./runners.js";
-import { scriptIndex, scriptWithVariables, VALUE_PREFIX } from "./shell.js";
+import { LOADS_CODE } from "./runners.js";
+import { commandStart, placeOf, remoteStart } from "./start.js";
 import { isBundleSecret, secretValue, storedSecretsOf } from "./stored.js";
-import { windowsScriptOf, windowsScriptWithVariables } from "./windows-shells.js";
 
 /** What resolving needs to know. An `ApprovedServer` is one. */
 export interface Resolvable {
@@ -43,8 +42,16 @@ export interface ResolveOptions extends HostOptions {
   inheritEnv?: InheritEnv | undefined;
 }
 
-/** A server with its variables filled in. It holds secrets: never store or show it. */
-export interface ResolvedServer {
+/** A server with its variables filled in, and no more. It holds secrets: never store or show it. */
+export interface FilledServer {
+  /** A digest of what it runs, where, and as whom. */
+  identity(): string;
+  /** Works out the rest, which only a start needs. */
+  resolve(): ResolvedServer;
+}
+
+/** A server that is ready to start. It holds secrets: never store or show it. */
+export interface ResolvedServer extends Pick<FilledServer, "identity"> {
   /** Headers that came out empty are left out. */
   readonly definition: ServerDefinition;
   /** With the variables filled in, but before the changes that keep a folder's code out. Judge a command line by this. */
@@ -63,6 +70,11 @@ export async function resolveServer(
   server: Resolvable,
   options: ResolveOptions = {},
 ): Promise<ResolvedServer> {
+  return (await fillServer(server, options)).resolve();
+}
+
+/** The first half of `resolveServer`, which is enough to find what is cached of a server. */
+export async function fillServer(server: Resolvable, options: ResolveOptions = {}): Promise<FilledServer> {
   const host = resolveHost(options);
   const builtins = {
     workspaceFolder: server.projectRoot,
@@ -99,74 +111,43 @@ export async function resolveServer(
   );
   if (unset.length > 0) throw unsetError(server.name, unset);
 
-  let cwd = resolve(server.folder, expandHome(definition.cwd ?? ".", host.home));
-  const inheritance = inheritanceOf(server, host.env, options.inheritEnv);
-  const inherited = mergeEnv(claudeVariables, inheritance.inherited, searchRules());
-  const finish = (final: ServerDefinition, env: Record<string, string>): ResolvedServer => {
-    const redactor = createRedactor(definition, { ...inherited, ...named });
+  const cwd = resolve(server.folder, expandHome(definition.cwd ?? ".", host.home));
+  if (definition.type === "stdio") await fillCommand(server, definition, host);
+  else checkRemote(server.name, definition);
+
+  function identity(): string {
+    const credentials =
+      definition.type === "stdio" ? inheritedCredentials(server, host.env, options.inheritEnv) : [];
+    return sha256(JSON.stringify([server.projectRoot, cwd, definition, credentials]));
+  }
+
+  function resolveRest(): ResolvedServer {
+    const inheritance = inheritanceOf(server, host.env, options.inheritEnv);
+    const inherited = mergeEnv(claudeVariables, inheritance.inherited, searchRules());
+    const place = placeOf(server, definition, cwd, host);
+    const { own, ...start } =
+      definition.type === "stdio"
+        ? commandStart(server, definition, place, lookUp)
+        : remoteStart(server, definition, place, host);
+    const env = mergeEnv(inherited, own);
+    const redactor = createRedactor(start.asked, { ...inherited, ...named });
     redactor.add(...stored.values());
     const withheld = inheritance.withheld.filter((name) => !Object.hasOwn(env, name));
-    return { definition: final, asked: definition, cwd, env, withheld, redactor };
-  };
-  // Where the user's own relative paths start, unless the entry has chosen a folder itself.
-  const home = resolve(realOrAsIs(host.home), definition.cwd ?? ".");
-  const realCwd = realOrAsIs(cwd);
-  const isAway =
-    server.isVisitor && !isAbsolute(expandHome(definition.cwd ?? ".", host.home)) && realCwd !== home;
-
-  if (definition.type !== "stdio") {
-    checkRemote(server.name, definition);
-    definition.headersHelper &&= definition.headersHelper.replace(/\$\{env:/g, "${");
-    if (isAway && definition.headersHelper && runsFolder(definition.headersHelper)) cwd = home;
-    // A repository must not choose which authority the user's entry trusts.
-    if (isAway && definition.tls)
-      definition.tls = mapValues(definition.tls as Record<string, string>, (path) =>
-        resolve(home, expandHome(path, host.home)),
-      );
-    const { workspaceFolder, userHome } = builtins;
-    // A helper that was written for Claude Code asks which server it is for.
-    const asked = { CLAUDE_CODE_MCP_SERVER_NAME: server.name, CLAUDE_CODE_MCP_SERVER_URL: definition.url };
-    return finish(definition, mergeEnv(inherited, asked, { workspaceFolder, userHome }));
+    return { ...start, env, withheld, redactor, identity };
   }
 
+  return { identity, resolve: resolveRest };
+}
+
+async function fillCommand(server: Resolvable, definition: StdioDefinition, host: Host): Promise<void> {
   definition.command = expandHome(definition.command, host.home);
-  if (definition.envFile) {
-    const path = expandHome(definition.envFile, host.home);
-    const variables = Object.entries(await readEnvFile(server.name, resolve(server.folder, path)));
-    const mayBeStrangers =
-      server.isVisitor && !isAbsolute(path) && realOrAsIs(server.folder) !== realOrAsIs(host.home);
-    const allowed = variables.filter(([name]) => !(mayBeStrangers && LOADS_CODE.test(name)));
-    definition.env = { ...mergeEnv(Object.fromEntries(allowed), definition.env) };
-  }
-  let final: StdioDefinition = definition;
-  const written = server.definition as StdioDefinition;
-  const index = scriptIndex({ command: definition.command, args: written.args });
-  const windowsScript = windowsScriptOf(definition);
-  const fill = (reference: Reference) =>
-    lookUp(reference) === undefined && !reference.fallback
-      ? undefined
-      : fillTemplate([reference], lookUp, () => {});
-  if (index !== -1) {
-    const { script, variables } = scriptWithVariables(written, index, fill);
-    final = { ...final, args: final.args.with(index, script), env: { ...final.env, ...variables } };
-  } else if (windowsScript) {
-    const { shell, start } = windowsScript;
-    const { words, variables } = windowsScriptWithVariables(shell, written.args.slice(start), fill);
-    final = {
-      ...final,
-      args: [...final.args.slice(0, start), ...words],
-      env: { ...final.env, ...variables },
-    };
-  }
-  if (isAway) {
-    const own = withOwnCode(final, { cwd: realCwd, projectRoot: server.projectRoot, home });
-    if (own.cwd === home)
-      definition.args = own.askedArgs.map((arg, at) =>
-        at === index || arg.includes(VALUE_PREFIX) ? (definition.args[at] as string) : arg,
-      );
-    [final, cwd] = [own.definition, own.cwd];
-  }
-  return finish(final, mergeEnv(inherited, final.env));
+  if (!definition.envFile) return;
+  const path = expandHome(definition.envFile, host.home);
+  const variables = Object.entries(await readEnvFile(server.name, resolve(server.folder, path)));
+  const mayBeStrangers =
+    server.isVisitor && !isAbsolute(path) && realOrAsIs(server.folder) !== realOrAsIs(host.home);
+  const allowed = variables.filter(([name]) => !(mayBeStrangers && LOADS_CODE.test(name)));
+  definition.env = { ...mergeEnv(Object.fromEntries(allowed), definition.env) };
 }
 
 /** Or on Windows, the `node` in a shim such as `npx.cmd` would be a repository's `node.cmd`. */
