@@ -11,7 +11,8 @@ import { peerOnStdio, rules } from "../lib/relays.mjs";
 import { connectStdio } from "../lib/stdio-client.mjs";
 
 const box = createSandbox();
-const server = spawn(process.execPath, [fileURLToPath(new URL("../lib/echo-http.mjs", import.meta.url))]);
+const script = (name) => fileURLToPath(new URL(`../lib/${name}.mjs`, import.meta.url));
+const server = spawn(process.execPath, [script("echo-http")]);
 const origin = `${(await once(server.stdout, "data"))[0]}`.trim();
 const params = { name: "echo", arguments: { text: "there and back" } };
 
@@ -54,6 +55,8 @@ const toHttp = (path) => ({
   ]),
   "mcp-remote": peerOnStdio(box, "mcp-remote", [`${origin}/${path}`, "--silent"]),
 });
+const direct = { ...stub(), env: box.env };
+const bareRelay = { ...direct, args: [script("bare-relay"), direct.command, ...direct.args] };
 
 try {
   const mcpServers = { json: { url: `${origin}/json` }, stream: { url: `${origin}/stream` }, local: stub() };
@@ -64,7 +67,7 @@ try {
     await compare("to HTTP that answers in SSE, one at a time", toHttp("stream"), 1),
     await compare(
       "to stdio, one at a time",
-      { mcpyard: bridgeTo("local"), direct: { ...stub(), env: box.env } },
+      { mcpyard: bridgeTo("local"), direct, "bare relay": bareRelay },
       1,
     ),
   ]);

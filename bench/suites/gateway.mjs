@@ -13,6 +13,8 @@ import { configure, copies, startPeer } from "../lib/relays.mjs";
 import { connectStdio } from "../lib/stdio-client.mjs";
 
 const box = createSandbox();
+/** Apart, or the gateway on HTTP would follow the config and start these servers too. */
+const startBox = createSandbox();
 const peers = [];
 
 async function startRelays() {
@@ -88,7 +90,7 @@ function treeMb(pid) {
 /** Starts a gateway, and waits until it lists every server. */
 async function firstListing(count) {
   const start = performance.now();
-  const gateway = await connectStdio(onStdio(box, ["gateway"]));
+  const gateway = await connectStdio(onStdio(startBox, ["gateway"]));
   for (;;) {
     const { tools } = await gateway.request("tools/list");
     const servers = new Set(tools.flatMap(({ name }) => /^(.+)__/.exec(name)?.[1] ?? []));
@@ -98,7 +100,7 @@ async function firstListing(count) {
 }
 
 async function startAndMemory(label, count, entry, call) {
-  configure(box, copies(count, entry));
+  configure(startBox, copies(count, entry));
   const cold = await firstListing(count);
   const allStarted = treeMb(cold.gateway.child.pid);
   await cold.gateway.close();
@@ -144,5 +146,5 @@ try {
   ]);
 } finally {
   for (const { child } of peers) child.kill("SIGTERM");
-  await box.dispose();
+  await Promise.all([box.dispose(), startBox.dispose()]);
 }
