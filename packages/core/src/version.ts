@@ -1,2 +1,2 @@
 /** The release that we name in protocol handshakes. `npm run release:version` keeps it current. */
-export const VERSION = "0.1.1";
+export const VERSION = "0.1.2";
