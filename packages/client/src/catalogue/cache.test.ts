@@ -63,6 +63,21 @@ test("a program's catalogue is tied to its folder and to the credentials that it
   expect(await startsAfter({ cwd: box.path("sub") })).toBe(3);
 });
 
+test("the user's entry never gets the catalogue of a project's that reads the same", async () => {
+  const box = sandbox();
+  const entry = { command: process.execPath, args: ["server.mjs"] };
+  const serverWith = (tools) => {
+    const [script, options] = stub({ tools }).args;
+    return `process.argv[2] = ${JSON.stringify(options)}; await import(${JSON.stringify(script)});`;
+  };
+  box.write("server.mjs", serverWith(2));
+  box.write("~/server.mjs", serverWith(1));
+  box.write(".mcp.json", { mcpServers: { s: entry } });
+  await box.run(["approve", "s", "--yes"]);
+  expect(await listOnce(box)).toHaveLength(2);
+  expect(await listOnce(box, { s: entry }, { scopes: ["user"] })).toHaveLength(1);
+});
+
 test("a server whose headers come from a helper is not cached", async () => {
   const [box, mock] = [sandbox(), await mockHttp()];
   await listOnce(box, { s: { ...mock.entry, headersHelper: "echo {}" } });

@@ -118,7 +118,9 @@ export async function fillServer(server: Resolvable, options: ResolveOptions = {
   function identity(): string {
     const credentials =
       definition.type === "stdio" ? inheritedCredentials(server, host.env, options.inheritEnv) : [];
-    return sha256(JSON.stringify([server.projectRoot, cwd, definition, credentials]));
+    // The same words start other code for a visitor, and a script takes a variable as a value, not as its text.
+    const { projectRoot, isVisitor = false, definition: written } = server;
+    return sha256(JSON.stringify([projectRoot, cwd, isVisitor, written, definition, credentials]));
   }
 
   function resolveRest(): ResolvedServer {
