@@ -55,10 +55,10 @@ export { describeWithheld } from "./variables/environment.js";
 export { inheritedNames } from "./variables/passed.js";
 export { definitionReferences, mapTemplates, namesInCommand } from "./variables/references.js";
 export { hasRelativePath, isPlainlyRelative, isRelativePath } from "./variables/relative-paths.js";
+export type { Resolvable } from "./variables/resolvable.js";
 export {
   type FilledServer,
   fillServer,
-  type Resolvable,
   type ResolvedServer,
   type ResolveOptions,
   resolveServer,

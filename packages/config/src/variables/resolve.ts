@@ -15,26 +15,14 @@ import {
 } from "@mcpyard/core";
 import { createRedactor, type Redactor } from "@mcpyard/core/secrets";
 import { isWebUrl } from "../entry/definition.js";
-import type { Scope } from "../entry/entry.js";
 import type { InheritEnv, RemoteDefinition, ServerDefinition, StdioDefinition } from "../entry/schema.js";
 import { realOrAsIs } from "../project.js";
 import { inheritanceOf, inheritedCredentials } from "./environment.js";
 import { leftToProgram, mapTemplates } from "./references.js";
+import type { Resolvable } from "./resolvable.js";
 import { LOADS_CODE } from "./runners.js";
 import { commandStart, placeOf, remoteStart } from "./start.js";
 import { isBundleSecret, secretValue, storedSecretsOf } from "./stored.js";
-
-/** What resolving needs to know. An `ApprovedServer` is one. */
-export interface Resolvable {
-  readonly name: string;
-  readonly scope: Scope;
-  readonly definition: ServerDefinition;
-  /** Where it runs unless it sets `cwd`. */
-  readonly folder: string;
-  readonly projectRoot: string;
-  /** It is the user's for every project, so `folder` is just where they happen to be and may supply no code. */
-  readonly isVisitor?: boolean;
-}
 
 /** What an entry's variables are filled in from. */
 export interface ResolveOptions extends HostOptions {

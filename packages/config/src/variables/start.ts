@@ -4,16 +4,10 @@ import { expandHome, fillTemplate, type Host, mapValues, type Reference } from "
 import type { RemoteDefinition, ServerDefinition, StdioDefinition } from "../entry/schema.js";
 import { realOrAsIs } from "../project.js";
 import { withOwnCode } from "./own-code.js";
+import type { Resolvable } from "./resolvable.js";
 import { runsFolder } from "./runners.js";
 import { scriptIndex, scriptWithVariables, VALUE_PREFIX } from "./shell.js";
 import { windowsScriptOf, windowsScriptWithVariables } from "./windows-shells.js";
-
-interface Server {
-  readonly name: string;
-  readonly definition: ServerDefinition;
-  readonly projectRoot: string;
-  readonly isVisitor?: boolean;
-}
 
 interface Place {
   readonly cwd: string;
@@ -32,14 +26,14 @@ interface Start {
   readonly own: Record<string, string>;
 }
 
-export function placeOf(server: Server, filled: ServerDefinition, cwd: string, host: Host): Place {
+export function placeOf(server: Resolvable, filled: ServerDefinition, cwd: string, host: Host): Place {
   const home = resolve(realOrAsIs(host.home), filled.cwd ?? ".");
   const realCwd = realOrAsIs(cwd);
   const hasOwnFolder = isAbsolute(expandHome(filled.cwd ?? ".", host.home));
   return { cwd, realCwd, home, isAway: Boolean(server.isVisitor) && !hasOwnFolder && realCwd !== home };
 }
 
-export function remoteStart(server: Server, filled: RemoteDefinition, place: Place, host: Host): Start {
+export function remoteStart(server: Resolvable, filled: RemoteDefinition, place: Place, host: Host): Start {
   const { home, isAway } = place;
   const definition = { ...filled };
   definition.headersHelper &&= definition.headersHelper.replace(/\$\{env:/g, "${");
@@ -60,7 +54,7 @@ export function remoteStart(server: Server, filled: RemoteDefinition, place: Pla
 }
 
 export function commandStart(
-  server: Server,
+  server: Resolvable,
   filled: StdioDefinition,
   { cwd, realCwd, home, isAway }: Place,
   lookUp: (reference: Reference) => string | undefined,
